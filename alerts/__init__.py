@@ -1,0 +1,1 @@
+"""Rules, message text and delivery."""

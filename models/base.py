@@ -1,0 +1,179 @@
+"""What every model is given, and what it answers."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, ClassVar, Literal, Protocol
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+Category = Literal["growth", "constant", "fall"]
+Cause = Literal["new_data", "revision"]
+
+
+class ModelError(Exception):
+    """A model has no answer: an input is absent, or the fit failed. The text says which."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """Series as they stood at the end of `day`.
+
+    Each is one vintage: floats without gaps marked (a missing period has no row), on a sorted
+    `DatetimeIndex` of first days of periods. A series with no values has no key. They are shared
+    between callers, so never change one in place.
+    """
+
+    day: pd.Timestamp
+    series: Mapping[str, pd.Series]
+    pseudo: frozenset[str] = frozenset()
+    """Series cut from a later vintage by their publication lag, for want of one that old."""
+
+    def require(self, *ids: str) -> None:
+        if absent := [id for id in ids if id not in self.series]:
+            raise ModelError(f"no data for {', '.join(absent)}")
+
+    def with_series(self, changed: Mapping[str, pd.Series]) -> "Known":
+        return replace(self, series={**self.series, **changed})
+
+
+class Past(Protocol):
+    """Everything known up to the end of `day`, and nothing later."""
+
+    @property
+    def day(self) -> pd.Timestamp: ...
+
+    def as_of(self, day: pd.Timestamp) -> Known:
+        """What was known at the end of an earlier day, or of `day` itself."""
+
+    def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
+        """The days on which a series changed, oldest first."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The value that a model took from one input, and the last period in it."""
+
+    value: float
+    through: date
+
+
+@dataclass(frozen=True)
+class Forecast:
+    target: str
+    """A period (`2027Q1`, `2027`) or a rolling horizon (`12m`)."""
+    value: float
+    base: float | None = None
+    contributions: Mapping[str, float] = field(default_factory=dict)
+    """Why the level: with `base`, these add up to `value`."""
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """Further numbers that rules can watch: `fall_probability`, `low80`, `high80`..."""
+    category: Category | None = None
+    absent: tuple[str, ...] = ()
+    """Series that the model reads but had to do without."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class News:
+    """One input's part in a change of forecast, in the forecast's unit."""
+
+    input: str
+    cause: Cause
+    change: float
+    expected: float | None = None
+    actual: float | None = None
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Model(Settings):
+    """A model's settings, as written in the config, and its behaviour.
+
+    A fit is any picklable value. It depends only on the settings and the `Past` it was given, so
+    it can always be made again.
+    """
+
+    quantity: ClassVar[Literal["probability", "growth"]]
+    slow: ClassVar[bool] = False
+    """Whether refits belong in the worker process."""
+
+    refit: Literal["monthly", "quarterly", "yearly"] = "quarterly"
+
+    @property
+    @abstractmethod
+    def reads(self) -> tuple[str, ...]:
+        """Every series that a fit or a forecast looks at."""
+
+    @property
+    @abstractmethod
+    def unit(self) -> str:
+        """Words that follow the value: `annualised`, `within 12 months`."""
+
+    @abstractmethod
+    def fit(self, past: Past) -> Any: ...
+
+    @abstractmethod
+    def forecast(self, fit: Any, known: Known) -> list[Forecast]:
+        """One forecast for each target, the nearest first."""
+
+    def fit_day(self, day: pd.Timestamp) -> pd.Timestamp:
+        """The last day whose data go into the fit that serves `day`."""
+        period = day.to_period(self.refit[0].upper())
+        return period.start_time - pd.Timedelta(days=1)
+
+    def news(self, fit: Any, before: Known, after: Known) -> dict[str, list[News]]:
+        """Split the change from `before` to `after` under one fit, for the targets both have.
+
+        The parts of each target add up to its change. By default, series are swapped in one at a
+        time: all revisions, then all new periods.
+        """
+        steps = _steps(self.reads, before, after)
+        known = replace(before, day=after.day)
+        last = {f.target: f.value for f in self.forecast(fit, known)}
+        parts: dict[str, list[News]] = {target: [] for target in last}
+        for id, cause, values in steps:
+            known = known.with_series({id: values})
+            if values.empty:
+                known = replace(known, series={k: v for k, v in known.series.items() if k != id})
+            now = {f.target: f.value for f in self.forecast(fit, known)}
+            parts = {
+                target: [*earlier, News(id, cause, now[target] - last[target])]
+                for target, earlier in parts.items()
+                if target in now
+            }
+            last = now
+        return parts
+
+
+def revised(old: pd.Series, new: pd.Series) -> pd.Series:
+    """The new vintage without its new periods."""
+    return new.loc[: old.index[-1]]
+
+
+def categorise(growth: float, band: float) -> Category:
+    if abs(growth) <= band:
+        return "constant"
+    return "growth" if growth > 0 else "fall"
+
+
+def _steps(ids: Sequence[str], before: Known, after: Known) -> list[tuple[str, Cause, pd.Series]]:
+    revisions: list[tuple[str, Cause, pd.Series]] = []
+    additions: list[tuple[str, Cause, pd.Series]] = []
+    for id in ids:
+        old, new = before.series.get(id), after.series.get(id)
+        if old is None:
+            additions += [] if new is None else [(id, "new_data", new)]
+            continue
+        new = old.iloc[:0] if new is None else new
+        kept = revised(old, new)
+        if not kept.equals(old):
+            revisions.append((id, "revision", kept))
+        if len(new) > len(kept):
+            additions.append((id, "new_data", new))
+    return revisions + additions

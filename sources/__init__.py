@@ -1,0 +1,1 @@
+"""Publishers' replies and users' files become tidy series."""

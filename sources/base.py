@@ -1,0 +1,50 @@
+"""What every source is given, and what it answers."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from sources.web import Web
+
+Memo = Mapping[str, str]
+"""What a source keeps between polls, such as an ETag and a hash. Empty at first; no secrets."""
+
+
+class SourceError(Exception):
+    """A download or a file cannot be used. The text names the cause and holds no secret."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A whole series, as its publisher has it now."""
+
+    values: pd.Series
+    """Finite floats on a sorted, unique `DatetimeIndex` of first days of periods. Never empty."""
+    sha256: str
+    published: datetime | None = None
+    """Naive UTC, where the publisher says."""
+    vintages: pd.DataFrame | None = None
+    """Earlier versions, as `period, vintage, value` rows; a withdrawn value is NaN."""
+
+
+@dataclass(frozen=True)
+class Poll:
+    download: Download | None
+    """None when nothing has changed since the memo was written."""
+    memo: Memo
+
+
+class Source(BaseModel):
+    """A source's settings, as written in a `[series.ID]` table, and its behaviour."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @abstractmethod
+    def poll(self, series: str, web: "Web", memo: Memo) -> Poll:
+        """Fetch the series, or raise `SourceError`. Unchanged bytes are not parsed."""

@@ -1,0 +1,1 @@
+"""The schema, as-of reads and the published history. All SQL lives here."""
