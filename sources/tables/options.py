@@ -1,0 +1,29 @@
+"""The choices a user can make about how a file is read."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
+
+
+class ReadOptions(BaseModel):
+    """Each field is a flag of `nowcast import` and a key of a file source."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    series: str | None = Field(None, min_length=1, description="The name to store it under.")
+    column: str | None = Field(
+        None, min_length=1, description="The header or row label of the series to read."
+    )
+    sheet: str | None = Field(None, min_length=1, description="The workbook's sheet, by name.")
+    dates: Literal["dmy", "mdy"] | None = Field(
+        None, description="Whether 01/02/2024 has the day or the month first."
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    encoding: str | None = Field(
+        None, min_length=1, description="A text file's encoding, if not UTF-8."
+    )
+    frequency: Frequency | None = Field(
+        None, description="The frequency to read, where the file has several or does not show it."
+    )
