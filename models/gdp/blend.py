@@ -1,0 +1,73 @@
+"""Weights and ranges, from the members' earlier errors when as much of the quarter was known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.gdp.regression import Floats, Usual
+
+MEMBERS = ("bridge", "factor", "simple")
+MIN_ERRORS = 12
+BANDWIDTH_MONTHS = 0.8
+OWN_ERROR_PENALTY = 0.1
+"""Added to each member's error variance, so that near-twins share their weight."""
+TAIL_DEGREES = 5
+_MEAN_ABSOLUTE_T = 0.949
+"""Of Student's t with `TAIL_DEGREES`."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row for each earlier forecast whose quarter has been published."""
+
+    months_known: Floats
+    errors: Floats
+    """A column for each of `MEMBERS`, blank where it had no answer."""
+
+    def scored(self, members: Sequence[str]) -> list[str]:
+        """Those with enough errors to be judged on."""
+        counts = dict(zip(MEMBERS, np.isfinite(self.errors).sum(axis=0), strict=True))
+        return [member for member in members if counts[member] >= MIN_ERRORS]
+
+
+@dataclass(frozen=True)
+class Blend:
+    weights: dict[str, float]
+    mean_error: float
+    """The mean absolute error of the weighted forecast, in annualised points."""
+
+
+def learn(record: Record, members: Sequence[str], months_known: float) -> Blend:
+    """The weights, none negative and adding to one, that would have erred least."""
+    from scipy.optimize import nnls
+
+    errors = record.errors[:, [MEMBERS.index(member) for member in members]]
+    complete = np.isfinite(errors).all(axis=1)
+    errors, stages = errors[complete], record.months_known[complete]
+    distance = (stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
+    rows = np.exp((np.min(distance**2) - distance**2) / 2) * Usual.of(errors).trust(errors)
+    rows /= rows.sum()
+    moments = (errors.T * rows) @ errors
+    moments += np.diag(OWN_ERROR_PENALTY * moments.diagonal() + 1e-9)
+    # Minimising w'Mw/2 - sum(w) over w >= 0 gives the same direction as the constrained problem.
+    root = np.linalg.cholesky(moments)
+    weights, _ = nnls(root.T, np.linalg.solve(root, np.ones(len(members))))
+    weights /= weights.sum()
+    mean_error = float(rows @ np.abs(errors @ weights))
+    return Blend(dict(zip(members, weights.tolist(), strict=True)), mean_error)
+
+
+def ranges(value: float, mean_error: float) -> dict[str, float]:
+    """The 50% and 80% ranges, and the chance that growth is below zero."""
+    from scipy.special import stdtr, stdtrit
+
+    scale = max(mean_error, 1e-9) / _MEAN_ABSOLUTE_T
+    half50, half80 = (scale * stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
+    return {
+        "low50": value - half50,
+        "high50": value + half50,
+        "low80": value - half80,
+        "high80": value + half80,
+        "fall_probability": float(stdtr(TAIL_DEGREES, -value / scale)),
+    }

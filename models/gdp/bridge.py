@@ -1,0 +1,146 @@
+"""GDP added up from its components, each bridged from its monthly source data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from models.base import ModelError, Settings
+from models.gdp.grid import quarter_means
+from models.gdp.months import Months
+from models.gdp.regression import (
+    Floats,
+    Usual,
+    lagged,
+    last_observed,
+    log_change,
+    observed,
+    regress,
+)
+
+PRIOR_QUARTERS = 12.0
+HALF_LIFE_QUARTERS = 40.0
+PRICE_PRIOR_QUARTERS = 0.1
+PRICE_HALF_LIFE_QUARTERS = 6.0
+TRADE_SIGMAS = 3.0
+
+
+class Component(Settings):
+    series: str
+    """The quarterly series, in chained dollars."""
+    role: Literal["spending", "exports", "imports", "inventories"] = "spending"
+    sources: dict[str, float] = Field(default_factory=dict)
+    """Monthly series, each with the elasticity that accounting suggests; a deflator's is negative.
+
+    For inventories: investment in percent of GDP, per percent of change over the quarter.
+    """
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.role == "imports" else 1
+
+
+@dataclass(frozen=True)
+class Accounts:
+    """By quarter of the grid."""
+
+    levels: Mapping[str, Floats]
+    """By series, in chained dollars."""
+    contributions: Mapping[str, Floats]
+    """By component, in annualised points. They add up to `growth`."""
+    growth: Floats
+
+
+def add_up(
+    components: Mapping[str, Component],
+    published: Mapping[str, Floats],
+    months: Mapping[str, Months],
+    gdp: Floats,
+) -> Accounts:
+    parts = list(components.values())
+    if absent := [c.series for c in parts if c.series not in published]:
+        raise ModelError(f"no data for {', '.join(absent)}")
+    levels = {
+        c.series: _spending(published[c.series], c, months)
+        for c in parts
+        if c.role != "inventories"
+    }
+    # The components' own sum stands in for GDP, which may be on another base year for some weeks.
+    sales = np.sum([c.sign * levels[c.series] for c in parts if c.series in levels], axis=0)
+    for c in parts:
+        if c.role == "inventories":
+            levels[c.series] = _inventories(published[c.series], sales, c, months)
+    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
+    points = 100 * (signed - lagged(signed)) / lagged(signed.sum(axis=1))[:, None]
+    last = min(last_observed(published[c.series]) for c in parts)
+    points *= _relative_prices(points[: last + 1], gdp[: last + 1])
+    points = _absorb_trade(points, parts, last)
+    total = points.sum(axis=1)
+    # (1 + g)^4 - 1 is g times this, so the parts keep their proportions even where g is zero.
+    compounding = (2 + total / 100) * (1 + (1 + total / 100) ** 2)
+    annual = points * compounding[:, None]
+    return Accounts(levels, dict(zip(components, annual.T, strict=True)), annual.sum(axis=1))
+
+
+def _spending(levels: Floats, component: Component, months: Mapping[str, Months]) -> Floats:
+    sources = [
+        (log_change(quarter_means(months[id].levels)), weight)
+        for id, weight in component.sources.items()
+        if id in months
+    ]
+    growth = _bridge(log_change(levels), sources)
+    last = last_observed(levels)
+    ahead = levels[last] * np.exp(growth[last + 1 :].cumsum() / 100)
+    return np.concatenate([levels[: last + 1], ahead])
+
+
+def _inventories(
+    investment: Floats, sales: Floats, component: Component, months: Mapping[str, Months]
+) -> Floats:
+    """Inventory investment is itself a change, so it follows the stock from end to end."""
+    sources = [
+        (log_change(months[id].levels[2::3]), weight)
+        for id, weight in component.sources.items()
+        if id in months
+    ]
+    return _bridge(100 * investment / sales, sources) * sales / 100
+
+
+def _bridge(values: Floats, sources: list[tuple[Floats, float]]) -> Floats:
+    """Extend a quarterly series from its sources, this quarter and last, and its own lag."""
+    current = [source for source, _ in sources]
+    x = np.column_stack([lagged(values), *current, *map(lagged, current)])
+    prior = np.array([0.0, *(weight for _, weight in sources), *(0.0 for _ in sources)])
+    line = regress(values, x, prior, PRIOR_QUARTERS, HALF_LIFE_QUARTERS)
+    filled = values.copy()
+    for quarter in range(last_observed(values) + 1, len(values)):
+        x[quarter, 0] = filled[quarter - 1]
+        filled[quarter] = line.at(x[quarter])
+    return filled
+
+
+def _relative_prices(points: Floats, gdp: Floats) -> Floats:
+    """What a chained dollar of each component now adds to GDP.
+
+    It is 1 in the base year and then drifts with the component's price against GDP's. The
+    accounts are an identity, so recent quarters reveal it without the current-dollar series.
+    """
+    growth = 100 * (gdp / lagged(gdp) - 1)
+    ones = np.ones(points.shape[1])
+    return regress(growth, points, ones, PRICE_PRIOR_QUARTERS, PRICE_HALF_LIFE_QUARTERS).slopes
+
+
+def _absorb_trade(points: Floats, parts: list[Component], last: int) -> Floats:
+    """Move into inventories the part of a swing in net exports that is beyond the usual range.
+
+    Goods rushed in ahead of a strike or a tariff are stocked, not taken from production, and the
+    monthly inventory surveys catch few of them.
+    """
+    roles = np.array([c.role for c in parts])
+    net = points[:, np.isin(roles, ["exports", "imports"])].sum(axis=1)
+    excess = net - Usual.of(observed(net[: last + 1])).clip(net, TRADE_SIGMAS)
+    excess[: last + 1] = 0.0
+    absorbed: Floats = points - np.outer(excess, roles == "inventories")
+    return absorbed

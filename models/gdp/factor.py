@@ -1,0 +1,98 @@
+"""A dynamic factor model: statsmodels estimates it, and new data meets the stored parameters."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models.base import ModelError
+from models.gdp.grid import HISTORY_QUARTERS, annualise
+from models.gdp.regression import Floats, Usual, observed
+
+MAX_ITERATIONS = 200
+TOLERANCE = 1e-4
+FILTER_QUARTERS = 8
+"""How far back the smoother starts. Older data has no measurable effect on the nowcast."""
+_MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
+
+
+@dataclass(frozen=True)
+class Factors:
+    ids: tuple[str, ...]
+    usual: Usual
+    """Of each indicator, and last of GDP growth."""
+    matrices: Mapping[str, Floats]
+    initial_cov: Floats
+
+    def growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
+        """Annualised growth by quarter of the grid, from the smoothed state."""
+        from statsmodels.tsa.statespace.kalman_smoother import SMOOTHER_STATE, KalmanSmoother
+
+        if not any(id in changes for id in self.ids):
+            raise ModelError("none of its indicators has data")
+        start = HISTORY_QUARTERS - FILTER_QUARTERS
+        table = self.usual.clip(_table(self.ids, changes, gdp_growth)[3 * start :])
+        states, shocks = self.matrices["selection"].shape
+        smoother = KalmanSmoother(table.shape[1], states, shocks, **self.matrices)
+        smoother.bind(np.ascontiguousarray((table - self.usual.centre) / self.usual.spread))
+        smoother.initialize_known(np.zeros(states), self.initial_cov)
+        state = smoother.smooth(SMOOTHER_STATE).smoothed_state
+        standard = (self.matrices["design"][-1] @ state)[2::3]
+        growth = self.usual.centre[-1] + self.usual.spread[-1] * standard
+        return np.concatenate([np.full(start, np.nan), annualise(growth)])
+
+
+def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:
+    """Fit one factor to monthly changes and quarterly growth, with outliers left blank."""
+    if len(changes) < 2:
+        raise ModelError("fewer than two of its indicators have data")
+    table = _table(tuple(changes), changes, gdp_growth)[: 3 * HISTORY_QUARTERS]
+    table = table[3 * (np.isfinite(table).any(axis=1).argmax() // 3) :]
+    columns = [observed(column) for column in table.T]
+    usual = Usual(
+        np.array([Usual.of(column).clip(column).mean() for column in columns]),
+        np.array([Usual.of(column).clip(column).std() for column in columns]),
+    )
+    if (usual.spread < 1e-6).any():
+        raise ModelError("one of its inputs grows at a constant rate")
+    calm = np.where(usual.clip(table) == table, table, np.nan)
+    matrices, initial_cov = _maximise((calm - usual.centre) / usual.spread)
+    return Factors(tuple(changes), usual, matrices, initial_cov)
+
+
+def _maximise(table: Floats) -> tuple[dict[str, Floats], Floats]:
+    from scipy.linalg import solve_discrete_lyapunov
+    from statsmodels.tsa.statespace.dynamic_factor_mq import DynamicFactorMQ
+
+    # Only the rows' place within a quarter matters, not their year.
+    frame = pd.DataFrame(table, pd.period_range("2000-01", periods=len(table), freq="M"))
+    model = DynamicFactorMQ(
+        frame.rename(columns=str),
+        k_endog_monthly=table.shape[1] - 1,
+        factor_orders=2,
+        idiosyncratic_ar1=False,
+        standardize=False,
+    )
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Convergence is checked below.
+            result = model.fit_em(maxiter=MAX_ITERATIONS, tolerance=TOLERANCE, cov_type="none")
+    except (ValueError, np.linalg.LinAlgError) as error:
+        raise ModelError(f"its fit failed ({error})") from error
+    if result.mle_retvals.iter >= MAX_ITERATIONS or not np.isfinite(result.llf):
+        raise ModelError(f"its fit did not converge in {MAX_ITERATIONS} iterations")
+    model.update(result.params)
+    matrices = {name: np.array(model.ssm[name]) for name in _MATRICES}
+    if np.abs(np.linalg.eigvals(matrices["transition"])).max() >= 1:
+        raise ModelError("its fitted factor is explosive")
+    shocks = matrices["selection"] @ matrices["state_cov"] @ matrices["selection"].T
+    return matrices, solve_discrete_lyapunov(matrices["transition"], shocks)
+
+
+def _table(ids: tuple[str, ...], changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
+    """A column for each indicator, then GDP growth in each quarter's third month."""
+    blank = np.full(3 * len(gdp_growth), np.nan)
+    quarterly = blank.copy()
+    quarterly[2::3] = gdp_growth
+    return np.column_stack([*(changes.get(id, blank) for id in ids), quarterly])

@@ -1,0 +1,79 @@
+"""Series as arrays on one calendar, so that a step back is always one month or quarter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models.base import Known, ModelError
+from models.gdp.regression import Floats
+
+HISTORY_QUARTERS = 120
+MIN_QUARTERS = 12
+MAX_TARGETS = 40
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Thirty years up to the last published quarter, then the quarters to forecast."""
+
+    first: int
+    """The first quarter, counted from 1970Q1."""
+    size: int
+
+    @classmethod
+    def of(cls, known: Known, target: str) -> "Grid":
+        known.require(target)
+        levels = known.series[target]
+        if len(levels) < MIN_QUARTERS or (levels.to_numpy() <= 0).any():
+            raise ModelError(
+                f"{target} must hold at least {MIN_QUARTERS} positive quarterly levels"
+            )
+        published = int(months_of(levels)[-1]) // 3
+        ahead = max(int(known.day.to_period("Q").ordinal) + 1 - published, 1)
+        if ahead > MAX_TARGETS:
+            raise ModelError(f"{target} ends too long before {known.day:%Y-%m-%d} to forecast from")
+        return cls(published + 1 - HISTORY_QUARTERS, HISTORY_QUARTERS + ahead)
+
+    @property
+    def targets(self) -> range:
+        return range(HISTORY_QUARTERS, self.size)
+
+    def label(self, quarter: int) -> str:
+        year, within = divmod(self.first + quarter, 4)
+        return f"{1970 + year}Q{within + 1}"
+
+    def last_month(self, series: pd.Series) -> int:
+        return int(months_of(series)[-1]) - 3 * self.first
+
+    def monthly(self, series: pd.Series) -> Floats:
+        return _place(months_of(series) - 3 * self.first, series.to_numpy(), 3 * self.size)
+
+    def quarterly(self, series: pd.Series) -> Floats:
+        return _place(months_of(series) // 3 - self.first, series.to_numpy(), self.size)
+
+
+def months_of(series: pd.Series) -> np.ndarray:
+    """Each value's month, counted from January 1970."""
+    return np.asarray(series.index.values.astype("datetime64[M]").astype(np.int64))
+
+
+def quarter_means(months: Floats) -> Floats:
+    means: Floats = months.reshape(-1, 3).mean(axis=1)
+    return means
+
+
+def annualise(log_percent: Floats) -> Floats:
+    """Quarterly growth in log percent, as BEA's compound annual rate."""
+    return 100 * np.expm1(4 * log_percent / 100)
+
+
+def _place(slots: np.ndarray, values: Floats, size: int) -> Floats:
+    """The mean of each slot. Holes are interpolated; the two ends stay blank."""
+    inside = (slots >= 0) & (slots < size)
+    counts = np.bincount(slots[inside], minlength=size)
+    sums = np.bincount(slots[inside], values[inside], minlength=size)
+    held = np.flatnonzero(counts)
+    if not len(held):
+        return np.full(size, np.nan)
+    return np.interp(np.arange(size), held, sums[held] / counts[held], left=np.nan, right=np.nan)

@@ -1,0 +1,78 @@
+"""Monthly indicators, with the months not yet published forecast from timelier ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.gdp.regression import (
+    Floats,
+    Usual,
+    lagged,
+    last_observed,
+    log_change,
+    observed,
+    regress,
+)
+
+MIN_MONTHS = 36
+TREND_MONTHS = 12
+OWN_LAGS = 3
+PRIOR_MONTHS = 12.0
+HALF_LIFE_MONTHS = 120.0
+
+
+@dataclass(frozen=True)
+class Months:
+    """One indicator on the grid."""
+
+    published: Floats
+    """Monthly changes in log percent, or a survey's balance; blank where unpublished."""
+    changes: Floats
+    """The same, forecast to the end of the grid."""
+    levels: Floats
+    """In the publisher's unit, forecast to the end of the grid."""
+
+
+def usable(levels: Floats, survey: bool) -> bool:
+    held = observed(levels)
+    return len(held) >= MIN_MONTHS and (survey or bool((held > 0).all()))
+
+
+def complete(
+    levels: Mapping[str, Floats], helpers: Mapping[str, Sequence[str]], surveys: Sequence[str]
+) -> dict[str, Months]:
+    """Extend each series in turn, from its own past and from the helpers before it."""
+    done: dict[str, Months] = {}
+    for id, values in levels.items():
+        published = values if id in surveys else log_change(values)
+        changes = extend(published, [done[h].changes for h in helpers[id] if h in done])
+        filled = changes if id in surveys else _compound(values, changes)
+        done[id] = Months(published, changes, filled)
+    return done
+
+
+def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
+    """Forecast a stationary series from its lags, its year's trend and its helpers."""
+    usual = Usual.of(observed(values))
+    calm = usual.clip(values)
+    outside = [column for helper in helpers for column in (helper, lagged(helper))]
+    trend = np.convolve(calm, np.full(TREND_MONTHS, 1 / TREND_MONTHS))[: len(calm)]
+    trend[: TREND_MONTHS - 1] = np.nan
+    own = [*(lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)), lagged(trend)]
+    x = np.column_stack([*own, *outside])
+    line = regress(values, x, np.zeros(x.shape[1]), PRIOR_MONTHS, HALF_LIFE_MONTHS)
+    filled = values.copy()
+    for month in range(last_observed(values) + 1, len(values)):
+        year = calm[month - TREND_MONTHS : month]
+        x[month, :OWN_LAGS] = year[::-1][:OWN_LAGS]
+        x[month, OWN_LAGS] = year.sum() / TREND_MONTHS
+        filled[month] = line.at(x[month])
+        calm[month] = usual.clip(filled[month])
+    return filled
+
+
+def _compound(levels: Floats, changes: Floats) -> Floats:
+    last = last_observed(levels)
+    ahead = levels[last] * np.exp(changes[last + 1 :].cumsum() / 100)
+    return np.concatenate([levels[: last + 1], ahead])

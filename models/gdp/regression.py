@@ -1,0 +1,88 @@
+"""The one regression that every equation uses, and its treatment of outliers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+OUTLIER_SIGMAS = 4.0
+_SIGMAS_PER_MAD = 1.4826
+_TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Usual:
+    """The median of each column, and a standard deviation that outliers do not move."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Usual":
+        centre = _median(values)
+        distance = np.abs(values - centre)
+        # A rounded series can equal its median more than half the time.
+        spread = np.maximum(_SIGMAS_PER_MAD * _median(distance), 0.25 * distance.mean(axis=0))
+        return cls(centre, spread + _TINY)
+
+    def clip(self, values: Floats, sigmas: float = OUTLIER_SIGMAS) -> Floats:
+        reach = sigmas * self.spread
+        return np.minimum(np.maximum(values, self.centre - reach), self.centre + reach)
+
+    def trust(self, rows: Floats) -> Floats:
+        """A weight for each row: 1, falling fast once any of its values is an outlier."""
+        sigmas = (np.abs(rows - self.centre) / self.spread).max(axis=1)
+        weights: Floats = np.maximum(sigmas / OUTLIER_SIGMAS, 1.0) ** -4
+        return weights
+
+
+@dataclass(frozen=True)
+class Line:
+    intercept: float
+    slopes: Floats
+
+    def at(self, x: Floats) -> float:
+        return self.intercept + float(x @ self.slopes)
+
+
+def regress(y: Floats, x: Floats, prior: Floats, strength: float, half_life: float) -> Line:
+    """Least squares on the complete rows, with slopes shrunk toward `prior`.
+
+    The prior counts for `strength` rows. A row's weight halves every `half_life` rows back.
+    """
+    rows = np.column_stack([y, x])
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    if not len(rows):
+        return Line(0.0, prior)
+    weights = Usual.of(rows).trust(rows) * 0.5 ** (np.arange(len(rows))[::-1] / half_life)
+    mean = weights @ rows / weights.sum()
+    centred = rows - mean
+    moments = (centred.T * weights) @ centred
+    penalty = strength * moments.diagonal()[1:] / weights.sum() + _TINY
+    slopes = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0] + penalty * prior)
+    return Line(float(mean[0] - mean[1:] @ slopes), slopes)
+
+
+def lagged(values: Floats, periods: int = 1) -> Floats:
+    return np.concatenate([np.full((periods, *values.shape[1:]), np.nan), values[:-periods]])
+
+
+def log_change(levels: Floats) -> Floats:
+    """Growth on the period before, in log percent."""
+    return 100 * np.log(levels / lagged(levels))
+
+
+def observed(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
+
+
+def last_observed(values: Floats) -> int:
+    return int(np.flatnonzero(np.isfinite(values))[-1])
+
+
+def _median(values: Floats) -> Floats:
+    """The upper median: on arrays this small, `np.median` spends most of its time on checks."""
+    middle: Floats = np.sort(values, axis=0)[len(values) // 2]
+    return middle
