@@ -38,6 +38,8 @@ class Poll:
     download: Download | None
     """None when nothing has changed since the memo was written."""
     memo: Memo
+    warning: str | None = None
+    """A fault that left the current values usable, such as a failed backfill of vintages."""
 
 
 class Source(BaseModel):

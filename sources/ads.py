@@ -1,0 +1,52 @@
+"""The Philadelphia Fed's Aruoba-Diebold-Scotti business conditions index."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from sources.base import Memo, Poll, SourceError
+from sources.parsing import find_column, parse_dates, require_data, tidy
+from sources.publisher import Publisher, Url, poll_file
+from sources.web import Web
+
+FILE_NAME = "ADS_Index_Most_Current_Vintage.xlsx"
+MAX_UNZIPPED_BYTES = 50_000_000  # The real workbook unzips to about 5 MB.
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+class Ads(Publisher):
+    url: Url = (
+        f"https://www.philadelphiafed.org/-/media/FRBP/Assets/Surveys-And-Data/ads/{FILE_NAME}"
+    )
+
+    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+        return poll_file(web, self.url, FILE_NAME, memo, self._parse)
+
+    def _parse(self, body: bytes) -> pd.Series:
+        header, *rows = _first_sheet(body) or [[]]
+        position = find_column(header, self.id or "ADS_Index")
+        rows = [row for row in rows if row[0] != "" or row[position] != ""]
+        # Dates are text in the current layout and date cells in that of 2019.
+        periods = parse_dates([row[0] for row in rows], "%Y:%m:%d")
+        return tidy(periods, [row[position] for row in rows])
+
+
+def _first_sheet(body: bytes) -> Sequence[Sequence[object]]:
+    require_data(body)
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
+                raise SourceError(
+                    f"the workbook unzips to more than the limit of {MAX_UNZIPPED_BYTES / 1e6:g} MB"
+                )
+            # Checksums expose damage, and a member larger than it claims to be.
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} is damaged")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
+        return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    except (*_ZIP_FAULTS, CalamineError) as error:
+        raise SourceError(f"the download is cut short or is not a workbook ({error})") from error

@@ -1,0 +1,72 @@
+"""Tells a bad download from a release, by comparing it with the series already held.
+
+Only shared history is compared, and by medians. So a new value of any size gets through, and so
+does the correction of a few old ones.
+"""
+
+import pandas as pd
+
+FEW_PERIODS = 3
+MAX_SHRINKAGE = 1 / 3
+MAX_HOLES = 1 / 5
+# Short of ten, since a change of unit can come with revisions.
+UNIT_CHANGE = 8
+# New base years have moved levels by up to 30%.
+BASE_CHANGE = 1.5
+MIN_PERIODS_TO_IDENTIFY = 24
+# The typical difference that a change of scale leaves unexplained, as a share of the series' own
+# variation. Real releases of US series have reached 0.4.
+MAX_MISFIT = 0.6
+MAX_MISFIT_WHEN_RESCALED = 0.2
+
+
+def suspect(old: pd.Series, new: pd.Series) -> str | None:
+    """Why `new` should be set aside rather than replace `old`; None for an ordinary release."""
+    old, new = old.dropna().sort_index(), new.dropna().sort_index()
+    if old.empty:
+        return None
+    if new.empty:
+        return "it holds no values"
+    shared = old.index.intersection(new.index)
+    return _cut_short(old, new) or _history_gone(old, new) or _unlike(old[shared], new[shared])
+
+
+def _cut_short(old: pd.Series, new: pd.Series) -> str | None:
+    if new.index[-1] >= old.index[-1]:
+        return None
+    return (
+        f"it is cut short: it ends on {new.index[-1].date()}, "
+        f"and the series held runs to {old.index[-1].date()}"
+    )
+
+
+def _history_gone(old: pd.Series, new: pd.Series) -> str | None:
+    """A rolling window loses early periods too, but keeps its length and has no holes."""
+    lost = old.index.difference(new.index)
+    holes = (lost > new.index[0]).sum()
+    shrinkage = len(old) - len(new)
+    if shrinkage > max(FEW_PERIODS, MAX_SHRINKAGE * len(old)) or holes > max(
+        FEW_PERIODS, MAX_HOLES * len(old)
+    ):
+        return f"much of its history is gone: {len(lost):,} of the {len(old):,} periods held"
+    return None
+
+
+def _unlike(old: pd.Series, new: pd.Series) -> str | None:
+    ratios = (new / old)[(old != 0) & (new != 0)].abs()
+    if len(ratios) < FEW_PERIODS:
+        return None
+    scale = ratios.median()
+    factor = max(scale, 1 / scale)
+    if factor >= UNIT_CHANGE:
+        return (
+            f"its history is rescaled, with values {factor:,.0f} times "
+            f"{'larger' if scale > 1 else 'smaller'}: a change of unit, or another series"
+        )
+    # The floor keeps a nearly constant series from making every revision look large.
+    variation = max((old - old.median()).abs().mean(), 0.05 * old.abs().median())
+    misfit = (new / scale - old).abs().median() / variation
+    limit = MAX_MISFIT if factor <= BASE_CHANGE else MAX_MISFIT_WHEN_RESCALED
+    if len(old) >= MIN_PERIODS_TO_IDENTIFY and misfit > limit:
+        return "it looks like another series: its history does not follow the one held"
+    return None

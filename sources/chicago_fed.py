@@ -1,0 +1,27 @@
+"""The Chicago Fed's own file of the National Financial Conditions Index and its parts."""
+
+from functools import partial
+
+from sources.base import Memo, Poll
+from sources.parsing import csv_column
+from sources.publisher import Publisher, Url, poll_file
+from sources.web import Web
+
+FILE_NAME = "nfci-data-series-csv.csv"
+
+
+class ChicagoFed(Publisher):
+    # The file at www.chicagofed.org still downloads but is no longer updated.
+    url: Url = f"https://api.data.chicagofed.org/NFCI/{FILE_NAME}"
+    column: str | None = None
+    """By default the series' own name, such as NFCI or ANFCI."""
+
+    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+        parse = partial(
+            csv_column,
+            column=self.column or code,
+            date_headers=["Friday_of_Week"],
+            date_format="%m/%d/%Y",
+            ends_with_line_break=False,
+        )
+        return poll_file(web, self.url, FILE_NAME, memo, parse)

@@ -1,0 +1,55 @@
+"""FRED: its keyless CSV or, given a key, its API with ALFRED's vintages."""
+
+from datetime import date, timedelta
+from functools import partial
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from sources.alfred import BEGINNING, vintages_between
+from sources.base import Download, Memo, Poll, SourceError
+from sources.fred_api import FredApi
+from sources.parsing import csv_column
+from sources.publisher import Publisher, Url, poll_file, with_query
+from sources.web import Web, digest
+
+FRED_TIME_ZONE = ZoneInfo("America/Chicago")
+
+
+class Fred(Publisher):
+    url: Url = "https://fred.stlouisfed.org/graph/fredgraph.csv"
+    api_url: Url = "https://api.stlouisfed.org/fred"
+    vintages: bool | None = None
+    """Whether a key also loads ALFRED's vintages. By default: for monthly and slower series."""
+
+    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+        if web.fred_api_key and not web.mirrored:
+            return self._fetch_from_api(FredApi(web, self.api_url, code), web, memo)
+        parse = partial(csv_column, column=code, date_headers=["observation_date", "DATE"])
+        url = with_query(self.url, urlencode({"id": code}))
+        return poll_file(web, url, f"{code}.csv", memo, parse)
+
+    def _fetch_from_api(self, api: FredApi, web: Web, memo: Memo) -> Poll:
+        values = api.current()
+        # The reply is stamped with the day, so its bytes change when its values do not.
+        sha256 = digest(values.index.to_numpy().tobytes() + values.to_numpy().tobytes())
+        download = None if sha256 == memo.get("sha256") else Download(values, sha256)
+        memo = {**memo, "sha256": sha256}
+        wanted = _is_monthly_or_slower(values) if self.vintages is None else self.vintages
+        if not wanted or memo.get("backfilled") == sha256:
+            return Poll(download, memo)
+        after = date.fromisoformat(memo.get("last_vintage", BEGINNING.isoformat()))
+        yesterday = web.clock().astimezone(FRED_TIME_ZONE).date() - timedelta(days=1)
+        try:
+            vintages, last = vintages_between(api, after, yesterday, len(values))
+        except SourceError as error:
+            warning = f"ALFRED's vintages were not loaded, and the next poll tries again: {error}"
+            return Poll(download, memo, warning)
+        if vintages is not None:
+            download = Download(values, sha256, vintages=vintages)
+        return Poll(download, {**memo, "backfilled": sha256, "last_vintage": last.isoformat()})
+
+
+def _is_monthly_or_slower(values: pd.Series) -> bool:
+    return bool((values.index.day == 1).all())

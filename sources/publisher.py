@@ -1,0 +1,43 @@
+"""What the publishers' sources share."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+from pydantic import StringConstraints
+
+from sources.base import Download, Memo, Poll, Source
+from sources.web import Web, digest
+
+Url = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
+Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+
+
+class Publisher(Source):
+    id: Code | None = None
+    """The publisher's name for the series, where it differs from ours."""
+
+    def poll(self, series: str, web: Web, memo: Memo) -> Poll:
+        # Under other settings, such as another column, the same bytes are another series.
+        settings = digest(f"{type(self).__name__} {self.model_dump_json()}".encode())
+        poll = self.fetch(self.id or series, web, memo if memo.get("settings") == settings else {})
+        return replace(poll, memo={**poll.memo, "settings": settings})
+
+    @abstractmethod
+    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+        """As `poll`, given the publisher's name for the series."""
+
+
+def poll_file(
+    web: Web, url: str, mirror_name: str, memo: Memo, parse: Callable[[bytes], pd.Series]
+) -> Poll:
+    reply = web.get(url, mirror_name=mirror_name, memo=memo)
+    if reply is None:
+        return Poll(None, memo)
+    return Poll(Download(parse(reply.body), reply.sha256), reply.memo)
+
+
+def with_query(url: str, query: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{query}"

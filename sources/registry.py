@@ -1,0 +1,14 @@
+"""The name that `source = "..."` gives each source in the configuration."""
+
+from sources.ads import Ads
+from sources.base import Source
+from sources.chicago_fed import ChicagoFed
+from sources.fred import Fred
+from sources.gsw import Gsw
+
+SOURCES: dict[str, type[Source]] = {
+    "ads": Ads,
+    "chicago_fed": ChicagoFed,
+    "fred": Fred,
+    "gsw": Gsw,
+}
