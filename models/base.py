@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 from typing import Any, ClassVar, Literal, Protocol
 
 import pandas as pd
@@ -58,6 +59,8 @@ class Reading:
 
     value: float
     through: date
+    series: str | None = None
+    """The series behind the input, where it goes by another name."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,17 @@ class Model(Settings):
     @abstractmethod
     def forecast(self, fit: Any, known: Known) -> list[Forecast]:
         """One forecast for each target, the nearest first."""
+
+    def outcomes(self, known: Known) -> Mapping[str, float]:
+        """The published value of each past target, in the forecasts' unit."""
+        return {}
+
+    def forecast_each(self, fit: Any, knowns: Sequence[Known]) -> list[list[Forecast]]:
+        return [self.forecast(fit, known) for known in knowns]
+
+    def news_each(self, fit: Any, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+        """The news between each day and the next."""
+        return [self.news(fit, before, after) for before, after in pairwise(knowns)]
 
     def fit_day(self, day: pd.Timestamp) -> pd.Timestamp:
         """The last day whose data go into the fit that serves `day`."""

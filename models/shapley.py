@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -17,27 +16,32 @@ def shap_values(predict: Predict, background: Array, rows: Array) -> tuple[float
     with a fixed seed beyond. The explainer is run once, on the game "which inputs are kept", with
     one output for each row, so the model is called on a few large arrays, not many small ones.
     """
+    background, rows = np.asarray(background, float), np.asarray(rows, float)
+    values = _shapley(predict, background[None, :, :], rows)
+    return float(np.mean(predict(background))), values
+
+
+def split_change(predict: Predict, before: Array, after: Array) -> Array:
+    """Each input's Shapley share of the change in prediction, from each row to its pair."""
+    moved = before != after
+    if not moved.any():
+        return np.zeros(after.shape)
+    return np.where(moved, _shapley(predict, before[:, None, :], after), 0.0)
+
+
+def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
     import shap
 
-    background, rows = np.asarray(background, float), np.asarray(rows, float)
     width = rows.shape[1]
 
     def worth(coalitions: Array) -> Array:
         means = []
         for kept in coalitions.astype(bool):
-            mixed = np.where(kept, rows[:, None, :], background[None, :, :])
+            mixed = np.where(kept, rows[:, None, :], references)
             means.append(predict(mixed.reshape(-1, width)).reshape(len(rows), -1).mean(axis=1))
         return np.array(means)
 
     explainer = shap.KernelExplainer(worth, np.zeros((1, width)))
     np.random.seed(0)  # KernelExplainer samples from numpy's global generator.
     values = explainer.shap_values(np.ones(width), l1_reg=False, silent=True)
-    return float(np.mean(predict(background))), np.reshape(values, (width, len(rows))).T
-
-
-def split_change(predict: Predict, before: pd.Series, after: pd.Series) -> pd.Series:
-    """Each input's Shapley share of the change in prediction between two rows."""
-    shares = pd.Series(0.0, index=after.index)
-    if not before.equals(after):
-        shares[:] = shap_values(predict, before.to_numpy()[None], after.to_numpy()[None])[1][0]
-    return shares.where(before != after, 0.0)
+    return np.reshape(values, (width, len(rows))).T

@@ -1,0 +1,1 @@
+"""Getting stored alerts to Slack, or to the terminal."""

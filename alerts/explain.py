@@ -1,0 +1,140 @@
+"""Why a forecast is where it is, and why it moved, in words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from alerts import words
+from alerts.situation import Situation
+from storage.records import ForecastRecord, Part
+
+CAUSES = {"new_data": "new data", "revision": "revisions", "refit": "refit"}
+MOST_ROWS = 6
+
+
+@dataclass(frozen=True)
+class Change:
+    before: ForecastRecord
+    after: ForecastRecord
+    parts: Sequence[Part]
+
+    @property
+    def size(self) -> float:
+        return self.after.value - self.before.value
+
+    @property
+    def refit(self) -> float:
+        return sum(part.change for part in self.parts if part.cause == "refit")
+
+
+def change(situation: Situation, model: str, since: datetime | None = None) -> Change | None:
+    """From the forecast in force at `since`, or else from the last but one."""
+    path = situation.path(model)
+    if len(path) < 2:
+        return None
+    start = len(path) - 2
+    if since is not None:
+        start = max((n for n, f in enumerate(path) if f.as_of <= since), default=0)
+    return Change(path[start], path[-1], merged([p for f in path[start + 1 :] for p in f.parts]))
+
+
+def merged(parts: Sequence[Part]) -> list[Part]:
+    """One part for each input and cause. What was expected is kept only for a single surprise."""
+    groups = defaultdict(list)
+    for part in parts:
+        groups[part.input, part.cause].append(part)
+    return [
+        group[0] if len(group) == 1 else Part(name, cause, sum(part.change for part in group))
+        for (name, cause), group in groups.items()
+    ]
+
+
+def movement(situation: Situation, move: Change) -> str:
+    """`up 9 points since Tuesday`. A refit is named, so that it never passes for news."""
+    quantity = situation.models[move.after.model].quantity
+    when = words.since(move.before.as_of, situation.now, situation.zone)
+    if words.distance(move.size, quantity).startswith("0.0"):
+        return f"unchanged since {when}"
+    text = f"{'up' if move.size > 0 else 'down'} {words.distance(move.size, quantity)} since {when}"
+    if abs(move.size - move.refit) < 1e-9:
+        return f"{text} on a refit, not on news"
+    if abs(move.refit) > abs(move.size) / 4:
+        return f"{text} ({words.points(move.refit, quantity)} from a refit)"
+    return text
+
+
+def change_table(situation: Situation, move: Change, most: int = MOST_ROWS) -> str:
+    """One row for each input that moved the forecast, largest first. The rows add up."""
+    quantity = situation.models[move.after.model].quantity
+    by_input = defaultdict(list)
+    for part in move.parts:
+        if part.cause != "refit":
+            by_input[part.input].append(part)
+    totals = {name: sum(part.change for part in parts) for name, parts in by_input.items()}
+    names = sorted(totals, key=lambda name: -abs(totals[name]))
+    shown = [name for name in names if float(words.points(totals[name], quantity))][:most]
+    rows = [
+        [
+            situation.input_title(move.after, name),
+            _what_changed(situation, move, name, by_input[name]),
+            words.points(totals[name], quantity),
+            _causes(by_input[name], quantity),
+        ]
+        for name in shown
+    ]
+    rest = sum(totals[name] for name in names if name not in shown)
+    for label, size in (("Other inputs", rest), ("Model refit (not news)", move.refit)):
+        if float(words.points(size, quantity)):
+            rows.append([label, "", words.points(size, quantity), ""])
+    return words.columns(rows, right=[2])
+
+
+def level_line(situation: Situation, forecast: ForecastRecord) -> str:
+    """SHAP values or components; for a model with neither, the values that drove it."""
+    quantity = situation.models[forecast.model].quantity
+    if not forecast.contributions:
+        readings = [
+            f"{situation.title(r.series)} {_reading(situation, r.series, r.value)}"
+            for r in forecast.readings
+        ]
+        return f"Rests on: {words.listing(readings, MOST_ROWS)}" if readings else ""
+    scale, digits = (100, 0) if quantity == "probability" else (1, 1)
+    ranked = sorted(forecast.contributions.items(), key=lambda item: -abs(item[1]))
+    if len(ranked) > MOST_ROWS + 2:
+        ranked[MOST_ROWS + 1 :] = [("the rest", sum(value for _, value in ranked[MOST_ROWS + 1 :]))]
+    terms = [
+        f"{words.signed(value * scale, digits)} {_short(situation, forecast, name)}"
+        for name, value in ranked
+    ]
+    if forecast.base:
+        terms.insert(0, f"{forecast.base * scale:.{digits}f} base")
+    return f"{'Level (SHAP)' if quantity == 'probability' else 'Made up of'}: {', '.join(terms)}"
+
+
+def _short(situation: Situation, forecast: ForecastRecord, name: str) -> str:
+    series = next((r.series for r in forecast.readings if r.input == name), name)
+    return series if series in situation.series else name.replace("_", " ")
+
+
+def _reading(situation: Situation, series: str, value: float) -> str:
+    return words.reading(
+        value, situation.series[series].display if series in situation.series else None
+    )
+
+
+def _what_changed(situation: Situation, move: Change, name: str, parts: Sequence[Part]) -> str:
+    for part in parts:
+        if part.expected is not None and part.actual is not None:
+            return f"{words.reading(part.actual)}, expected {words.reading(part.expected)}"
+    ends = [r for f in (move.before, move.after) for r in f.readings if r.input == name]
+    return (
+        " -> ".join(_reading(situation, r.series, r.value) for r in ends) if len(ends) == 2 else ""
+    )
+
+
+def _causes(parts: Sequence[Part], quantity: str) -> str:
+    visible = [part for part in parts if float(words.points(part.change, quantity))]
+    if len(visible) > 1:
+        return f"({', '.join(f'{CAUSES[p.cause]} {words.points(p.change, quantity)}' for p in visible)})"
+    return "(revisions)" if visible and visible[0].cause == "revision" else ""

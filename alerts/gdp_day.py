@@ -1,0 +1,59 @@
+"""Notices of a first print, and of a revision to history."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from alerts import words
+from alerts.rules.base import Event
+from alerts.situation import Situation
+
+BROAD_REVISION_PERIODS = 4
+NOTICEABLE_POINTS = 0.05
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: float
+    category: str
+
+
+def notices(
+    situation: Situation, model: str, before: Mapping[str, Outcome], after: Mapping[str, Outcome]
+) -> list[Event]:
+    """What a release of the model's target did to the published record, by period."""
+    printed = [target for target in after if before and target > max(before)]
+    return _first_prints(situation, model, printed[-3:], after) + _revision(before, after)
+
+
+def _first_prints(
+    situation: Situation, model: str, printed: Sequence[str], after: Mapping[str, Outcome]
+) -> list[Event]:
+    if not printed:
+        return []
+    calls = {f.target: f for f in situation.forecasts.get(model, ()) if f.as_of < situation.now}
+    lines = []
+    for target in reversed(printed):
+        line = f"{target} GDP came in at {words.signed(after[target].value)}% {situation.models[model].unit}"
+        if call := calls.get(target):
+            line += f"; our last call was {words.signed(call.value)}%"
+        lines.append(line)
+    # Its subject is the model, so the message goes on to explain the next quarter.
+    return [Event("fired", after[printed[-1]].category, model, subject=". ".join(lines))]
+
+
+def _revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> list[Event]:
+    pairs = {target: (before[target], now) for target, now in after.items() if target in before}
+    revised = [
+        t for t, (old, new) in pairs.items() if abs(new.value - old.value) >= NOTICEABLE_POINTS
+    ]
+    recategorised = [
+        f"{target}: {old.category} ({words.signed(old.value, 2)}%) is now "
+        f"{new.category} ({words.signed(new.value, 2)}%)"
+        for target, (old, new) in pairs.items()
+        if old.category != new.category
+    ]
+    if len(revised) < BROAD_REVISION_PERIODS and not recategorised:
+        return []
+    span = f" in {words.count(len(revised), 'period')}, back to {revised[0]}" if revised else ""
+    detail = "\n".join(reversed(recategorised)) or "No period changed category."
+    return [Event("fired", f"GDP growth was revised{span}", detail=detail)]

@@ -1,0 +1,154 @@
+"""Events become one message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from alerts import explain, outlook, words
+from alerts.explain import Change
+from alerts.rules.base import Event
+from alerts.situation import Situation
+from storage.records import Section
+
+
+@dataclass(frozen=True)
+class Message:
+    headline: str
+    sections: Sequence[Section]
+    models: Sequence[str] = ()
+    """Those whose forecasts it quotes, the subject first."""
+    since: datetime | None = None
+
+
+def headline(situation: Situation, event: Event) -> str:
+    if event.model is None:
+        stale = event.series and situation.series[event.series].stale(situation.now)
+        text = f"{event.subject}: {event.text}" if event.subject else event.text
+        return text + (" [stale]" if stale else "")
+    subject = event.subject or outlook.state(situation, event.model)
+    if not event.subject and (move := _move(situation, event.model, event.since)):
+        subject += f", {explain.movement(situation, move)}"
+    return f"{subject}: {event.text}{outlook.staleness(situation, event.model)}"
+
+
+def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str]) -> Message:
+    """The first event leads. Every model behind an event is explained."""
+    lead = events[0]
+    explained = {e.model: e.since for e in reversed(events) if e.model}
+    subjects = list(dict.fromkeys(e.model for e in events if e.model))
+    sections = [Section(lead.detail)] if lead.detail else []
+    if lead.model:
+        about = outlook.paragraph if lead.subject else outlook.context
+        sections.append(Section(about(situation, lead.model)))
+        sections += _why(situation, lead.model, lead.since)
+    elif lead.series:
+        sections += _series(situation, lead.series)
+    for event in events[1:]:
+        same = event.model and (event.model, event.subject) == (lead.model, lead.subject)
+        also = f"Also: {event.text}." if same else f"Also: {headline(situation, event)}."
+        sections.append(Section("\n".join(filter(None, [also, event.detail]))))
+        if event.model in explained and event.model != lead.model:
+            sections += _why(
+                situation, event.model, explained.pop(event.model), cause=not lead.model
+            )
+    shown = subjects
+    if subjects or lead.series:
+        others = [model for model in _headlines(situation) if model not in subjects]
+        sections += [Section(outlook.paragraph(situation, m, _move(situation, m))) for m in others]
+        shown = [*subjects, *others]
+        footers = [outlook.freshness(situation, *shown), *footers] if shown else footers
+    sections.append(Section(" ".join(footers), "small"))
+    move = _move(situation, lead.model, lead.since) if lead.model else None
+    return Message(
+        headline(situation, lead), _filled(sections), shown, move.before.as_of if move else None
+    )
+
+
+def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
+    """The one message of the first backfill."""
+    models = _headlines(situation)
+    sections = []
+    for model in models:
+        current = situation.current(model)
+        level = explain.level_line(situation, current) if current else ""
+        sections.append(Section(f"{outlook.paragraph(situation, model)}\n{level}".strip()))
+    if standing := [headline(situation, event) for event in tripped]:
+        sections.append(
+            Section("\n".join(["Already tripped:", *(f"- {line}" for line in standing)]))
+        )
+    held = words.count(sum(s.last_period is not None for s in situation.series.values()), "input")
+    sections.append(Section(f"{outlook.freshness(situation, *models)} Holding {held}.", "small"))
+    return Message(_overview(situation, "Monitor started", models), sections, models)
+
+
+def brief(situation: Situation, week_ago: datetime) -> Message:
+    models, today = _headlines(situation), situation.now.date()
+    sections = []
+    for model in models:
+        move = explain.change(situation, model, week_ago)
+        moved = f", {explain.movement(situation, move)}" if move else ""
+        sections.append(
+            Section(
+                f"{outlook.state(situation, model)}{moved}. {outlook.context(situation, model)}"
+            )
+        )
+        sections.append(Section(explain.change_table(situation, move) if move else "", "table"))
+    due = sorted(
+        (s.next_due, s.series)
+        for s in situation.series.values()
+        if s.next_due and s.frequency != "daily" and 0 <= (s.next_due - today).days < 7
+    )
+    listed = words.listing([f"{series} ({day:%a})" for day, series in due], 10)
+    sections.append(
+        Section(
+            f"Due this week, by their usual lags: {listed}." if due else "Nothing is due this week."
+        )
+    )
+    sections.append(Section(outlook.freshness(situation, *models), "small"))
+    return Message(
+        _overview(situation, "Monday brief", models), _filled(sections), models, week_ago
+    )
+
+
+def _overview(situation: Situation, title: str, models: Sequence[str]) -> str:
+    states = "; ".join(outlook.state(situation, model) for model in models)
+    return f"{title}. {states}{outlook.staleness(situation, *models)}" if models else title
+
+
+def _headlines(situation: Situation) -> list[str]:
+    return situation.in_role("recession") + situation.in_role("gdp")
+
+
+def _move(situation: Situation, model: str, since: datetime | None = None) -> Change | None:
+    """The model's move, if it moved just now."""
+    move = explain.change(situation, model, since)
+    return move if move and move.after.as_of == situation.now else None
+
+
+def _why(
+    situation: Situation, model: str, since: datetime | None, cause: bool = True
+) -> list[Section]:
+    sections, move = [], _move(situation, model, since)
+    releases = [r for r in situation.releases if r.series in situation.models[model].reads]
+    if cause and releases:
+        sections.append(Section(outlook.cause(situation, releases)))
+    if move:
+        sections.append(Section(explain.change_table(situation, move), "table"))
+    if current := situation.current(model):
+        sections.append(Section(explain.level_line(situation, current)))
+    return sections
+
+
+def _series(situation: Situation, series: str) -> list[Section]:
+    status, today = situation.series[series], situation.now.date()
+    rows = [
+        [words.period(period, status.frequency, today), words.reading(value, status.display)]
+        for period, value in situation.values(series)[-4:]
+    ]
+    releases = [r for r in situation.releases if r.series == series] or list(situation.releases)
+    cause = outlook.cause(situation, releases) if releases else ""
+    return [Section(cause), Section(words.columns(rows, right=[1]), "table")]
+
+
+def _filled(sections: Sequence[Section]) -> list[Section]:
+    return [section for section in sections if section.text]

@@ -1,0 +1,1 @@
+"""Rules: each kind is one file, listed in `registry`."""

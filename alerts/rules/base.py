@@ -1,0 +1,90 @@
+"""A rule is a pure step from its state and a situation to a new state, and perhaps an event."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from alerts.situation import Situation
+from storage.records import Severity
+
+
+class State(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    subject: str = ""
+    """What the rule watched. Pointing a rule at something else starts it afresh."""
+    active: bool = False
+    streak: int = 0
+    marker: str | None = None
+    """Names the last observation counted."""
+    since: datetime | None = None
+    peak: float | None = None
+    told: float | None = None
+    """The value in the last message."""
+    labels: tuple[str, ...] = ()
+    alert: int | None = None
+    """The message that opened this spell, whose thread takes the rest."""
+
+
+@dataclass(frozen=True)
+class Event:
+    change: Literal["fired", "updated", "cleared"]
+    text: str
+    """A clause to follow the subject's value, or with no subject a whole headline."""
+    model: str | None = None
+    series: str | None = None
+    subject: str | None = None
+    """The watched value in words, unless it is the model's own forecast."""
+    since: datetime | None = None
+    """Where the move to explain starts, if further back than the last forecast."""
+    detail: str | None = None
+    footer: str | None = None
+
+
+class Rule(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    title: str
+    severity: Severity = "warning"
+    channel: str | None = None
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def series_ids(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def subject(self) -> str:
+        return type(self).__name__
+
+    @property
+    def window_days(self) -> int:
+        """How far back it looks."""
+        return 0
+
+    def check(self, quantity: str | None) -> None:
+        """Raise `ValueError` if the settings make no sense for a model of this quantity."""
+
+    @abstractmethod
+    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
+        """Missing data holds the state."""
+
+
+def counted(state: State, holds: bool, marker: str) -> State:
+    """Count how many observations in a row a condition has held. A revision is not a new one."""
+    streak = max(1, state.streak + (marker != state.marker)) if holds else 0
+    return state.model_copy(update={"streak": streak, "marker": marker})
+
+
+def observation_marker(situation: Situation, model: str) -> str:
+    path = situation.path(model)
+    if path[-1].readings:
+        return " ".join(str(reading.through) for reading in path[-1].readings)
+    news = (f for f in reversed(path) if any(part.cause == "new_data" for part in f.parts))
+    return f"{path[-1].target} {next((f.as_of for f in news), '')}"

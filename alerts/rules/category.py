@@ -1,0 +1,39 @@
+"""A change between growth, constant and fall."""
+
+from pydantic import Field
+
+from alerts.rules.base import Event, Rule, State, counted, observation_marker
+from alerts.situation import Situation
+
+
+class CategoryChange(Rule):
+    model: str
+    persist: int = Field(1, ge=1)
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model,)
+
+    @property
+    def subject(self) -> str:
+        return f"{super().subject} {self.model}"
+
+    def check(self, quantity: str | None) -> None:
+        if quantity != "growth":
+            raise ValueError(f"`{self.model}` has no categories; name a model of growth")
+
+    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
+        current = situation.current(self.model)
+        if current is None or current.category is None:
+            return state, None
+        settled = State(subject=state.subject, labels=(current.category, current.target))
+        if not state.labels or state.labels[0] == current.category:
+            return settled, None
+        state = counted(state, True, observation_marker(situation, self.model))
+        if state.streak < self.persist:
+            return state, None
+        was, target = state.labels
+        text = f"now {current.category}, was {was}"
+        return settled, Event(
+            "fired", text if target == current.target else f"{text} for {target}", self.model
+        )

@@ -1,0 +1,52 @@
+"""A move of a given size within a window of days."""
+
+from bisect import bisect_right
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from alerts import words
+from alerts.rules.base import Event, State
+from alerts.rules.watch import Watch
+from alerts.situation import Situation
+
+
+class Move(Watch):
+    by: float = Field(gt=0)
+    days: int = Field(ge=1, le=3660)
+    direction: Literal["up", "down", "either"] = "either"
+
+    @property
+    def window_days(self) -> int:
+        return self.days
+
+    def check(self, quantity: str | None) -> None:
+        self.refuse_percentages(quantity, by=self.by)
+
+    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
+        trail = self.trail(situation)
+        if not trail or str(trail[-1]) == state.marker:
+            return state, None
+        last = trail[-1]
+        state = state.model_copy(update={"marker": str(last)})
+        if situation.first:
+            return state.model_copy(update={"since": last.when}), None
+        # A move that has been reported is not reported again: the window restarts there.
+        start = last.when - timedelta(days=self.days)
+        start = max(start, state.since or start)
+        window = trail[max(0, bisect_right(trail, start, key=lambda p: p.when) - 1) :]
+        origin = max(reversed(window), key=lambda point: self._size(last.value - point.value))
+        change = last.value - origin.value
+        if round(self._size(change), 9) < self.by:
+            return state, None
+        limit = f"{self.show_distance(self.by, situation)} in {words.count(self.days, 'day')}"
+        text = f"{self.title} (your limit is {limit})"
+        if self.series or self.measure or self.shap:
+            way = f"{'up' if change > 0 else 'down'} {self.show_distance(change, situation)}"
+            text = f"{way} since {words.day(origin.when.date(), situation.now.date())}, {text}"
+        event = self.event("fired", text, last.value, situation, since=origin.when)
+        return state.model_copy(update={"since": last.when}), event
+
+    def _size(self, change: float) -> float:
+        return {"up": change, "down": -change, "either": abs(change)}[self.direction]

@@ -1,0 +1,59 @@
+"""Several SHAP values high at once: the early warning of Puglia and Tucker (2021)."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from alerts import words
+from alerts.rules.base import Event, Rule, State, counted, observation_marker
+from alerts.situation import Situation
+
+
+class ShapCount(Rule):
+    model: str
+    count: int = Field(ge=1)
+    above: float
+    clear: float | None = None
+    persist: int = Field(1, ge=1)
+
+    @model_validator(mode="after")
+    def _clear_is_lower(self) -> Self:
+        if self.clear is not None and self.clear > self.above:
+            raise ValueError("`clear` must not be above the level that trips the rule")
+        return self
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model,)
+
+    @property
+    def subject(self) -> str:
+        return f"{super().subject} {self.model}"
+
+    def check(self, quantity: str | None) -> None:
+        if quantity == "probability" and abs(self.above) > 1:
+            raise ValueError(f"`above` is a probability, 0 to 1: write {self.above / 100:g}")
+
+    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
+        current = situation.current(self.model)
+        if current is None or not current.contributions:
+            return state, None
+        quantity = situation.models[self.model].quantity
+        clear = self.above if self.clear is None else self.clear
+        limit = clear if state.active else self.above
+        high = [name for name, value in current.contributions.items() if value > limit]
+        if state.active and state.since:
+            if len(high) >= self.count:
+                return state, None
+            text = (
+                f"{self.title} cleared after {words.duration((situation.now - state.since).days)}"
+            )
+            return State(subject=state.subject), Event("cleared", text, self.model)
+        state = counted(state, len(high) >= self.count, observation_marker(situation, self.model))
+        if state.streak < self.persist:
+            return state, None
+        names = " and ".join(situation.input_title(current, name) for name in high)
+        text = f"{self.title}, as {names} each add over {words.distance(self.above, quantity)}"
+        footer = f"Clears when fewer than {self.count} add over {words.distance(clear, quantity)}."
+        tripped = state.model_copy(update={"active": True, "since": situation.now})
+        return tripped, Event("fired", text, self.model, footer=footer)

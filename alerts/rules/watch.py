@@ -1,0 +1,116 @@
+"""The number that a rule watches: a forecast, one of its measures or SHAP values, or a series."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from alerts import words
+from alerts.rules.base import Event, Rule, observation_marker
+from alerts.situation import Situation
+from storage.records import ForecastRecord
+
+
+@dataclass(frozen=True)
+class Point:
+    when: datetime
+    value: float
+
+
+class Watch(Rule):
+    model: str | None = None
+    measure: str | None = None
+    shap: str | None = None
+    series: str | None = None
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if (self.model is None) == (self.series is None):
+            raise ValueError("give either `model` or `series`")
+        if sum(key is not None for key in (self.series, self.measure, self.shap)) > 1:
+            raise ValueError("give at most one of `measure` and `shap`, and only with `model`")
+        return self
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model,) if self.model else ()
+
+    @property
+    def series_ids(self) -> tuple[str, ...]:
+        return (self.series,) if self.series else ()
+
+    @property
+    def subject(self) -> str:
+        return f"{super().subject} {self.model} {self.measure} {self.shap} {self.series}"
+
+    def quantity(self, of_model: str | None) -> str | None:
+        return "probability" if self.measure and "probability" in self.measure else of_model
+
+    def refuse_percentages(self, quantity: str | None, **limits: float | None) -> None:
+        for key, limit in limits.items():
+            if self.quantity(quantity) == "probability" and limit is not None and abs(limit) > 1:
+                raise ValueError(f"`{key}` is a probability, 0 to 1: write {limit / 100:g}")
+
+    def pick(self, forecast: ForecastRecord) -> float | None:
+        if self.shap:
+            return forecast.contributions.get(self.shap)
+        return forecast.measures.get(self.measure) if self.measure else forecast.value
+
+    def now(self, situation: Situation) -> tuple[float, str] | None:
+        """The value, and a name for the observation behind it."""
+        if self.model is None:
+            values = situation.values(self.series or "")
+            return (values[-1][1], str(values[-1][0])) if values else None
+        current = situation.current(self.model)
+        value = None if current is None else self.pick(current)
+        return None if value is None else (value, observation_marker(situation, self.model))
+
+    def trail(self, situation: Situation) -> list[Point]:
+        """Recent values, oldest first. Earlier forecasts are moved by any refit since: no news."""
+        if self.model is None:
+            values = situation.values(self.series or "")
+            return [Point(datetime.combine(period, time()), value) for period, value in values]
+        trail, refits = [], 0.0
+        for forecast in reversed(situation.path(self.model)):
+            if (value := self.pick(forecast)) is not None:
+                trail.append(Point(forecast.as_of, value + refits))
+            if not (self.shap or self.measure):
+                refits += sum(part.change for part in forecast.parts if part.cause == "refit")
+        return trail[::-1]
+
+    def show(self, value: float, situation: Situation) -> str:
+        if self.model is None:
+            status = situation.series.get(self.series or "")
+            return words.reading(value, status.display if status else None)
+        quantity = self.quantity(situation.models[self.model].quantity) or ""
+        return (
+            f"{words.points(value, quantity)} points" if self.shap else words.level(value, quantity)
+        )
+
+    def show_distance(self, change: float, situation: Situation) -> str:
+        if self.model is None:
+            return self.show(abs(change), situation).lstrip("+")
+        return words.distance(change, self.quantity(situation.models[self.model].quantity) or "")
+
+    def event(
+        self,
+        change: Literal["fired", "updated", "cleared"],
+        text: str,
+        value: float,
+        situation: Situation,
+        **more: Any,
+    ) -> Event:
+        name = self._name(situation)
+        subject = name and f"{name} {self.show(value, situation)}"
+        return Event(change, text, self.model, self.series, subject, **more)
+
+    def _name(self, situation: Situation) -> str | None:
+        if self.model is None:
+            return situation.title(self.series or "")
+        title, current = situation.models[self.model].title, situation.current(self.model)
+        if self.measure == "fall_probability" and current:
+            return f"Chance of a fall in {current.target} ({title})"
+        if self.measure:
+            return f"{words.sentence(title)}, {self.measure}"
+        return f"{words.sentence(title)}, SHAP value of {self.shap}" if self.shap else None

@@ -1,0 +1,63 @@
+"""Everything that rules and messages look at, at one moment."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, tzinfo
+
+from storage.records import ForecastRecord, ModelInfo, Release, Role, SeriesStatus
+
+Values = Sequence[tuple[date, float]]
+
+
+@dataclass(frozen=True)
+class Situation:
+    now: datetime
+    models: Mapping[str, ModelInfo]
+    forecasts: Mapping[str, Sequence[ForecastRecord]]
+    """Each model's recent forecasts, oldest first."""
+    series: Mapping[str, SeriesStatus] = field(default_factory=dict)
+    values: Callable[[str], Values] = lambda series: ()
+    """A series' recent values, oldest first."""
+    errors: Mapping[str, str] = field(default_factory=dict)
+    releases: Sequence[Release] = ()
+    """What arrived since the last look."""
+    silenced: Collection[str] = ()
+    """Muted rules and series."""
+    zone: tzinfo = UTC
+    first: bool = False
+    """The first backfill, which sends one summary and no alerts."""
+
+    def in_role(self, role: Role) -> list[str]:
+        return [name for name, model in self.models.items() if model.role == role]
+
+    def current(self, model: str) -> ForecastRecord | None:
+        """The forecast of the nearest target. A failing model has none, whatever it said before."""
+        if model in self.errors:
+            return None
+        return next((f for f in reversed(self.forecasts.get(model, ())) if f.position == 0), None)
+
+    def targets(self, model: str) -> list[ForecastRecord]:
+        """The current forecast of every target, nearest first."""
+        current = self.current(model)
+        if current is None:
+            return []
+        recent = list(self.forecasts[model])
+        return recent[next(n for n in reversed(range(len(recent))) if recent[n] is current) :]
+
+    def path(self, model: str) -> list[ForecastRecord]:
+        """Recent forecasts of the current target, each explained as a change from the one before."""
+        current = self.current(model)
+        if current is None:
+            return []
+        key = current.target, current.replayed
+        return [f for f in self.forecasts[model] if (f.target, f.replayed) == key]
+
+    def title(self, series: str) -> str:
+        return self.series[series].title if series in self.series else series
+
+    def input_title(self, forecast: ForecastRecord, name: str) -> str:
+        return self.title(next((r.series for r in forecast.readings if r.input == name), name))
+
+    def stale(self, *models: str) -> list[SeriesStatus]:
+        read = {series for model in models for series in self.models[model].reads}
+        return [s for s in self.series.values() if s.series in read and s.stale(self.now)]

@@ -1,0 +1,117 @@
+"""Numbers, dates and lists as an economist would write them."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, tzinfo
+
+ZONES = {"EST": "ET", "EDT": "ET"}
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: no model is that sure."""
+    if probability < 0.005:
+        return "under 1%"
+    return "over 99%" if probability >= 0.995 else f"{probability:.0%}"
+
+
+def signed(value: float, digits: int = 1) -> str:
+    return f"{round(value, digits) + 0.0:+.{digits}f}"
+
+
+def level(value: float, quantity: str) -> str:
+    return percent(value) if quantity == "probability" else f"{signed(value)}%"
+
+
+def points(change: float, quantity: str) -> str:
+    """A part of a forecast, in percentage points."""
+    return signed(change * 100) if quantity == "probability" else signed(change, 2)
+
+
+def distance(change: float, quantity: str) -> str:
+    size = abs(change) * (100 if quantity == "probability" else 1)
+    text = f"{size:.0f}" if quantity == "probability" and size >= 0.95 else f"{size:.1f}"
+    return f"{text} point" + ("" if text == "1" else "s")
+
+
+def reading(value: float, display: str | None = None) -> str:
+    if display == "bp":
+        return f"{signed(value * 100, 0)}bp"
+    if display == "percent":
+        return f"{value:.2f}%"
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if 0 < abs(value) < 0.005 else f"{value:.2f}"
+
+
+def day(when: date, today: date) -> str:
+    year = "" if when.year == today.year else f" {when.year}"
+    return f"{when.day} {when:%b}{year}"
+
+
+def period(start: date, frequency: str, today: date) -> str:
+    if frequency == "annual":
+        return str(start.year)
+    if frequency == "quarterly":
+        return f"{start.year}Q{(start.month + 2) // 3}"
+    return f"{start:%b %Y}" if frequency == "monthly" else day(start, today)
+
+
+def local(moment: datetime, zone: tzinfo) -> datetime:
+    return moment.replace(tzinfo=UTC).astimezone(zone)
+
+
+def clock(moment: datetime, zone: tzinfo) -> str:
+    there = local(moment, zone)
+    return f"{there:%H:%M} {ZONES.get(f'{there:%Z}', f'{there:%Z}')}"
+
+
+def stamp(moment: datetime, zone: tzinfo) -> str:
+    there = local(moment, zone)
+    return f"{there:%a} {there.day} {there:%b %Y} {clock(moment, zone)}"
+
+
+def since(then: datetime, now: datetime, zone: tzinfo) -> str:
+    start, today = local(then, zone).date(), local(now, zone).date()
+    if start == today:
+        return clock(then, zone)
+    if (today - start).days < 7:
+        return "yesterday" if (today - start).days == 1 else f"{start:%A}"
+    return day(start, today)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def duration(days: float) -> str:
+    if days < 1:
+        return "under a day"
+    if days < 21:
+        return count(round(days), "day")
+    return count(round(days / 7), "week") if days < 120 else count(round(days / 30.44), "month")
+
+
+def listing(items: Sequence[str], most: int = 5, separator: str = ", ") -> str:
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return separator.join(items[:most]) + rest
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would let a name or a reply drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
+    """Rows as aligned text, without the columns that are empty."""
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(width) if n in right else cell.ljust(width)
+            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
+            if width
+        ).rstrip()
+        for row in rows
+    )

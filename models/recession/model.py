@@ -1,0 +1,174 @@
+"""What the recession classifiers share: their sample, their readings and their explanations."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, StringConstraints
+
+from models.base import Cause, Forecast, Known, Model, ModelError, News, Past, Reading, Settings
+from models.shapley import Array, Predict, shap_values, split_change
+
+Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
+LEAST_MONTHS = 60
+
+
+class Input(Settings):
+    series: str
+    mean_of_last: int = Field(1, ge=1)
+    """How many of the latest values make up a reading: one week's worth."""
+
+    def read(self, values: pd.Series, end: int | None = None) -> float:
+        return float(values.to_numpy()[:end][-self.mean_of_last :].mean())
+
+
+@dataclass(frozen=True)
+class Fit:
+    predict: Predict
+    sample: pd.DataFrame
+    """The monthly means that it was trained on, which are also SHAP's background."""
+
+
+class Classifier(Model):
+    """Trained on monthly means, scored on each input's latest week."""
+
+    quantity: ClassVar[Literal["probability", "growth"]] = "probability"
+
+    refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
+    inputs: dict[str, Input] = Field(min_length=1, max_length=11)
+    recessions: str = "USRECM"
+    """A monthly series that is 1 in a recession and 0 otherwise."""
+    horizon_months: int = Field(12, ge=0, le=60)
+    """0 asks whether this month is in a recession."""
+    label_wait_months: int = Field(12, ge=0)
+    """How long after its horizon a month's label is trusted: the NBER dates turns late."""
+    train_from: Month = "1973-01"
+    leave_out: tuple[tuple[Month, Month], ...] = ()
+    """Spans of months kept out of training."""
+
+    @abstractmethod
+    def estimate(self, sample: Array, labels: Array) -> Predict:
+        """Fit a picklable function from rows to probabilities, or raise `ModelError`."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (*dict.fromkeys(i.series for i in self.inputs.values()), self.recessions)
+
+    @property
+    def unit(self) -> str:
+        return f"within {self.horizon_months} months" if self.horizon_months else "this month"
+
+    @property
+    def target(self) -> str:
+        return f"{self.horizon_months}m"
+
+    def features(self, known: Known) -> pd.DataFrame:
+        known.require(*self.reads[:-1])
+        means = {name: monthly_means(known.series[i.series]) for name, i in self.inputs.items()}
+        return pd.DataFrame(means).sort_index().dropna()
+
+    def labels(self, known: Known) -> pd.Series:
+        """1 where a recession month lies within the horizon, for months whose horizon is covered."""
+        known.require(self.recessions)
+        flags = monthly_means(known.series[self.recessions])
+        flags = flags.reindex(pd.period_range(flags.index[0], flags.index[-1]))
+        if not self.horizon_months:
+            return flags.dropna()
+        return flags.rolling(self.horizon_months).max().shift(-self.horizon_months).dropna()
+
+    def training_set(self, known: Known) -> tuple[pd.DataFrame, pd.Series]:
+        features, labels = self.features(known), self.labels(known)
+        served = (known.day + pd.Timedelta(days=1)).to_period("M")
+        newest = served - self.horizon_months - self.label_wait_months
+        months = features.index.intersection(labels.index)
+        months = months[(months >= pd.Period(self.train_from)) & (months <= newest)]
+        for first, last in self.leave_out:
+            months = months[(months < pd.Period(first)) | (months > pd.Period(last))]
+        return features.loc[months], labels.loc[months]
+
+    def fit(self, past: Past) -> Fit:
+        return self.fit_to(*self.training_set(past.as_of(past.day)))
+
+    def fit_to(self, sample: pd.DataFrame, labels: pd.Series) -> Fit:
+        if len(sample) < LEAST_MONTHS:
+            raise ModelError(
+                f"only {len(sample)} months have every input and a settled label; "
+                f"it needs {LEAST_MONTHS}"
+            )
+        if set(labels.unique()) != {0, 1}:
+            raise ModelError(f"{self.recessions} must hold both 0 and 1, and nothing else")
+        return Fit(self.estimate(sample.to_numpy(), labels.to_numpy()), sample)
+
+    def forecast(self, fit: Fit, known: Known) -> list[Forecast]:
+        return self.forecast_each(fit, [known])[0]
+
+    def forecast_each(self, fit: Fit, knowns: Sequence[Known]) -> list[list[Forecast]]:
+        rows = self._rows(knowns)
+        base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
+        low, high = fit.sample.to_numpy().min(axis=0), fit.sample.to_numpy().max(axis=0)
+        forecasts = []
+        for known, row, value, share in zip(knowns, rows, fit.predict(rows), shares, strict=True):
+            readings = {
+                name: Reading(float(x), known.series[i.series].index[-1].date(), i.series)
+                for (name, i), x in zip(self.inputs.items(), row, strict=True)
+            }
+            notes = tuple(
+                f"{name} at {x:.2f} is outside the training range, {a:.2f} to {b:.2f}"
+                for name, x, a, b in zip(self.inputs, row, low, high, strict=True)
+                if not a <= x <= b
+            )
+            by_input = dict(zip(self.inputs, share.tolist(), strict=True))
+            forecasts.append(
+                [Forecast(self.target, float(value), base, by_input, readings, notes=notes)]
+            )
+        return forecasts
+
+    def news(self, fit: Fit, before: Known, after: Known) -> dict[str, list[News]]:
+        return self.news_each(fit, [before, after])[0]
+
+    def news_each(self, fit: Fit, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+        rows = self._rows(knowns)
+        old, new = rows[:-1], rows[1:]
+        revised = np.array([self._reread(a, b) for a, b in zip(knowns, knowns[1:], strict=False)])
+        steps: dict[Cause, Array] = {
+            "new_data": split_change(fit.predict, revised, new),
+            "revision": split_change(fit.predict, old, revised),
+        }
+        return [
+            {
+                self.target: [
+                    News(name, cause, float(change))
+                    for cause, shares in steps.items()
+                    for name, change in zip(self.inputs, shares[n], strict=True)
+                    if change
+                ]
+            }
+            for n in range(len(new))
+        ]
+
+    def _rows(self, knowns: Sequence[Known]) -> Array:
+        for known in knowns:
+            known.require(*self.reads[:-1])
+        return np.array(
+            [[i.read(k.series[i.series]) for i in self.inputs.values()] for k in knowns]
+        )
+
+    def _reread(self, before: Known, after: Known) -> list[float]:
+        """The earlier readings' weeks, in the later vintage."""
+        row = []
+        for i in self.inputs.values():
+            old, new = before.series[i.series], after.series[i.series]
+            end = int(np.searchsorted(new.index.values, old.index.values[-1], side="right"))
+            row.append(i.read(new, end) if end else i.read(old))
+        return row
+
+
+def monthly_means(values: pd.Series) -> pd.Series:
+    # A replay fits 500 times, and this is ten times quicker than `resample`.
+    months = values.index.to_period("M").asi8
+    starts = np.flatnonzero(np.diff(months, prepend=months[0] - 1))
+    means = np.add.reduceat(values.to_numpy(), starts) / np.diff(starts, append=len(months))
+    return pd.Series(means, index=pd.PeriodIndex.from_ordinals(months[starts], freq="M"))

@@ -1,0 +1,55 @@
+"""A small neural network, after Puglia and Tucker (2021)."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from models.base import ModelError
+from models.recession.model import Classifier
+from models.shapley import Array
+
+ITERATIONS = 5000
+
+
+@dataclass(frozen=True)
+class Trained:
+    pipeline: Any
+
+    def __call__(self, rows: Array) -> Array:
+        return np.asarray(self.pipeline.predict_proba(rows)[:, 1])
+
+
+class Network(Classifier):
+    slow: ClassVar[bool] = True
+
+    refit: Literal["monthly", "quarterly", "yearly"] = "yearly"
+    layers: tuple[int, ...] = (9, 5)
+    alpha: float = Field(3.0, gt=0)
+    """The weight penalty."""
+    seed: int = 0
+
+    def untrained(self) -> Any:
+        from sklearn.neural_network import MLPClassifier
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+
+        network = MLPClassifier(
+            self.layers,
+            solver="lbfgs",
+            alpha=self.alpha,
+            max_iter=ITERATIONS,
+            random_state=self.seed,
+        )
+        return make_pipeline(StandardScaler(), network)
+
+    def estimate(self, sample: Array, labels: Array) -> Trained:
+        from sklearn.exceptions import ConvergenceWarning
+
+        with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+            try:
+                return Trained(self.untrained().fit(sample, labels))
+            except ConvergenceWarning:
+                raise ModelError("the fit did not converge; raise `alpha`") from None

@@ -1,0 +1,49 @@
+"""Probit regression."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.base import ModelError
+from models.recession.model import Classifier
+from models.shapley import Array
+
+
+@dataclass(frozen=True)
+class Curve:
+    intercept: float
+    slopes: Array
+
+    def __call__(self, rows: Array) -> Array:
+        from scipy.special import ndtr
+
+        return np.asarray(ndtr(self.intercept + rows @ self.slopes))
+
+
+class Probit(Classifier):
+    def estimate(self, sample: Array, labels: Array) -> Curve:
+        params = regress(sample, labels).params
+        return Curve(float(params[0]), params[1:])
+
+
+def regress(sample: Array, labels: Array) -> Any:
+    """statsmodels' result, with the constant first."""
+    from statsmodels.discrete import discrete_model
+
+    design = np.column_stack([np.ones(len(sample)), sample])
+    if np.linalg.matrix_rank(design) < design.shape[1]:
+        raise ModelError("an input is constant, or repeats the others; remove it")
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            result = discrete_model.Probit(labels, design).fit(disp=False)
+        except np.linalg.LinAlgError:
+            result = None
+    if (
+        result is None
+        or not result.mle_retvals["converged"]
+        or np.allclose(result.predict(), labels)
+    ):
+        raise ModelError("the fit did not converge: the inputs may separate the labels perfectly")
+    return result

@@ -1,0 +1,159 @@
+"""As-of reads."""
+
+from bisect import bisect_right
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+import pandas as pd
+
+from storage import catalog
+from storage.records import Frequency, SeriesSettings
+from storage.rows import Connection, scalar
+
+CACHED_VALUES = 2_000_000
+PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
+
+
+class Edition(NamedTuple):
+    vintage: datetime
+    release: int
+    whole: bool
+    self_contained: bool
+    seen_at: datetime
+
+
+@dataclass(frozen=True)
+class Vintage:
+    identity: str
+    """Equal identities mean equal values."""
+    values: pd.Series
+    cut_at: pd.Timestamp | None = None
+    """Set when the vintage is later than the moment asked for: the last period out by then."""
+
+
+class Cache:
+    """Recently read vintages, by identity."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[str, pd.Series] = OrderedDict()
+        self._size = 0
+
+    def get(self, identity: str) -> pd.Series | None:
+        if identity in self._held:
+            self._held.move_to_end(identity)
+        return self._held.get(identity)
+
+    def put(self, identity: str, values: pd.Series) -> pd.Series:
+        self._held[identity] = values
+        self._size += len(values)
+        while self._size > CACHED_VALUES and len(self._held) > 1:
+            self._size -= len(self._held.popitem(last=False)[1])
+        return values
+
+
+def last_release(db: Connection) -> int:
+    return int(scalar(db, "SELECT coalesce(max(id), 0) FROM raw.releases"))
+
+
+class Archive:
+    """The vintages that the store held once release number `through` was in."""
+
+    def __init__(
+        self,
+        db: Connection,
+        through: int | None = None,
+        *,
+        only: Iterable[str] | None = None,
+        settings: Mapping[str, SeriesSettings] | None = None,
+        cache: Cache | None = None,
+    ) -> None:
+        self._db = db
+        self.through = last_release(db) if through is None else through
+        self.cache = cache or Cache()
+        self.settings = {**catalog.settings(db), **(settings or {})}
+        self.editions: dict[str, list[Edition]] = defaultdict(list)
+        self._identities: dict[tuple[str, int], str] = {}
+        query = """
+            SELECT e.series, vintage, release, whole, self_contained, seen_at
+            FROM raw.editions e JOIN raw.releases r ON r.id = e.release
+            WHERE release <= $1 AND ($2::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($2::VARCHAR[])))
+              AND release NOT IN (SELECT retracts FROM raw.releases WHERE retracts > 0 AND id <= $1)
+            ORDER BY vintage, release
+        """
+        wanted = None if only is None else list(only)
+        for series, *edition in db.execute(query, [self.through, wanted]).fetchall():
+            self.editions[series].append(Edition(*edition))
+
+    def at(self, through: int) -> "Archive":
+        """The same store as it stood after another release."""
+        return Archive(self._db, through, settings=self.settings, cache=self.cache)
+
+    def identity(self, series: str, moment: datetime) -> str | None:
+        """Names the vintage that `read` would give, and every one before it."""
+        count = self._count(series, moment)
+        if not count:
+            return None
+        if (series, count) not in self._identities:
+            editions = self.editions[series][:count]
+            newest = max(editions, key=lambda edition: edition.release)
+            name = f"{series}|{count}|{newest.release}|{newest.seen_at}"
+            self._identities[series, count] = name
+        return self._identities[series, count]
+
+    def read(self, series: str, moment: datetime) -> Vintage | None:
+        """The newest vintage up to `moment`, else the oldest held and where to cut it."""
+        identity = self.identity(series, moment)
+        if identity is None:
+            return None
+        values = self.cache.get(identity)
+        if values is None:
+            editions = self.editions[series][: self._count(series, moment)]
+            values = self.cache.put(identity, self._load(series, editions))
+        if self.editions[series][0].vintage <= moment:
+            return Vintage(identity, values)
+        settings = self.settings[series]
+        day = datetime(moment.year, moment.month, moment.day) - timedelta(days=settings.lag_days)
+        return Vintage(identity, values, _last_period_ended_by(day, settings.frequency))
+
+    def latest(self, series: str) -> pd.Series | None:
+        vintage = self.read(series, datetime.max)
+        return None if vintage is None or vintage.values.empty else vintage.values
+
+    def scan(self, series: str, moment: datetime) -> pd.Series:
+        """A vintage from all its rows, past the cache and every shortcut."""
+        return self._fold(series, self.editions[series][: self._count(series, moment)])
+
+    def _count(self, series: str, moment: datetime) -> int:
+        editions = self.editions.get(series)
+        if not editions:
+            return 0
+        return bisect_right(editions, max(moment, editions[0].vintage), key=lambda e: e.vintage)
+
+    def _load(self, series: str, editions: list[Edition]) -> pd.Series:
+        # ADS revises its whole history every time, so nothing older need be scanned.
+        start = max((n for n, e in enumerate(editions) if e.self_contained), default=0)
+        return self._fold(series, editions[start:])
+
+    def _fold(self, series: str, editions: list[Edition]) -> pd.Series:
+        query = """
+            SELECT period, arg_max_null(value, vintage) AS newest FROM raw.observations
+            WHERE series = ? AND vintage BETWEEN ? AND ?
+              AND release IN (SELECT unnest(?::BIGINT[]))
+            GROUP BY period HAVING newest IS NOT NULL ORDER BY period
+        """
+        releases = list({edition.release for edition in editions})
+        span = editions[0].vintage, editions[-1].vintage
+        found = self._db.execute(query, [series, *span, releases]).fetchnumpy()
+        index = pd.DatetimeIndex(found["period"]).as_unit("us")
+        return pd.Series(found["newest"], index=index, dtype=float, name=series)
+
+
+@lru_cache(maxsize=64)
+def _last_period_ended_by(day: datetime, frequency: Frequency) -> pd.Timestamp:
+    if frequency not in PERIOD_CODES:
+        return pd.Timestamp(day)
+    return (pd.Period(day + timedelta(days=1), PERIOD_CODES[frequency]) - 1).start_time

@@ -1,0 +1,37 @@
+"""What the config says of series and models, kept so that readers need no config."""
+
+from collections.abc import Sequence
+
+from storage import rows
+from storage.records import ModelInfo, SeriesSettings, SeriesStatus
+from storage.rows import Connection
+
+
+def configure(db: Connection, series: Sequence[SeriesSettings]) -> None:
+    db.execute("UPDATE raw.series SET position = NULL, source = NULL, stale_days = NULL")
+    rows.replace(db, "series", "id", [vars(settings) for settings in series])
+
+
+def introduce(db: Connection, series: Sequence[SeriesSettings]) -> None:
+    """Note series that the config does not mention."""
+    configured = {s.id for s in settings(db).values() if s.position is not None}
+    rows.replace(db, "series", "id", [vars(s) for s in series if s.id not in configured])
+
+
+def settings(db: Connection) -> dict[str, SeriesSettings]:
+    return {row["id"]: SeriesSettings(**row) for row in rows.select(db, "FROM raw.series")}
+
+
+def statuses(db: Connection) -> dict[str, SeriesStatus]:
+    found = rows.select(db, "FROM series ORDER BY position NULLS LAST, series")
+    return {row["series"]: SeriesStatus(**row) for row in found}
+
+
+def configure_models(db: Connection, models: Sequence[ModelInfo]) -> None:
+    db.execute("DELETE FROM raw.models")
+    rows.insert(db, "models", [vars(model) for model in models])
+
+
+def models(db: Connection) -> dict[str, ModelInfo]:
+    found = rows.select(db, "FROM raw.models ORDER BY position")
+    return {row["name"]: ModelInfo(**row) for row in found}

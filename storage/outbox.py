@@ -1,0 +1,88 @@
+"""Alerts, their deliveries, and the state of the rules behind them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from storage import rows
+from storage.records import Alert, Delivery, RuleEvent, Section, Silence
+from storage.rows import Connection
+
+
+def add(db: Connection, alerts: Sequence[Alert]) -> None:
+    rows.insert(db, "alerts", [{**asdict(alert), "text": alert.text} for alert in alerts])
+
+
+def next_id(db: Connection) -> int:
+    return rows.next_id(db, "alerts")
+
+
+def pending(db: Connection) -> list[Alert]:
+    return _select(db, "id IN (SELECT id FROM main.alerts WHERE status = 'pending')")
+
+
+def alert(db: Connection, id: int) -> Alert | None:
+    return next(iter(_select(db, "id = ?", [id])), None)
+
+
+def log(db: Connection, limit: int) -> list[tuple[Alert, str]]:
+    """The newest alerts, each with its status."""
+    query = "SELECT id, status FROM main.alerts ORDER BY id DESC LIMIT ?"
+    statuses = dict(db.execute(query, [limit]).fetchall())
+    found = _select(db, "id >= ?", [min(statuses, default=0)])
+    return [(alert, statuses[alert.id]) for alert in reversed(found)]
+
+
+def last_created(db: Connection, kinds: Sequence[str]) -> datetime | None:
+    query = "SELECT max(created_at) FROM raw.alerts WHERE kind IN (SELECT unnest(?))"
+    found: datetime | None = rows.scalar(db, query, [list(kinds)])
+    return found
+
+
+def deliveries(db: Connection, alert: int) -> list[Delivery]:
+    query = "FROM raw.deliveries WHERE alert = ? ORDER BY attempted_at, rowid"
+    return [Delivery(**row) for row in rows.select(db, query, [alert])]
+
+
+def channel_id(db: Connection, channel: str | None) -> str | None:
+    """The id that Slack last gave for a configured channel."""
+    query = """
+        SELECT arg_max(slack_channel, alert) FROM raw.deliveries JOIN raw.alerts ON id = alert
+        WHERE channel IS NOT DISTINCT FROM ? AND thread IS NULL
+    """
+    found: str | None = rows.scalar(db, query, [channel])
+    return found
+
+
+def record_delivery(db: Connection, delivery: Delivery) -> None:
+    rows.insert(db, "deliveries", [vars(delivery)])
+
+
+def rule_states(db: Connection) -> dict[str, str]:
+    return dict(db.execute("FROM raw.rule_states").fetchall())
+
+
+def save_rule_states(db: Connection, states: Mapping[str, str]) -> None:
+    rows.replace(db, "rule_states", "rule", [{"rule": k, "state": v} for k, v in states.items()])
+
+
+def add_silence(db: Connection, silence: Silence) -> None:
+    rows.insert(db, "silences", [vars(silence)])
+
+
+def silences(db: Connection, now: datetime) -> dict[str, Silence]:
+    query = """
+        FROM raw.silences
+        QUALIFY created_at = max(created_at) OVER (PARTITION BY subject) AND expires_at > ?
+    """
+    return {row["subject"]: Silence(**row) for row in rows.select(db, query, [now])}
+
+
+def _select(db: Connection, where: str, parameters: Sequence[Any] = ()) -> list[Alert]:
+    query = f"SELECT * EXCLUDE (text) FROM raw.alerts WHERE {where} ORDER BY id"
+    found = rows.select(db, query, parameters)
+    for row in found:
+        row["sections"] = [Section(**section) for section in row["sections"]]
+        row["events"] = [RuleEvent(**event) for event in row["events"]]
+    return [Alert(**row) for row in found]

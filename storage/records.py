@@ -1,0 +1,184 @@
+"""The rows that cross the border of this package. Times are naive UTC."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
+Severity = Literal["info", "warning", "critical"]
+Role = Literal["recession", "beside", "gdp", "watched", "other"]
+"""A headline, shown beside one, watched by a rule, or none of these and so run in the worker."""
+
+
+class StoreError(Exception):
+    """The store cannot do what was asked. Nothing was changed."""
+
+
+@dataclass(frozen=True)
+class SeriesSettings:
+    id: str
+    title: str
+    frequency: Frequency
+    lag_days: int
+    stale_days: int | None = None
+    source: str | None = None
+    display: str | None = None
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class SeriesStatus:
+    series: str
+    title: str
+    frequency: Frequency
+    source: str | None = None
+    lag_days: int = 0
+    display: str | None = None
+    position: int | None = None
+    last_period: date | None = None
+    last_value: float | None = None
+    changed_at: datetime | None = None
+    next_due: date | None = None
+    fresh_until: date | None = None
+    polled_at: datetime | None = None
+    fault: str | None = None
+    fault_since: datetime | None = None
+    set_aside: bool = False
+
+    def stale(self, now: datetime) -> bool:
+        return self.fresh_until is not None and now.date() > self.fresh_until
+
+
+@dataclass(frozen=True)
+class Release:
+    id: int
+    batch: int
+    series: str
+    kind: Literal["download", "backfill", "import", "retraction"]
+    origin: str
+    seen_at: datetime
+    published_at: datetime | None = None
+    sha256: str | None = None
+    added: int = 0
+    revised: int = 0
+    withdrawn: int = 0
+    last_period: date | None = None
+    last_value: float | None = None
+    retracts: int | None = None
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    title: str
+    role: Role
+    quantity: Literal["probability", "growth"]
+    unit: str
+    reads: Sequence[str] = ()
+    """The stored series behind it, with formulas opened up."""
+    peers: Sequence[str] = ()
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Fit:
+    key: str
+    model: str
+    trained_through: date
+    settings: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    input: str
+    series: str
+    value: float
+    through: date
+
+
+@dataclass(frozen=True)
+class Part:
+    input: str
+    cause: Literal["new_data", "revision", "refit"]
+    change: float
+    expected: float | None = None
+    actual: float | None = None
+
+
+@dataclass(frozen=True)
+class ForecastRecord:
+    model: str
+    as_of: datetime
+    target: str
+    value: float
+    position: int = 0
+    base: float | None = None
+    contributions: Mapping[str, float] = field(default_factory=dict)
+    readings: Sequence[Reading] = ()
+    measures: Mapping[str, float] = field(default_factory=dict)
+    category: str | None = None
+    absent: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    parts: Sequence[Part] = ()
+    """These add up to the change since the model's last forecast of the same target."""
+    fit: str = ""
+    through_release: int = 0
+    pseudo_real_time: bool = False
+    replayed: bool = False
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Section:
+    text: str
+    style: Literal["plain", "table", "small"] = "plain"
+
+
+@dataclass(frozen=True)
+class RuleEvent:
+    rule: str
+    change: str
+    text: str
+    settings: str
+
+
+@dataclass(frozen=True)
+class Alert:
+    created_at: datetime
+    kind: str
+    headline: str
+    sections: Sequence[Section] = ()
+    severity: Severity = "info"
+    channel: str | None = None
+    events: Sequence[RuleEvent] = ()
+    releases: Sequence[int] = ()
+    forecasts: Sequence[int] = ()
+    since: datetime | None = None
+    """The start of the move that it explains."""
+    thread: int | None = None
+    silenced: bool = False
+    id: int = 0
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join([self.headline, *(section.text for section in self.sections)])
+
+
+@dataclass(frozen=True)
+class Delivery:
+    alert: int
+    attempted_at: datetime
+    route: str
+    outcome: Literal["sent", "retry", "refused", "chart_sent", "chart_failed"]
+    detail: str | None = None
+    slack_channel: str | None = None
+    slack_ts: str | None = None
+
+
+@dataclass(frozen=True)
+class Silence:
+    subject: str
+    reason: str
+    created_at: datetime
+    expires_at: datetime

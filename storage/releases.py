@@ -1,0 +1,261 @@
+"""Adding vintages, and taking them back. Call these inside a transaction.
+
+A whole edition is stored as its differences from the edition before. When something is put before
+it, or taken away, rows are added to it so that it reads as it did. That is why the order of
+loading does not matter, and why nothing is ever overwritten.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count, pairwise
+from typing import Any, Literal, cast
+
+import pandas as pd
+
+from storage import rows
+from storage.archive import Archive, Cache
+from storage.records import Release, StoreError
+from storage.rows import Connection
+
+NOTHING = pd.Series(index=pd.DatetimeIndex([]).as_unit("us"), dtype=float)
+Anchors = list[tuple[str, datetime, int, pd.Series]]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    kind: Literal["download", "backfill", "import"]
+    origin: str
+    seen_at: datetime
+    sha256: str | None = None
+
+    def release(self, id: int, batch: int, series: str, published: datetime | None) -> Release:
+        return Release(
+            id, batch, series, self.kind, self.origin, self.seen_at, published, self.sha256
+        )
+
+
+def add_whole(
+    db: Connection,
+    editions: Mapping[str, Mapping[datetime | None, pd.Series]],
+    arrival: Arrival,
+    cache: Cache | None = None,
+) -> list[Release]:
+    """Store whole series, by published time. None means undated: it takes the seen time."""
+    before = Archive(db, only=editions, cache=cache)
+    ids, writer = count(before.through + 1), _Writer(db)
+    releases, anchors = [], []
+    for series, dated in editions.items():
+        fresh = dict(sorted(_unseen(before, series, dated, arrival), key=lambda item: item[0]))
+        if not fresh:
+            continue
+        published = max(fresh) if max(fresh) != arrival.seen_at else None
+        release = arrival.release(next(ids), before.through + 1, series, published)
+        anchors += _anchors(before, series, fresh)
+        writer.write_editions(before, release, fresh)
+        held = before.editions.get(series)
+        newest = not held or max(fresh) > held[-1].vintage
+        releases.append((release, fresh[max(fresh)] if newest else None))
+    writer.flush()
+    return _close(db, before, releases, anchors)
+
+
+def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[Release]:
+    """Store `series, period, vintage, value` rows: new, revised or withdrawn (NaN) values."""
+    before = Archive(db, only=table["series"].unique().tolist())
+    db.register("incoming", table)
+    db.execute("""
+        CREATE OR REPLACE TEMP TABLE fresh AS
+        SELECT i.series::VARCHAR AS series, i.period::DATE AS period, i.vintage::TIMESTAMP AS vintage,
+               i.value::DOUBLE AS value, o.release AS clash
+        FROM incoming i LEFT JOIN raw.standing o
+          ON o.series = i.series AND o.period = i.period::DATE AND o.vintage = i.vintage
+        WHERE o.release IS NULL OR o.value IS DISTINCT FROM i.value
+    """)
+    db.unregister("incoming")
+    if clash := db.execute("SELECT series, vintage, clash FROM fresh WHERE clash > 0").fetchone():
+        raise _clash(*clash)
+    dates = db.execute("SELECT series, list(DISTINCT vintage) FROM fresh GROUP BY 1 ORDER BY 1")
+    releases, anchors = [], []
+    for id, (series, vintages) in enumerate(dates.fetchall(), start=before.through + 1):
+        for edition in before.editions.get(series, []):
+            if edition.whole and edition.vintage in vintages:
+                raise _clash(series, edition.vintage, edition.release)
+        releases.append((arrival.release(id, before.through + 1, series, max(vintages)), None))
+        anchors += _anchors(before, series, vintages)
+    numbered = (
+        f"(SELECT *, {before.through} + dense_rank() OVER (ORDER BY series) AS id FROM fresh)"
+    )
+    db.execute(f"""
+        INSERT INTO raw.observations
+        SELECT series, period, vintage, value, id FROM {numbered} ORDER BY series, vintage, period;
+        INSERT INTO raw.editions SELECT DISTINCT series, vintage, id, false, false FROM {numbered};
+        DROP TABLE fresh
+    """)
+    return _close(db, before, releases, anchors)
+
+
+def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Release]:
+    """Take an import out of every read. Its rows stay, and the retraction is a release."""
+    query = "FROM releases WHERE batch = ? AND kind <> 'retraction' AND retracted_at IS NULL"
+    found = rows.select(db, query, [batch])
+    if not found:
+        raise StoreError(
+            f"there is no import {batch}, or it is already retracted. To list them: "
+            "nowcast sql \"SELECT batch, origin, series FROM releases WHERE kind = 'import'\""
+        )
+    before = Archive(db, only=[row["series"] for row in found])
+    releases, anchors = [], []
+    for id, row in enumerate(found, start=before.through + 1):
+        series = row["series"]
+        gone = [e.vintage for e in before.editions[series] if e.release == row["id"]]
+        anchors += _anchors(before, series, gone)
+        undo = Release(
+            id, before.through + 1, series, "retraction", reason, now, retracts=row["id"]
+        )
+        releases.append((undo, None))
+    return _close(db, before, releases, anchors)
+
+
+def since(db: Connection, release: int) -> list[Release]:
+    found = rows.select(db, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
+    return [Release(**row) for row in found]
+
+
+def differences(old: pd.Series, new: pd.Series) -> pd.Series:
+    """The values that turn `old` into `new`, with NaN for a withdrawal."""
+    old, new = old.align(new)
+    return new[old != new]
+
+
+class _Writer:
+    """Collects whole editions, so that a file of many series or vintages is one insert."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._changes: list[pd.DataFrame] = []
+        self._editions: list[dict[str, Any]] = []
+
+    def write_editions(
+        self, before: Archive, release: Release, fresh: Mapping[datetime, pd.Series]
+    ) -> None:
+        series = release.series
+        held = [edition.vintage for edition in before.editions.get(series, [])]
+        earlier = {late: early for early, late in pairwise(sorted([*held, *fresh]))}
+        for n, (vintage, values) in enumerate(fresh.items()):
+            if vintage not in earlier:
+                changes = values
+            elif earlier[vintage] in fresh:
+                changes = differences(fresh[earlier[vintage]], values)
+            elif n == 0:
+                changes = differences(_values(before, series, vintage), values)
+            else:
+                # The edition before is about to gain rows itself, so lean on nothing in it.
+                others = [_values(before, series, vintage), *list(fresh.values())[:n]]
+                changes = values.reindex(pd.concat([values, *others]).index.unique())
+            self.write(series, vintage, release.id, changes)
+            alone = bool(changes.count() == len(values))
+            self._editions.append(
+                dict(
+                    series=series,
+                    vintage=vintage,
+                    release=release.id,
+                    whole=True,
+                    self_contained=alone,
+                )
+            )
+
+    def write(self, series: str, vintage: datetime, release: int, changes: pd.Series) -> None:
+        columns = {"period": changes.index, "value": changes.to_numpy()}
+        self._changes.append(
+            pd.DataFrame({"series": series, "vintage": vintage, "release": release, **columns})
+        )
+
+    def flush(self) -> None:
+        if self._changes:
+            rows.insert_frame(self._db, "observations", pd.concat(self._changes))
+        rows.insert(self._db, "editions", self._editions)
+        self._changes, self._editions = [], []
+
+
+def _values(archive: Archive, series: str, moment: datetime) -> pd.Series:
+    vintage = archive.read(series, moment)
+    return NOTHING if vintage is None or vintage.cut_at is not None else vintage.values
+
+
+def _unseen(
+    before: Archive, series: str, dated: Mapping[datetime | None, pd.Series], arrival: Arrival
+) -> Iterator[tuple[datetime, pd.Series]]:
+    taken = {edition.vintage: edition.release for edition in before.editions.get(series, [])}
+    for published, values in dated.items():
+        if published in taken and arrival.kind == "download":
+            published = None  # A correction under the old date is news from when we saw it.
+        vintage = published or arrival.seen_at
+        if published is None or vintage in taken:
+            if differences(_values(before, series, vintage), values).empty:
+                continue
+            if vintage in taken:
+                raise _clash(series, vintage, taken[vintage])
+        yield vintage, values
+
+
+def _anchors(before: Archive, series: str, touched: Iterable[datetime]) -> Anchors:
+    """The first whole edition after each touched date, as it reads now."""
+    anchors, waiting = [], sorted(touched, reverse=True)
+    skip = set(waiting)
+    for edition in before.editions.get(series, []):
+        if (
+            edition.whole
+            and edition.vintage not in skip
+            and waiting
+            and waiting[-1] < edition.vintage
+        ):
+            values = _values(before, series, edition.vintage)
+            anchors.append((series, edition.vintage, edition.release, values))
+            waiting = [vintage for vintage in waiting if vintage > edition.vintage]
+    return anchors
+
+
+def _close(
+    db: Connection,
+    before: Archive,
+    releases: list[tuple[Release, pd.Series | None]],
+    anchors: Anchors,
+) -> list[Release]:
+    """Restore the anchors, and record each release with its effect on the latest values."""
+    if not releases:
+        return []
+    if anchors or any(latest is None for _, latest in releases):
+        rows.insert(db, "releases", [vars(release) for release, _ in releases])
+        after = Archive(db, only=[release.series for release, _ in releases])
+        writer = _Writer(db)
+        for series, vintage, id, values in anchors:
+            writer.write(series, vintage, id, differences(after.scan(series, vintage), values))
+            writer.flush()
+        releases = [(r, _values(after, r.series, datetime.max)) for r, _ in releases]
+    counted = [
+        _counted(release, _values(before, release.series, datetime.max), cast(pd.Series, latest))
+        for release, latest in releases
+    ]
+    rows.replace(db, "releases", "id", [vars(release) for release in counted])
+    return counted
+
+
+def _counted(release: Release, old: pd.Series, new: pd.Series) -> Release:
+    changes = differences(old, new)
+    added, withdrawn = int((~changes.index.isin(old.index)).sum()), int(changes.isna().sum())
+    return replace(
+        release,
+        added=added,
+        withdrawn=withdrawn,
+        revised=len(changes) - added - withdrawn,
+        last_period=None if new.empty else new.index[-1].date(),
+        last_value=None if new.empty else float(new.iloc[-1]),
+    )
+
+
+def _clash(series: str, vintage: datetime, release: int) -> StoreError:
+    return StoreError(
+        f"{series} already has a different vintage dated {vintage:%Y-%m-%d %H:%M}, from release "
+        f"{release}. Correct the date, or take the earlier import back with `nowcast retract`."
+    )

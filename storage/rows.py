@@ -1,0 +1,44 @@
+"""Dicts into tables, and out again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+__all__ = ["Connection", "insert", "insert_frame", "next_id", "replace", "scalar", "select"]
+
+
+def select(db: Connection, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    cursor = db.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def scalar(db: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def next_id(db: Connection, table: str) -> int:
+    return int(scalar(db, f"SELECT coalesce(max(id), 0) + 1 FROM raw.{table}"))
+
+
+def insert(db: Connection, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    import pyarrow
+
+    if rows := list(rows):
+        schema = pyarrow.table(db.sql(f"SELECT * FROM raw.{table} LIMIT 0")).schema
+        insert_frame(db, table, pyarrow.Table.from_pylist(rows, schema))
+
+
+def insert_frame(db: Connection, table: str, frame: Any) -> None:
+    db.register("new_rows", frame)
+    db.execute(f"INSERT INTO raw.{table} BY NAME SELECT * FROM new_rows")
+    db.unregister("new_rows")
+
+
+def replace(db: Connection, table: str, key: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        keys = [row[key] for row in rows]
+        db.execute(f"DELETE FROM raw.{table} WHERE {key} IN (SELECT unnest(?))", [keys])
+        insert(db, table, rows)

@@ -1,0 +1,49 @@
+"""The schema version, and the migrations that raise it."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from storage.records import StoreError
+from storage.rows import Connection, scalar
+
+HERE = Path(__file__).parent
+MIGRATIONS = sorted((HERE / "migrations").glob("*.sql"))
+
+
+def version(db: Connection) -> int:
+    query = "SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'raw' AND table_name = ?"
+    if not scalar(db, query, ["migrations"]):
+        return 0
+    return int(scalar(db, "SELECT max(version) FROM raw.migrations"))
+
+
+def refuse_newer(found: int, path: Path, known: int = len(MIGRATIONS)) -> None:
+    if found > known:
+        raise StoreError(
+            f"{path} has schema version {found}, from a newer nowcast; this one reads up to "
+            f"{known}. Upgrade nowcast. The file was not changed."
+        )
+
+
+def migrate(db: Connection, path: Path, migrations: Sequence[Path] = MIGRATIONS) -> None:
+    """Bring the store up to date in one transaction, after backing it up."""
+    found = version(db)
+    refuse_newer(found, path, len(migrations))
+    if found == len(migrations):
+        return
+    if found:
+        db.execute("CHECKPOINT")
+        shutil.copy2(path, path.with_suffix(f".v{found}.backup"))
+    db.begin()
+    try:
+        db.execute("CREATE SCHEMA IF NOT EXISTS raw")
+        db.execute("CREATE TABLE IF NOT EXISTS raw.migrations (version INTEGER, name VARCHAR)")
+        for number, script in enumerate(migrations[found:], start=found + 1):
+            db.execute(script.read_text())
+            db.execute("INSERT INTO raw.migrations VALUES (?, ?)", [number, script.stem])
+        db.execute((HERE / "views.sql").read_text())
+    except BaseException:
+        db.rollback()
+        raise
+    db.commit()

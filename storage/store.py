@@ -1,0 +1,92 @@
+"""The private store, and the copy of it that readers get.
+
+DuckDB's file lock is exclusive both ways, so writers take turns on `store.duckdb` and everyone
+else reads `history.duckdb`, which is only ever replaced whole.
+"""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from storage import schema
+from storage.history import HISTORY
+from storage.records import StoreError
+from storage.rows import Connection
+
+LOCK_SECONDS = 300
+# DuckDB 2's own file format does not open in 1.x clients.
+SETTINGS = {"storage_compatibility_version": "v1.0.0", "autoinstall_known_extensions": False}
+
+
+class Store:
+    def __init__(self, home: Path) -> None:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.home = home
+        self.path = home / "store.duckdb"
+        self._threads = threading.RLock()
+        self._processes = FileLock(home / "store.lock", timeout=LOCK_SECONDS)
+        self._db: Connection | None = None
+        if not self.path.exists() and (home / HISTORY).exists():
+            raise StoreError(
+                f"{self.path} is missing, and starting afresh would overwrite {HISTORY}. "
+                f"Copy {HISTORY} to {self.path.name} to carry on from it, or move it away."
+            )
+
+    @contextmanager
+    def session(self) -> Iterator[Connection]:
+        """Hold the store open. Sessions nest, so several steps can share one opening."""
+        with self._threads:
+            if self._db is not None:
+                yield self._db
+                return
+            try:
+                with self._processes, self._open() as self._db:
+                    schema.migrate(self._db, self.path)
+                    yield self._db
+            except Timeout:
+                raise StoreError(
+                    f"another nowcast command has held {self.path} for {LOCK_SECONDS} s"
+                ) from None
+            except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as e:
+                raise StoreError(f"cannot use {self.path}: {e}") from e
+            finally:
+                self._db = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self.session() as db:
+            db.begin()
+            try:
+                yield db
+            except BaseException:
+                db.rollback()
+                raise
+            db.commit()
+
+    def publish(self) -> None:
+        draft = self.home / f".{HISTORY}.draft"
+        with self.session() as db:
+            db.execute("CHECKPOINT")
+            try:
+                shutil.copyfile(self.path, draft)
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+                draft.replace(self.home / HISTORY)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _open(self) -> Connection:
+        if not self.path.exists():
+            # A kill while DuckDB writes a new file's header would leave it unreadable for good.
+            draft = self.home / ".store.draft"
+            draft.unlink(missing_ok=True)
+            duckdb.connect(draft, config=dict(SETTINGS)).close()
+            draft.chmod(0o600)
+            draft.replace(self.path)
+        return duckdb.connect(self.path, config=dict(SETTINGS))
