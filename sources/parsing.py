@@ -3,7 +3,9 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -78,6 +80,14 @@ def parse_dates(cells: Sequence[object], date_format: str) -> pd.DatetimeIndex:
     if dates.hasnans:
         raise SourceError(f"{str(cells[dates.isna().argmax()])[:30]!r} is not a date")
     return dates
+
+
+def parse_period(label: str) -> pd.Period:
+    """A year, a quarter (`2024 Q3`, `2024Q3`) or a month (`2024 JUL`, `2024M07`)."""
+    if re.fullmatch(r"\d{4} ?(Q\d|M\d\d|[A-Z]{3})?", label):
+        with suppress(ValueError):
+            return pd.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
+    raise SourceError(f"{label[:30]!r} is not a year, a quarter or a month")
 
 
 def tidy(periods: pd.DatetimeIndex, cells: Sequence[object]) -> pd.Series:

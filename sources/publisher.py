@@ -39,5 +39,13 @@ def poll_file(
     return Poll(Download(parse(reply.body), reply.sha256), reply.memo)
 
 
+def dated_poll(download: Download, previous: Memo, memo: Memo) -> Poll:
+    """A correction under an unchanged release date was not known then, so it loses that date."""
+    published = str(download.published)
+    if published == previous.get("published"):
+        download = replace(download, published=None)
+    return Poll(download, {**memo, "published": published})
+
+
 def with_query(url: str, query: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}{query}"

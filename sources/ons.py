@@ -1,0 +1,123 @@
+"""A time series of the UK's Office for National Statistics."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from sources.base import Download, Memo, Poll, SourceError
+from sources.parsing import csv_rows, parse_period, tidy
+from sources.publisher import Publisher, Url, dated_poll, with_query
+from sources.web import Reply, Web
+
+_GDP = "/economy/grossdomesticproductgdp/timeseries"
+_OUTPUT = "/economy/economicoutputandproductivity/output/timeseries"
+KNOWN_PATHS = {
+    "ABMI": (f"{_GDP}/abmi/pn2", f"{_GDP}/abmi/qna"),
+    "ECY2": (f"{_GDP}/ecy2/mgdp",),
+    "L2NC": (f"{_GDP}/l2nc/ukea",),
+    "L2N8": (f"{_GDP}/l2n8/ukea",),
+    "S2KU": (f"{_OUTPUT}/s2ku/ios1",),
+    "K222": (f"{_OUTPUT}/k222/diop",),
+    "K22A": (f"{_OUTPUT}/k22a/diop",),
+}
+# The files give only the day. GDP and output come out at 07:00.
+RELEASE_HOUR, RELEASE_ZONE = 7, ZoneInfo("Europe/London")
+
+Periods = Literal["months", "quarters", "years"]
+_FINEST_FIRST: dict[Periods, str] = {"months": "M", "quarters": "Q", "years": "Y"}
+
+
+class _Match(BaseModel):
+    uri: str
+
+
+class _Search(BaseModel):
+    items: list[_Match]
+
+
+class Ons(Publisher):
+    url: Url = "https://www.ons.gov.uk/generator"
+    search_url: Url = "https://api.beta.ons.gov.uk/v1/search"
+    paths: tuple[Annotated[str, StringConstraints(pattern=r"^/\S+$")], ...] = ()
+    """One for each data set that carries the series. By default known, or else searched for."""
+    periods: Periods | None = None
+    """Which of the file's rows to read. By default the finest it has."""
+
+    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+        """Data sets take turns at being newest, so all are read and the latest release wins."""
+        code = code.upper()
+        # A mirror has one file for the series, whichever data set it came from.
+        paths = ["mirror"] if web.mirrored else self._paths(code, web, memo)
+        kept, downloads, failures = dict(memo), [], []
+        for path in paths:
+            url = with_query(self.url, urlencode({"format": "csv", "uri": path}, safe="/"))
+            try:
+                reply = web.get(
+                    url, mirror_name=f"{code}.csv", memo=json.loads(memo.get(path, "{}"))
+                )
+                if reply:
+                    downloads.append(self._parse(reply, code))
+                    kept[path] = json.dumps(reply.memo)
+            except SourceError as error:
+                failures.append(f"{path.rpartition('/')[2]}: {error}" if paths[1:] else str(error))
+        if len(failures) == len(paths):
+            raise SourceError("; ".join(failures))
+        if not web.mirrored:
+            kept["paths"] = " ".join(paths)
+        warning = f"a newer release may be missed: {'; '.join(failures)}" if failures else None
+        return replace(_latest(downloads, kept, rivals=len(paths) > 1), warning=warning)
+
+    def _paths(self, code: str, web: Web, memo: Memo) -> list[str]:
+        known = self.paths or KNOWN_PATHS.get(code) or memo.get("paths", "").split()
+        if known:
+            return list(known)
+        query = urlencode({"content_type": "timeseries", "cdids": code})
+        answer = web.call(with_query(self.search_url, query))
+        with suppress(ValidationError):
+            uris = {match.uri for match in _Search.model_validate_json(answer.body).items}
+            if found := sorted(uri for uri in uris if f"/timeseries/{code.lower()}/" in uri):
+                return found
+        raise SourceError(
+            f"the ONS search found no series {code} ({answer.summary}); check `id`, or set `paths`"
+        )
+
+    def _parse(self, reply: Reply, code: str) -> Download:
+        rows = list(csv_rows(reply.body))
+        about = {row[0].casefold(): row[1] for row in rows if row[1:] and not row[0][:1].isdigit()}
+        if about.get("cdid", "").upper() != code:
+            raise SourceError(f"the download holds {about.get('cdid', 'no CDID')[:30]}, not {code}")
+        data = [row for row in rows if row[0][:1].isdigit()]
+        if any(len(row) != 2 for row in data) or reply.body.endswith(b","):
+            raise SourceError("a row is not a period and a value; the download may be cut short")
+        values = self._select([(parse_period(label), cell) for label, cell in data])
+        return Download(values, reply.sha256, _published(about.get("release date", "")))
+
+    def _select(self, rows: list[tuple[pd.Period, str]]) -> pd.Series:
+        for periods in [self.periods] if self.periods else _FINEST_FIRST:
+            chosen = [row for row in rows if row[0].freqstr[0] == _FINEST_FIRST[periods]]
+            if chosen:
+                starts = pd.DatetimeIndex([period.start_time for period, _ in chosen])
+                return tidy(starts, [cell for _, cell in chosen])
+        raise SourceError(f"the download holds no {self.periods or 'values'}")
+
+
+def _published(text: str) -> datetime:
+    try:
+        day = datetime.strptime(text, "%d-%m-%Y")
+    except ValueError:
+        raise SourceError(f"the release date, {text[:30]!r}, is not DD-MM-YYYY") from None
+    return day.replace(hour=RELEASE_HOUR, tzinfo=RELEASE_ZONE).astimezone(UTC).replace(tzinfo=None)
+
+
+def _latest(downloads: list[Download], memo: Memo, *, rivals: bool) -> Poll:
+    latest = max(downloads, key=lambda download: str(download.published), default=None)
+    if latest is None or (rivals and str(latest.published) < memo.get("published", "")):
+        return Poll(None, memo)
+    return dated_poll(latest, memo, memo)
