@@ -17,8 +17,8 @@ class ReadOptions(BaseModel):
         None, min_length=1, description="The header or row label of the series to read."
     )
     sheet: str | None = Field(None, min_length=1, description="The workbook's sheet, by name.")
-    dates: Literal["dmy", "mdy"] | None = Field(
-        None, description="Whether 01/02/2024 has the day or the month first."
+    dates: Literal["dmy", "mdy", "ymd"] | None = Field(
+        None, description="The order of day, month and year in 01/02/24."
     )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: str | None = Field(

@@ -1,0 +1,62 @@
+"""A user's own file, on disk or at an address, watched for changes."""
+
+from pathlib import Path, PurePosixPath
+from typing import Self
+from urllib.parse import unquote, urlsplit
+
+import pandas as pd
+from pydantic import model_validator
+
+from sources.base import Download, Memo, Poll, Source, SourceError
+from sources.publisher import Url
+from sources.tables import ReadOptions, Table, read_bytes, read_table
+from sources.web import Reply, Web, digest
+
+
+class FileSource(ReadOptions, Source):
+    path: Path | None = None
+    url: Url | None = None
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.path is None) == (self.url is None):
+            raise ValueError("a file source needs either path or url, and not both")
+        return self
+
+    def poll(self, series: str, web: Web, memo: Memo) -> Poll:
+        # Under other settings, such as another column, the same bytes are another series.
+        settings = digest(self.model_dump_json().encode())
+        name, reply = self._fetch(series, web, memo if memo.get("settings") == settings else {})
+        if reply is None:
+            return Poll(None, memo)
+        table = read_table(reply.body, name, self.model_copy(update={"series": series}))
+        return Poll(_download(table, name, reply.sha256), {**reply.memo, "settings": settings})
+
+    def _fetch(self, series: str, web: Web, memo: Memo) -> tuple[str, Reply | None]:
+        if self.path is None:
+            url = self.url or ""
+            name = unquote(PurePosixPath(urlsplit(url).path).name) or f"{series}.csv"
+            return name, web.get(url, mirror_name=name, memo=memo)
+        body = read_bytes(self.path)
+        sha256 = digest(body)
+        unchanged = sha256 == memo.get("sha256")
+        return self.path.name, None if unchanged else Reply(body, sha256, {"sha256": sha256})
+
+
+def _download(table: Table, name: str, sha256: str) -> Download:
+    rows = table.rows.drop(columns="series")
+    dated = rows["vintage"].notna().all()
+    if dated and table.complete:
+        rows = _changes(rows)
+    latest = rows.drop_duplicates("period", keep="last").set_index("period")["value"].dropna()
+    if latest.empty:
+        raise SourceError(f"{name}: every value of the series is withdrawn.")
+    return Download(latest.rename(None).rename_axis(None), sha256, vintages=rows if dated else None)
+
+
+def _changes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Whole vintages as what each one changed. A period that one leaves out is withdrawn."""
+    wide = rows.pivot(index="period", columns="vintage", values="value")
+    before = wide.shift(axis="columns")
+    changed = wide.ne(before) & (wide.notna() | before.notna())
+    return wide.stack()[changed.stack()].rename("value").reset_index()

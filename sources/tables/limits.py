@@ -1,0 +1,27 @@
+"""How large a file may be. Each limit is checked before the memory would be spent."""
+
+from sources.base import SourceError
+
+MAX_BYTES = 128 * 2**20
+MAX_EXPANDED_BYTES = 256 * 2**20
+MAX_CELLS = 10_000_000
+MAX_SERIES = 50_000
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise SourceError(
+            f"{what} is over the limit of {limit // 2**20} MiB. Export only the series you need."
+        )
+
+
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise SourceError(
+            f"it has {count:,} {what}, over the limit of {limit:,}. "
+            "Export only the series you need."
+        )
+
+
+def check_cells(count: int) -> None:
+    check_count(count, MAX_CELLS, "cells or more, counting the empty ones up to the farthest")
