@@ -1,8 +1,6 @@
 """The Philadelphia Fed's Aruoba-Diebold-Scotti business conditions index."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Sequence
 
 import pandas as pd
@@ -11,11 +9,11 @@ from python_calamine import CalamineError, CalamineWorkbook
 from sources.base import Memo, Poll, SourceError
 from sources.parsing import find_column, parse_dates, require_data, tidy
 from sources.publisher import Publisher, Url, poll_file
+from sources.tables.xlsx import check_xlsx
 from sources.web import Web
 
 FILE_NAME = "ADS_Index_Most_Current_Vintage.xlsx"
-MAX_UNZIPPED_BYTES = 50_000_000  # The real workbook unzips to about 5 MB.
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+MAX_UNZIPPED_BYTES = 50 * 2**20  # The real workbook unzips to about 5 MB.
 
 
 class Ads(Publisher):
@@ -37,16 +35,9 @@ class Ads(Publisher):
 
 def _first_sheet(body: bytes) -> Sequence[Sequence[object]]:
     require_data(body)
+    check_xlsx(body, MAX_UNZIPPED_BYTES)
     try:
-        with zipfile.ZipFile(io.BytesIO(body)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-                raise SourceError(
-                    f"the workbook unzips to more than the limit of {MAX_UNZIPPED_BYTES / 1e6:g} MB"
-                )
-            # Checksums expose damage, and a member larger than it claims to be.
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(f"{damaged} is damaged")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
         return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
-    except (*_ZIP_FAULTS, CalamineError) as error:
-        raise SourceError(f"the download is cut short or is not a workbook ({error})") from error
+    except CalamineError as error:
+        raise SourceError(f"the workbook is damaged ({error})") from error

@@ -43,11 +43,9 @@ def _cut_short(old: pd.Series, new: pd.Series) -> str | None:
 def _history_gone(old: pd.Series, new: pd.Series) -> str | None:
     """A rolling window loses early periods too, but keeps its length and has no holes."""
     lost = old.index.difference(new.index)
-    holes = (lost > new.index[0]).sum()
-    shrinkage = len(old) - len(new)
-    if shrinkage > max(FEW_PERIODS, MAX_SHRINKAGE * len(old)) or holes > max(
-        FEW_PERIODS, MAX_HOLES * len(old)
-    ):
+    shrunk = len(old) - len(new) > max(FEW_PERIODS, MAX_SHRINKAGE * len(old))
+    holed = (lost > new.index[0]).sum() > max(FEW_PERIODS, MAX_HOLES * len(old))
+    if shrunk or holed:
         return f"much of its history is gone: {len(lost):,} of the {len(old):,} periods held"
     return None
 

@@ -26,6 +26,7 @@ class Case:
 CASES = {
     "ads": Case(layouts.ads, "ADS_Index_Most_Current_Vintage.xlsx"),
     "chicago_fed": Case(layouts.chicago_fed, "nfci-data-series-csv.csv"),
+    "file": Case(layouts.fred, "mine.csv", {"url": "https://desk.test/mine.csv"}),
     "fred": Case(layouts.fred, "X.csv"),
     "gsw": Case(layouts.gsw, "feds200628.csv"),
     "ons": Case(layouts.ons, "X.csv", {"paths": ["/topic/timeseries/x/set"]}),

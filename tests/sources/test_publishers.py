@@ -8,7 +8,7 @@ from datetime import date, datetime
 import httpx
 import pytest
 
-from sources.ads import MAX_UNZIPPED_BYTES, Ads
+from sources.ads import Ads
 from sources.base import SourceError
 from sources.chicago_fed import ChicagoFed
 from sources.fred import Fred
@@ -50,9 +50,10 @@ def test_the_2019_ads_layout_has_date_cells_and_dated_blank_rows(poll_body):
 
 def test_a_workbook_that_unzips_hugely_is_refused(poll_body):
     buffer = io.BytesIO(layouts.ads(VALUES))
-    with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/padding.xml", bytes(MAX_UNZIPPED_BYTES))
-    with pytest.raises(SourceError, match="unzips to more"):
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.writestr("xl/padding.xml", b"")
+        archive.getinfo("xl/padding.xml").file_size = 10**9
+    with pytest.raises(SourceError, match="over the limit"):
         poll_body(Ads(), buffer.getvalue())
 
 
