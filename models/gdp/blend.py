@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.gdp.members import MEMBERS
 from models.gdp.regression import Floats, Usual
 
-MEMBERS = ("bridge", "factor", "simple")
 MIN_ERRORS = 12
 BANDWIDTH_MONTHS = 0.8
-OWN_ERROR_PENALTY = 0.1
+OWN_ERROR_PENALTY = 0.2
 """Added to each member's error variance, so that near-twins share their weight."""
 TAIL_DEGREES = 5
 _MEAN_ABSOLUTE_T = 0.949
@@ -26,9 +26,18 @@ class Record:
     """A column for each of `MEMBERS`, blank where it had no answer."""
 
     def scored(self, members: Sequence[str]) -> list[str]:
-        """Those with enough errors to be judged on."""
-        counts = dict(zip(MEMBERS, np.isfinite(self.errors).sum(axis=0), strict=True))
-        return [member for member in members if counts[member] >= MIN_ERRORS]
+        """Those with enough errors in common to be judged on."""
+        kept: list[str] = []
+        for member in members:
+            if len(self.of([*kept, member]).errors) >= MIN_ERRORS:
+                kept.append(member)
+        return kept
+
+    def of(self, members: Sequence[str]) -> "Record":
+        """These members' columns, in the rows where all of them answered."""
+        errors = self.errors[:, [list(MEMBERS).index(member) for member in members]]
+        complete = np.isfinite(errors).all(axis=1)
+        return Record(self.months_known[complete], errors[complete])
 
 
 @dataclass(frozen=True)
@@ -42,9 +51,8 @@ def learn(record: Record, members: Sequence[str], months_known: float) -> Blend:
     """The weights, none negative and adding to one, that would have erred least."""
     from scipy.optimize import nnls
 
-    errors = record.errors[:, [MEMBERS.index(member) for member in members]]
-    complete = np.isfinite(errors).all(axis=1)
-    errors, stages = errors[complete], record.months_known[complete]
+    shared = record.of(members)
+    errors, stages = shared.errors, shared.months_known
     distance = (stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
     rows = np.exp((np.min(distance**2) - distance**2) / 2) * Usual.of(errors).trust(errors)
     rows /= rows.sum()

@@ -12,7 +12,9 @@ from models.gdp.grid import quarter_means
 from models.gdp.months import Months
 from models.gdp.regression import (
     Floats,
+    Shrinkage,
     Usual,
+    compound,
     lagged,
     last_observed,
     log_change,
@@ -20,10 +22,8 @@ from models.gdp.regression import (
     regress,
 )
 
-PRIOR_QUARTERS = 12.0
-HALF_LIFE_QUARTERS = 40.0
-PRICE_PRIOR_QUARTERS = 0.1
-PRICE_HALF_LIFE_QUARTERS = 6.0
+EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
+IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.1)
 TRADE_SIGMAS = 3.0
 
 
@@ -51,6 +51,10 @@ class Accounts:
     contributions: Mapping[str, Floats]
     """By component, in annualised points. They add up to `growth`."""
     growth: Floats
+    demand: Floats
+    """Growth without trade and inventories, which are the worst measured."""
+    absorbed: Floats
+    """The part of a swing in net exports that is set against inventories."""
 
 
 def add_up(
@@ -60,28 +64,45 @@ def add_up(
     gdp: Floats,
 ) -> Accounts:
     parts = list(components.values())
+    roles = np.array([c.role for c in parts])
+    levels = _levels(parts, published, months)
+    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
+    # The components' own sum stands in for GDP, which may be on another base year for some weeks.
+    points = 100 * (signed - lagged(signed)) / lagged(signed.sum(axis=1))[:, None]
+    known = min(last_observed(published[c.series]) for c in parts) + 1
+    points *= _relative_prices(points[:known], gdp[:known])
+    excess = np.zeros(len(points))
+    if "inventories" in roles:
+        excess = _excess_trade(points[:, np.isin(roles, ["exports", "imports"])].sum(axis=1), known)
+        points -= np.outer(excess, roles == "inventories")
+    # (1 + g)^4 - 1 is g times this, so the parts keep their proportions even where g is zero.
+    rise = 1 + points.sum(axis=1) / 100
+    compounding = (1 + rise) * (1 + rise**2)
+    annual = points * compounding[:, None]
+    return Accounts(
+        levels=levels,
+        contributions=dict(zip(components, annual.T, strict=True)),
+        growth=annual.sum(axis=1),
+        demand=annual[:, roles == "spending"].sum(axis=1),
+        absorbed=excess * compounding,
+    )
+
+
+def _levels(
+    parts: list[Component], published: Mapping[str, Floats], months: Mapping[str, Months]
+) -> dict[str, Floats]:
     if absent := [c.series for c in parts if c.series not in published]:
         raise ModelError(f"no data for {', '.join(absent)}")
-    levels = {
-        c.series: _spending(published[c.series], c, months)
+    flows = [c for c in parts if c.role != "inventories"]
+    if signed := [c.series for c in flows if (published[c.series] <= 0).any()]:
+        raise ModelError(f"{signed[0]} is not always positive, which only inventories may be")
+    levels = {c.series: _spending(published[c.series], c, months) for c in flows}
+    sales = np.sum([c.sign * levels[c.series] for c in flows], axis=0)
+    return levels | {
+        c.series: _inventories(published[c.series], sales, c, months)
         for c in parts
-        if c.role != "inventories"
+        if c.role == "inventories"
     }
-    # The components' own sum stands in for GDP, which may be on another base year for some weeks.
-    sales = np.sum([c.sign * levels[c.series] for c in parts if c.series in levels], axis=0)
-    for c in parts:
-        if c.role == "inventories":
-            levels[c.series] = _inventories(published[c.series], sales, c, months)
-    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
-    points = 100 * (signed - lagged(signed)) / lagged(signed.sum(axis=1))[:, None]
-    last = min(last_observed(published[c.series]) for c in parts)
-    points *= _relative_prices(points[: last + 1], gdp[: last + 1])
-    points = _absorb_trade(points, parts, last)
-    total = points.sum(axis=1)
-    # (1 + g)^4 - 1 is g times this, so the parts keep their proportions even where g is zero.
-    compounding = (2 + total / 100) * (1 + (1 + total / 100) ** 2)
-    annual = points * compounding[:, None]
-    return Accounts(levels, dict(zip(components, annual.T, strict=True)), annual.sum(axis=1))
 
 
 def _spending(levels: Floats, component: Component, months: Mapping[str, Months]) -> Floats:
@@ -91,9 +112,7 @@ def _spending(levels: Floats, component: Component, months: Mapping[str, Months]
         if id in months
     ]
     growth = _bridge(log_change(levels), sources)
-    last = last_observed(levels)
-    ahead = levels[last] * np.exp(growth[last + 1 :].cumsum() / 100)
-    return np.concatenate([levels[: last + 1], ahead])
+    return compound(levels, growth)
 
 
 def _inventories(
@@ -113,7 +132,7 @@ def _bridge(values: Floats, sources: list[tuple[Floats, float]]) -> Floats:
     current = [source for source, _ in sources]
     x = np.column_stack([lagged(values), *current, *map(lagged, current)])
     prior = np.array([0.0, *(weight for _, weight in sources), *(0.0 for _ in sources)])
-    line = regress(values, x, prior, PRIOR_QUARTERS, HALF_LIFE_QUARTERS)
+    line = regress(values, x, prior, EQUATION)
     filled = values.copy()
     for quarter in range(last_observed(values) + 1, len(values)):
         x[quarter, 0] = filled[quarter - 1]
@@ -129,18 +148,16 @@ def _relative_prices(points: Floats, gdp: Floats) -> Floats:
     """
     growth = 100 * (gdp / lagged(gdp) - 1)
     ones = np.ones(points.shape[1])
-    return regress(growth, points, ones, PRICE_PRIOR_QUARTERS, PRICE_HALF_LIFE_QUARTERS).slopes
+    return regress(growth, points, ones, IDENTITY).slopes
 
 
-def _absorb_trade(points: Floats, parts: list[Component], last: int) -> Floats:
-    """Move into inventories the part of a swing in net exports that is beyond the usual range.
+def _excess_trade(net_exports: Floats, known: int) -> Floats:
+    """The part of a forecast swing in net exports that is beyond the usual range.
 
     Goods rushed in ahead of a strike or a tariff are stocked, not taken from production, and the
     monthly inventory surveys catch few of them.
     """
-    roles = np.array([c.role for c in parts])
-    net = points[:, np.isin(roles, ["exports", "imports"])].sum(axis=1)
-    excess = net - Usual.of(observed(net[: last + 1])).clip(net, TRADE_SIGMAS)
-    excess[: last + 1] = 0.0
-    absorbed: Floats = points - np.outer(excess, roles == "inventories")
-    return absorbed
+    usual = Usual.of(observed(net_exports[:known]))
+    excess = net_exports - usual.clip(net_exports, TRADE_SIGMAS)
+    excess[:known] = 0.0
+    return excess

@@ -9,12 +9,14 @@ import pandas as pd
 
 from models.base import ModelError
 from models.gdp.grid import HISTORY_QUARTERS, annualise
-from models.gdp.regression import Floats, Usual, observed
+from models.gdp.regression import Floats, Shrinkage, Usual, observed, regress
 
-MAX_ITERATIONS = 200
-TOLERANCE = 1e-4
-FILTER_QUARTERS = 8
-"""How far back the smoother starts. Older data has no measurable effect on the nowcast."""
+MAX_ITERATIONS = 300
+TOLERANCE = 1e-5
+FILTER_QUARTERS = 40
+DRIFT = Shrinkage(prior_rows=0, half_life=40, intercept_half_life=12, prior_doubt=0.1)
+_FACTOR_STATES = 5
+"""The state opens with the factor's five months that make up a quarter's growth."""
 _MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 
 
@@ -27,11 +29,19 @@ class Factors:
     initial_cov: Floats
 
     def growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
-        """Annualised growth by quarter of the grid, from the smoothed state."""
+        """Annualised growth by quarter of the grid.
+
+        The model's means are constant and productivity is not, so its recent gap to published
+        growth is carried forward.
+        """
+        common = self.common_growth(changes, gdp_growth)
+        line = regress(gdp_growth, common[:, None], np.ones(1), DRIFT)
+        return annualise(line.intercept + line.slopes[0] * common)
+
+    def common_growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
+        """The growth that the smoothed factor implies, in log percent a quarter."""
         from statsmodels.tsa.statespace.kalman_smoother import SMOOTHER_STATE, KalmanSmoother
 
-        if not any(id in changes for id in self.ids):
-            raise ModelError("none of its indicators has data")
         start = HISTORY_QUARTERS - FILTER_QUARTERS
         table = self.usual.clip(_table(self.ids, changes, gdp_growth)[3 * start :])
         states, shocks = self.matrices["selection"].shape
@@ -39,9 +49,9 @@ class Factors:
         smoother.bind(np.ascontiguousarray((table - self.usual.centre) / self.usual.spread))
         smoother.initialize_known(np.zeros(states), self.initial_cov)
         state = smoother.smooth(SMOOTHER_STATE).smoothed_state
-        standard = (self.matrices["design"][-1] @ state)[2::3]
+        standard = (self.matrices["design"][-1, :_FACTOR_STATES] @ state[:_FACTOR_STATES])[2::3]
         growth = self.usual.centre[-1] + self.usual.spread[-1] * standard
-        return np.concatenate([np.full(start, np.nan), annualise(growth)])
+        return np.concatenate([np.full(start, np.nan), growth])
 
 
 def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:

@@ -7,7 +7,9 @@ import numpy as np
 
 from models.gdp.regression import (
     Floats,
+    Shrinkage,
     Usual,
+    compound,
     lagged,
     last_observed,
     log_change,
@@ -18,8 +20,7 @@ from models.gdp.regression import (
 MIN_MONTHS = 36
 TREND_MONTHS = 12
 OWN_LAGS = 3
-PRIOR_MONTHS = 12.0
-HALF_LIFE_MONTHS = 120.0
+EQUATION = Shrinkage(prior_rows=4, half_life=180, intercept_half_life=120)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def complete(
     for id, values in levels.items():
         published = values if id in surveys else log_change(values)
         changes = extend(published, [done[h].changes for h in helpers[id] if h in done])
-        filled = changes if id in surveys else _compound(values, changes)
+        filled = changes if id in surveys else compound(values, changes)
         done[id] = Months(published, changes, filled)
     return done
 
@@ -61,7 +62,7 @@ def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
     trend[: TREND_MONTHS - 1] = np.nan
     own = [*(lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)), lagged(trend)]
     x = np.column_stack([*own, *outside])
-    line = regress(values, x, np.zeros(x.shape[1]), PRIOR_MONTHS, HALF_LIFE_MONTHS)
+    line = regress(values, x, np.zeros(x.shape[1]), EQUATION)
     filled = values.copy()
     for month in range(last_observed(values) + 1, len(values)):
         year = calm[month - TREND_MONTHS : month]
@@ -70,9 +71,3 @@ def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
         filled[month] = line.at(x[month])
         calm[month] = usual.clip(filled[month])
     return filled
-
-
-def _compound(levels: Floats, changes: Floats) -> Floats:
-    last = last_observed(levels)
-    ahead = levels[last] * np.exp(changes[last + 1 :].cumsum() / 100)
-    return np.concatenate([levels[: last + 1], ahead])

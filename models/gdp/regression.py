@@ -47,22 +47,39 @@ class Line:
         return self.intercept + float(x @ self.slopes)
 
 
-def regress(y: Floats, x: Floats, prior: Floats, strength: float, half_life: float) -> Line:
-    """Least squares on the complete rows, with slopes shrunk toward `prior`.
+@dataclass(frozen=True)
+class Shrinkage:
+    """How far an equation trusts its prior and its older rows."""
 
-    The prior counts for `strength` rows. A row's weight halves every `half_life` rows back.
-    """
+    prior_rows: float
+    """How many rows the belief in a zero slope counts for."""
+    half_life: float
+    """The rows after which a row's weight in the slopes has halved."""
+    intercept_half_life: float
+    """The same for the intercept, since trends move faster than elasticities."""
+    prior_doubt: float = 0.25
+    """The standard deviation of a prior slope other than zero, as a share of it."""
+
+
+def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Line:
+    """Least squares on the complete rows, with slopes shrunk toward `prior`."""
     rows = np.column_stack([y, x])
     rows = rows[np.isfinite(rows).all(axis=1)]
     if not len(rows):
         return Line(0.0, prior)
-    weights = Usual.of(rows).trust(rows) * 0.5 ** (np.arange(len(rows))[::-1] / half_life)
-    mean = weights @ rows / weights.sum()
-    centred = rows - mean
+    trust, age = Usual.of(rows).trust(rows), np.arange(len(rows))[::-1]
+    rows[:, 0] -= rows[:, 1:] @ prior
+    weights = trust * 0.5 ** (age / shrinkage.half_life)
+    centred = rows - weights @ rows / weights.sum()
     moments = (centred.T * weights) @ centred
-    penalty = strength * moments.diagonal()[1:] / weights.sum() + _TINY
-    slopes = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0] + penalty * prior)
-    return Line(float(mean[0] - mean[1:] @ slopes), slopes)
+    variances = moments.diagonal() / weights.sum()
+    # An accounting slope must hold even where its series has hardly varied, as prices long did.
+    firm = variances[0] / ((shrinkage.prior_doubt * prior) ** 2 + _TINY)
+    penalty = np.where(prior == 0, shrinkage.prior_rows * variances[1:], firm) + _TINY
+    shifts = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0])
+    recent = trust * 0.5 ** (age / shrinkage.intercept_half_life)
+    intercept = recent @ (rows[:, 0] - rows[:, 1:] @ shifts) / recent.sum()
+    return Line(float(intercept), prior + shifts)
 
 
 def lagged(values: Floats, periods: int = 1) -> Floats:
@@ -72,6 +89,13 @@ def lagged(values: Floats, periods: int = 1) -> Floats:
 def log_change(levels: Floats) -> Floats:
     """Growth on the period before, in log percent."""
     return 100 * np.log(levels / lagged(levels))
+
+
+def compound(levels: Floats, log_changes: Floats) -> Floats:
+    """The levels, carried on from the last one known."""
+    last = last_observed(levels)
+    ahead = levels[last] * np.exp(log_changes[last + 1 :].cumsum() / 100)
+    return np.concatenate([levels[: last + 1], ahead])
 
 
 def observed(values: Floats) -> Floats:

@@ -1,20 +1,32 @@
-"""GDP growth as it was first printed."""
+"""GDP growth as it was first printed, and what a naive forecaster would have said before."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from models.base import Past
 
+NAIVE_QUARTERS = 40
+
+
+@dataclass(frozen=True)
+class Naive:
+    """From the vintage of `day`: mean growth over 40 quarters, and the last quarter's."""
+
+    day: pd.Timestamp
+    mean: float
+    last: float
+
 
 @dataclass(frozen=True)
 class FirstRelease:
-    quarter: str
     day: pd.Timestamp
     growth: float
-    naive_mean: float
-    """The mean of the 40 quarters before it, as they stood just before this release."""
-    naive_last: float
+    earlier: tuple[Naive, ...] = field(default=(), repr=False)
+    """One for each earlier vintage, oldest first."""
+
+    def naive(self, day: pd.Timestamp) -> Naive | None:
+        return next((naive for naive in reversed(self.earlier) if naive.day <= day), None)
 
 
 def annualised_growth(levels: pd.Series) -> pd.Series:
@@ -25,18 +37,20 @@ def annualised_growth(levels: pd.Series) -> pd.Series:
 
 
 def first_releases(past: Past, series: str) -> dict[str, FirstRelease]:
-    """The quarters that arrived after the oldest vintage: its own may have been revised."""
+    """By quarter, for each that was the newest in a vintage after the oldest.
+
+    Any other quarter may already have been revised when it was first seen.
+    """
     releases: dict[str, FirstRelease] = {}
-    earlier: pd.Series | None = None
+    earlier: list[Naive] = []
+    newest = ""
     for day in past.vintage_days(series):
         levels = past.as_of(day).series.get(series)
-        if levels is None:
+        if levels is None or (growth := annualised_growth(levels)).empty:
             continue
-        if earlier is not None and levels.index[-1] > earlier.index[-1]:
-            known = annualised_growth(earlier.iloc[-41:])
-            new = annualised_growth(levels.loc[earlier.index[-1] :])
-            for quarter, growth in new.items() if len(known) else ():
-                first = FirstRelease(quarter, day, growth, known.mean(), known.iloc[-1])
-                releases.setdefault(quarter, first)
-        earlier = levels
+        last = float(growth.iloc[-1])
+        if earlier and growth.index[-1] > newest:
+            releases[growth.index[-1]] = FirstRelease(day, last, tuple(earlier))
+        newest = max(newest, growth.index[-1])
+        earlier.append(Naive(day, float(growth.iloc[-NAIVE_QUARTERS:].mean()), last))
     return releases

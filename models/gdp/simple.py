@@ -9,10 +9,9 @@ from pydantic import Field
 from models.base import Forecast, Known, Model, Past, categorise
 from models.gdp.grid import Grid, annualise, quarter_means
 from models.gdp.months import extend, usable
-from models.gdp.regression import Floats, Usual, lagged, log_change, observed, regress
+from models.gdp.regression import Floats, Shrinkage, Usual, lagged, log_change, observed, regress
 
-PRIOR_QUARTERS = 4.0
-HALF_LIFE_QUARTERS = 60.0
+EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def project(grid: Grid, known: Known, target: str, index: str | None) -> Project
     ):
         columns[index] = quarter_means(extend(months, []))
     x = np.column_stack(list(columns.values()))
-    line = regress(growth, x, np.zeros(len(columns)), PRIOR_QUARTERS, HALF_LIFE_QUARTERS)
+    line = regress(growth, x, np.zeros(len(columns)), EQUATION)
     for quarter in grid.targets:
         x[quarter, 0] = usual.clip(growth[quarter - 1]) - base
         growth[quarter] = line.at(x[quarter])

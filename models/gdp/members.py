@@ -1,0 +1,121 @@
+"""The nowcast's inputs, and what each member makes of one day's data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from models.base import Known, ModelError, Settings
+from models.gdp import bridge, simple
+from models.gdp.factor import Factors
+from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, Grid, annualise
+from models.gdp.months import Months, complete, usable
+from models.gdp.regression import Floats, log_change, observed
+
+MEMBERS = {
+    "bridge": "component bridge",
+    "demand": "domestic demand",
+    "factor": "factor model",
+    "simple": "simple model",
+}
+REMAINDER = "other models"
+FURTHEST_MONTHS = 9
+"""A series that stops earlier than this before a quarter says no less about it."""
+
+
+@dataclass(frozen=True)
+class Views:
+    grid: Grid
+    published: Floats
+    """Annualised growth as published, by quarter of the grid."""
+    growth: Mapping[str, Floats]
+    """The same as forecast, by member."""
+    accounts: bridge.Accounts | None
+    last_months: Floats
+    absent: tuple[str, ...]
+    failures: Mapping[str, str]
+
+    def months_known(self, quarter: int) -> float:
+        """How far the average series reaches into the quarter; negative if it stops short."""
+        return float((self.last_months + 1 - 3 * quarter).clip(-FURTHEST_MONTHS, 3).mean())
+
+
+class Members(Settings):
+    series: str = "GDPC1"
+    index: str | None = None
+    """A business conditions index, such as ADS, for the simple member."""
+    indicators: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Monthly series, each with those above it that help forecast its missing months."""
+    surveys: tuple[str, ...] = ()
+    """Indicators that are read as they are, not as growth rates."""
+    factor: tuple[str, ...] = ()
+    """The indicators in the factor model."""
+    components: dict[str, bridge.Component] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        above: set[str] = set()
+        for id, helpers in self.indicators.items():
+            if late := [helper for helper in helpers if helper not in above]:
+                raise ValueError(
+                    f"{id} is forecast from {late[0]}: list that above it in indicators"
+                )
+            above.add(id)
+        sources = [id for component in self.components.values() for id in component.sources]
+        if unlisted := [id for id in (*self.surveys, *self.factor, *sources) if id not in above]:
+            raise ValueError(f"{unlisted[0]} is used but not listed: add it to indicators")
+        if balances := [id for id in sources if id in self.surveys]:
+            raise ValueError(f"{balances[0]} is a survey: use it in indicators, not as a source")
+        roles = [component.role for component in self.components.values()]
+        if roles and ("spending" not in roles or roles.count("inventories") > 1):
+            raise ValueError("components need one or more of spending, and at most one inventories")
+        if REMAINDER in self.components:
+            raise ValueError(f"'{REMAINDER}' names the remainder: rename that component")
+        return self
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        index = () if self.index is None else (self.index,)
+        return tuple(dict.fromkeys((*self.indicators, *index, *self.quarterly)))
+
+    @property
+    def quarterly(self) -> tuple[str, ...]:
+        return (*(component.series for component in self.components.values()), self.series)
+
+    def months(self, grid: Grid, known: Known) -> dict[str, Months]:
+        held = {id: grid.monthly(known.series[id]) for id in self.indicators if id in known.series}
+        levels = {id: v for id, v in held.items() if usable(v, id in self.surveys)}
+        return complete(levels, self.indicators, self.surveys)
+
+    def views(self, factors: Factors | str, known: Known) -> Views:
+        """`factors` is the fitted factor model, or why there is none."""
+        grid = Grid.of(known, self.series)
+        monthly = self.months(grid, known)
+        held = {id: grid.quarterly(known.series[id]) for id in self.quarterly if id in known.series}
+        gdp = held[self.series]
+        quarterly = {id: v for id, v in held.items() if len(observed(v)) >= MIN_QUARTERS}
+        growth, failures, accounts = {}, {}, None
+        if self.components:
+            try:
+                accounts = bridge.add_up(self.components, quarterly, monthly, gdp)
+                growth = {"bridge": accounts.growth, "demand": accounts.demand}
+            except ModelError as error:
+                failures["bridge"] = str(error)
+        if isinstance(factors, Factors):
+            changes = {id: months.published for id, months in monthly.items()}
+            growth["factor"] = factors.growth(changes, log_change(gdp))
+        elif self.factor:
+            failures["factor"] = factors
+        path = simple.project(grid, known, self.series, self.index)
+        reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.series[id]) for id in monthly)]
+        return Views(
+            grid=grid,
+            published=annualise(log_change(gdp)),
+            growth=growth | {"simple": path.growth},
+            accounts=accounts,
+            last_months=np.array(reached),
+            absent=tuple(id for id in self.reads if id not in {*monthly, *quarterly, *path.parts}),
+            failures=failures,
+        )
