@@ -95,7 +95,7 @@ def level_line(situation: Situation, forecast: ForecastRecord) -> str:
     quantity = situation.models[forecast.model].quantity
     if not forecast.contributions:
         readings = [
-            f"{situation.title(r.series)} {_reading(situation, r.series, r.value)}"
+            f"{situation.title(r.series)} {situation.show(r.series, r.value)}"
             for r in forecast.readings
         ]
         return f"Rests on: {words.listing(readings, MOST_ROWS)}" if readings else ""
@@ -117,24 +117,17 @@ def _short(situation: Situation, forecast: ForecastRecord, name: str) -> str:
     return series if series in situation.series else name.replace("_", " ")
 
 
-def _reading(situation: Situation, series: str, value: float) -> str:
-    return words.reading(
-        value, situation.series[series].display if series in situation.series else None
-    )
-
-
 def _what_changed(situation: Situation, move: Change, name: str, parts: Sequence[Part]) -> str:
     for part in parts:
         if part.expected is not None and part.actual is not None:
             return f"{words.reading(part.actual)}, expected {words.reading(part.expected)}"
     ends = [r for f in (move.before, move.after) for r in f.readings if r.input == name]
-    return (
-        " -> ".join(_reading(situation, r.series, r.value) for r in ends) if len(ends) == 2 else ""
-    )
+    return " -> ".join(situation.show(r.series, r.value) for r in ends) if len(ends) == 2 else ""
 
 
 def _causes(parts: Sequence[Part], quantity: str) -> str:
     visible = [part for part in parts if float(words.points(part.change, quantity))]
     if len(visible) > 1:
-        return f"({', '.join(f'{CAUSES[p.cause]} {words.points(p.change, quantity)}' for p in visible)})"
+        shares = [f"{CAUSES[p.cause]} {words.points(p.change, quantity)}" for p in visible]
+        return f"({', '.join(shares)})"
     return "(revisions)" if visible and visible[0].cause == "revision" else ""

@@ -31,9 +31,9 @@ def _first_prints(
     if not printed:
         return []
     calls = {f.target: f for f in situation.forecasts.get(model, ()) if f.as_of < situation.now}
-    lines = []
+    lines, unit = [], situation.models[model].unit
     for target in reversed(printed):
-        line = f"{target} GDP came in at {words.signed(after[target].value)}% {situation.models[model].unit}"
+        line = f"{target} GDP came in at {words.signed(after[target].value)}% {unit}"
         if call := calls.get(target):
             line += f"; our last call was {words.signed(call.value)}%"
         lines.append(line)

@@ -53,7 +53,7 @@ def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str])
             )
     shown = subjects
     if subjects or lead.series:
-        others = [model for model in _headlines(situation) if model not in subjects]
+        others = [model for model in situation.headlines if model not in subjects]
         sections += [Section(outlook.paragraph(situation, m, _move(situation, m))) for m in others]
         shown = [*subjects, *others]
         footers = [outlook.freshness(situation, *shown), *footers] if shown else footers
@@ -66,7 +66,7 @@ def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str])
 
 def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
     """The one message of the first backfill."""
-    models = _headlines(situation)
+    models = situation.headlines
     sections = []
     for model in models:
         current = situation.current(model)
@@ -82,7 +82,7 @@ def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
 
 
 def brief(situation: Situation, week_ago: datetime) -> Message:
-    models, today = _headlines(situation), situation.now.date()
+    models, today = situation.headlines, situation.now.date()
     sections = []
     for model in models:
         move = explain.change(situation, model, week_ago)
@@ -113,10 +113,6 @@ def brief(situation: Situation, week_ago: datetime) -> Message:
 def _overview(situation: Situation, title: str, models: Sequence[str]) -> str:
     states = "; ".join(outlook.state(situation, model) for model in models)
     return f"{title}. {states}{outlook.staleness(situation, *models)}" if models else title
-
-
-def _headlines(situation: Situation) -> list[str]:
-    return situation.in_role("recession") + situation.in_role("gdp")
 
 
 def _move(situation: Situation, model: str, since: datetime | None = None) -> Change | None:

@@ -31,7 +31,7 @@ def context(situation: Situation, model: str) -> str:
         return f"{words.sentence(situation.errors.get(model, 'it has not run yet'))}."
     if info.quantity == "growth":
         return " ".join(_growth_context(situation, current))
-    others = [name for role in ("recession", "beside") for name in situation.in_role(role)]  # type: ignore[arg-type]
+    others = situation.in_role("recession", "beside")
     views = [
         words.sentence(info.title),
         *(_view(situation, name) for name in others if name != model),

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
+from alerts import words
+from storage import catalog, forecasts, outbox
 from storage.records import ForecastRecord, ModelInfo, Release, Role, SeriesStatus
+from storage.rows import Connection
 
 Values = Sequence[tuple[date, float]]
 
@@ -27,8 +30,12 @@ class Situation:
     first: bool = False
     """The first backfill, which sends one summary and no alerts."""
 
-    def in_role(self, role: Role) -> list[str]:
-        return [name for name, model in self.models.items() if model.role == role]
+    @property
+    def headlines(self) -> list[str]:
+        return self.in_role("recession", "gdp")
+
+    def in_role(self, *roles: Role) -> list[str]:
+        return [name for role in roles for name, info in self.models.items() if info.role == role]
 
     def current(self, model: str) -> ForecastRecord | None:
         """The forecast of the nearest target. A failing model has none, whatever it said before."""
@@ -45,7 +52,7 @@ class Situation:
         return recent[next(n for n in reversed(range(len(recent))) if recent[n] is current) :]
 
     def path(self, model: str) -> list[ForecastRecord]:
-        """Recent forecasts of the current target, each explained as a change from the one before."""
+        """Recent forecasts of the current target, each a change from the one before."""
         current = self.current(model)
         if current is None:
             return []
@@ -55,9 +62,28 @@ class Situation:
     def title(self, series: str) -> str:
         return self.series[series].title if series in self.series else series
 
+    def show(self, series: str, value: float) -> str:
+        return words.reading(value, self.series[series].display if series in self.series else None)
+
     def input_title(self, forecast: ForecastRecord, name: str) -> str:
         return self.title(next((r.series for r in forecast.readings if r.input == name), name))
 
     def stale(self, *models: str) -> list[SeriesStatus]:
         read = {series for model in models for series in self.models[model].reads}
         return [s for s in self.series.values() if s.series in read and s.stale(self.now)]
+
+
+def load_situation(db: Connection, now: datetime, look_back: timedelta = timedelta(0)) -> Situation:
+    models = catalog.models(db)
+    errors = {
+        name: run.error for name, run in forecasts.runs(db).items() if run.error and name in models
+    }
+    return Situation(
+        now,
+        models,
+        forecasts.recent(db, now - look_back),
+        catalog.statuses(db),
+        lambda series: catalog.last_values(db, series, 8),
+        errors,
+        silenced=outbox.silences(db, now),
+    )

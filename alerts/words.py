@@ -1,8 +1,10 @@
 """Numbers, dates and lists as an economist would write them."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, tzinfo
 
+CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ZONES = {"EST": "ET", "EDT": "ET"}
 
 
@@ -101,7 +103,7 @@ def sentence(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without the control characters that would let a name or a reply drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    return CONTROLS.sub(" ", text)
 
 
 def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:

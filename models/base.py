@@ -118,6 +118,16 @@ class Model(Settings):
     def unit(self) -> str:
         """Words that follow the value: `annualised`, `within 12 months`."""
 
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The names in its forecasts' `contributions`, which rules can watch."""
+        return ()
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The names in its forecasts' `measures`, which rules can watch."""
+        return ()
+
     @abstractmethod
     def fit(self, past: Past) -> Any: ...
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class Vintage:
     values: pd.Series
     cut_at: pd.Timestamp | None = None
     """Set when the vintage is later than the moment asked for: the last period out by then."""
+
+    @property
+    def known(self) -> pd.Series:
+        return self.values if self.cut_at is None else self.values.loc[: self.cut_at]
 
 
 class Cache:
@@ -80,7 +84,8 @@ class Archive:
         query = """
             SELECT e.series, vintage, release, whole, self_contained, seen_at
             FROM raw.editions e JOIN raw.releases r ON r.id = e.release
-            WHERE release <= $1 AND ($2::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($2::VARCHAR[])))
+            WHERE release <= $1
+              AND ($2::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($2::VARCHAR[])))
               AND release NOT IN (SELECT retracts FROM raw.releases WHERE retracts > 0 AND id <= $1)
             ORDER BY vintage, release
         """
@@ -113,11 +118,14 @@ class Archive:
         if values is None:
             editions = self.editions[series][: self._count(series, moment)]
             values = self.cache.put(identity, self._load(series, editions))
-        if self.editions[series][0].vintage <= moment:
-            return Vintage(identity, values)
+        return Vintage(identity, values, self.cut_at(series, moment))
+
+    def cut_at(self, series: str, moment: datetime) -> pd.Timestamp | None:
+        if not self.editions.get(series) or self.editions[series][0].vintage <= moment:
+            return None
         settings = self.settings[series]
         day = datetime(moment.year, moment.month, moment.day) - timedelta(days=settings.lag_days)
-        return Vintage(identity, values, _last_period_ended_by(day, settings.frequency))
+        return _last_period_ended_by(day, settings.frequency)
 
     def latest(self, series: str) -> pd.Series | None:
         vintage = self.read(series, datetime.max)
@@ -150,6 +158,11 @@ class Archive:
         found = self._db.execute(query, [series, *span, releases]).fetchnumpy()
         index = pd.DatetimeIndex(found["period"]).as_unit("us")
         return pd.Series(found["newest"], index=index, dtype=float, name=series)
+
+
+def period_end(period: pd.Timestamp, frequency: Frequency, days_later: int = 0) -> date:
+    end = period.to_period(PERIOD_CODES.get(frequency, "D")).end_time
+    return date(end.year, end.month, end.day) + timedelta(days=days_later)
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """What the config says of series and models, kept so that readers need no config."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from storage import rows
 from storage.records import ModelInfo, SeriesSettings, SeriesStatus
@@ -35,3 +36,8 @@ def configure_models(db: Connection, models: Sequence[ModelInfo]) -> None:
 def models(db: Connection) -> dict[str, ModelInfo]:
     found = rows.select(db, "FROM raw.models ORDER BY position")
     return {row["name"]: ModelInfo(**row) for row in found}
+
+
+def last_values(db: Connection, series: str, count: int) -> list[tuple[date, float]]:
+    query = "SELECT period, value FROM observations WHERE series = ? ORDER BY period DESC LIMIT ?"
+    return db.execute(query, [series, count]).fetchall()[::-1]

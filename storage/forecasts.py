@@ -46,30 +46,30 @@ def replace_replayed(
 
 def latest(db: Connection) -> dict[str, list[ForecastRecord]]:
     """Each model's last live forecasts, nearest target first."""
-    found: dict[str, list[ForecastRecord]] = {}
-    for forecast in _select(
-        db,
-        """id >= (SELECT max(id) FROM raw.forecasts f
-                  WHERE f.model = forecasts.model AND f.position = 0 AND NOT f.replayed)
-           AND NOT replayed""",
-    ):
-        found.setdefault(forecast.model, []).append(forecast)
-    return found
+    last = "SELECT max(id) FROM raw.forecasts f WHERE f.model = forecasts.model AND f.position = 0"
+    return _by_model(_select(db, f"NOT replayed AND id >= ({last} AND NOT f.replayed)"))
 
 
-def between(
-    db: Connection, start: datetime = datetime.min, end: datetime = datetime.max
-) -> dict[str, list[ForecastRecord]]:
-    """Each model's forecasts up to `end`, oldest first, from those in force at `start`."""
-    found: dict[str, list[ForecastRecord]] = {}
-    for forecast in _select(
-        db,
-        """as_of <= $2 AND as_of >= coalesce(
-               (SELECT max(as_of) FROM raw.forecasts f WHERE f.model = forecasts.model AND f.as_of <= $1), $1)""",
-        [start, end],
-    ):
-        found.setdefault(forecast.model, []).append(forecast)
-    return found
+def recent(db: Connection, start: datetime) -> dict[str, list[ForecastRecord]]:
+    """Each model's live forecasts since `start`, and the two runs before, oldest first."""
+    where = """NOT replayed AND (as_of > $1 OR (model, as_of) IN (
+        SELECT model, as_of FROM raw.forecasts WHERE NOT replayed AND position = 0 AND as_of <= $1
+        QUALIFY row_number() OVER (PARTITION BY model ORDER BY as_of DESC) <= 2
+    ))"""
+    return _by_model(_select(db, where, [start]))
+
+
+def history(db: Connection, models: Sequence[str]) -> dict[str, list[ForecastRecord]]:
+    """All forecasts of some models, replayed and live, oldest first."""
+    return _by_model(_select(db, "model IN (SELECT unnest(?::VARCHAR[]))", [list(models)]))
+
+
+def steps(
+    db: Connection, model: str, target: str, start: datetime, end: datetime
+) -> list[ForecastRecord]:
+    return _select(
+        db, "model = ? AND target = ? AND as_of > ? AND as_of <= ?", [model, target, start, end]
+    )
 
 
 def by_id(db: Connection, ids: Sequence[int]) -> list[ForecastRecord]:
@@ -103,10 +103,8 @@ def record_replays(db: Connection, done: Sequence[Replay]) -> None:
 
 def last_update(db: Connection) -> tuple[datetime, int] | None:
     """When the pipeline last took in releases, and the last one that it took."""
-    row = db.execute(
-        "FROM raw.updates ORDER BY through_release DESC, made_at DESC LIMIT 1"
-    ).fetchone()
-    return (row[0], row[1]) if row else None
+    found = db.execute("FROM raw.updates ORDER BY through_release DESC LIMIT 1").fetchall()
+    return (found[0][0], found[0][1]) if found else None
 
 
 def record_update(db: Connection, now: datetime, through_release: int) -> None:
@@ -124,3 +122,10 @@ def _select(db: Connection, where: str, parameters: Sequence[Any] = ()) -> list[
         row["readings"] = [Reading(**reading) for reading in row["readings"]]
         row["parts"] = [Part(**part) for part in row["parts"]]
     return [ForecastRecord(**row) for row in found]
+
+
+def _by_model(found: Sequence[ForecastRecord]) -> dict[str, list[ForecastRecord]]:
+    grouped: dict[str, list[ForecastRecord]] = {}
+    for forecast in found:
+        grouped.setdefault(forecast.model, []).append(forecast)
+    return grouped

@@ -1,5 +1,6 @@
 """Alerts, their deliveries, and the state of the rules behind them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -55,16 +56,21 @@ def channel_id(db: Connection, channel: str | None) -> str | None:
     return found
 
 
-def record_delivery(db: Connection, delivery: Delivery) -> None:
-    rows.insert(db, "deliveries", [vars(delivery)])
+def record_deliveries(db: Connection, attempts: Sequence[Delivery]) -> None:
+    rows.insert(db, "deliveries", [vars(attempt) for attempt in attempts])
 
 
 def rule_states(db: Connection) -> dict[str, str]:
     return dict(db.execute("FROM raw.rule_states").fetchall())
 
 
+def tripped_rules(db: Connection) -> list[str]:
+    return [rule for rule, state in rule_states(db).items() if json.loads(state)["active"]]
+
+
 def save_rule_states(db: Connection, states: Mapping[str, str]) -> None:
-    rows.replace(db, "rule_states", "rule", [{"rule": k, "state": v} for k, v in states.items()])
+    db.execute("DELETE FROM raw.rule_states")
+    rows.insert(db, "rule_states", [{"rule": k, "state": v} for k, v in states.items()])
 
 
 def add_silence(db: Connection, silence: Silence) -> None:

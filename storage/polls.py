@@ -62,11 +62,12 @@ def set_aside(db: Connection, series: str, download: SetAside) -> None:
 
 def take_set_aside(db: Connection, series: str) -> SetAside | None:
     """The download that a feed's fault is about. Taking it ends the fault."""
-    query = "SELECT s.* FROM raw.set_aside s JOIN raw.feeds f USING (series) WHERE series = ? AND f.set_aside"
+    query = "FROM raw.set_aside JOIN raw.feeds f USING (series) WHERE series = ? AND f.set_aside"
     for row in rows.select(db, query, [series]):
         db.execute("DELETE FROM raw.set_aside WHERE series = ?", [series])
         db.execute(
-            "UPDATE raw.feeds SET fault = NULL, fault_since = NULL, set_aside = false WHERE series = ?",
+            "UPDATE raw.feeds SET fault = NULL, fault_since = NULL, set_aside = false "
+            "WHERE series = ?",
             [series],
         )
         values = pd.Series(row["amounts"], index=pd.DatetimeIndex(row["periods"]).as_unit("us"))

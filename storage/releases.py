@@ -66,15 +66,16 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[R
     db.register("incoming", table)
     db.execute("""
         CREATE OR REPLACE TEMP TABLE fresh AS
-        SELECT i.series::VARCHAR AS series, i.period::DATE AS period, i.vintage::TIMESTAMP AS vintage,
-               i.value::DOUBLE AS value, o.release AS clash
+        SELECT i.series::VARCHAR AS series, i.period::DATE AS period,
+               i.vintage::TIMESTAMP AS vintage, i.value::DOUBLE AS value, o.release AS clash
         FROM incoming i LEFT JOIN raw.standing o
           ON o.series = i.series AND o.period = i.period::DATE AND o.vintage = i.vintage
         WHERE o.release IS NULL OR o.value IS DISTINCT FROM i.value
     """)
     db.unregister("incoming")
-    if clash := db.execute("SELECT series, vintage, clash FROM fresh WHERE clash > 0").fetchone():
-        raise _clash(*clash)
+    query = "SELECT series, vintage, clash FROM fresh WHERE clash > 0 LIMIT 1"
+    if clashes := db.execute(query).fetchall():
+        raise _clash(*clashes[0])
     dates = db.execute("SELECT series, list(DISTINCT vintage) FROM fresh GROUP BY 1 ORDER BY 1")
     releases, anchors = [], []
     for id, (series, vintages) in enumerate(dates.fetchall(), start=before.through + 1):
@@ -156,13 +157,13 @@ class _Writer:
             self.write(series, vintage, release.id, changes)
             alone = bool(changes.count() == len(values))
             self._editions.append(
-                dict(
-                    series=series,
-                    vintage=vintage,
-                    release=release.id,
-                    whole=True,
-                    self_contained=alone,
-                )
+                {
+                    "series": series,
+                    "vintage": vintage,
+                    "release": release.id,
+                    "whole": True,
+                    "self_contained": alone,
+                }
             )
 
     def write(self, series: str, vintage: datetime, release: int, changes: pd.Series) -> None:

@@ -15,8 +15,9 @@ def select(db: Connection, query: str, parameters: Sequence[Any] = ()) -> list[d
 
 
 def scalar(db: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
-    row = db.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    # DuckDB 2 refuses other work until a result has been read to its end.
+    found = db.execute(query, parameters).fetchall()
+    return found[0][0] if found else None
 
 
 def next_id(db: Connection, table: str) -> int:

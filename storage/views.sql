@@ -92,6 +92,20 @@ SELECT id, model, as_of, target, 'change', part.input, part.cause, part.change, 
 FROM (SELECT *, unnest(parts) AS part FROM raw.forecasts);
 COMMENT ON VIEW contributions IS 'Why. Rows of kind level add up, with base, to the forecast; rows of kind change add up to its move since the last, by cause: new_data, revision or refit.';
 
+CREATE OR REPLACE MACRO explain_change(from_day, to_day) AS TABLE
+WITH nearest AS (
+    SELECT model, arg_max(target, as_of) AS target FROM raw.forecasts
+    WHERE position = 0 AND as_of::DATE <= to_day::DATE GROUP BY model
+), covered AS (
+    SELECT DISTINCT model, target FROM raw.forecasts JOIN nearest USING (model, target)
+    WHERE as_of::DATE <= from_day::DATE
+)
+SELECT model, target, input, cause, sum(value) AS change
+FROM contributions JOIN covered USING (model, target)
+WHERE kind = 'change' AND as_of::DATE > from_day::DATE AND as_of::DATE <= to_day::DATE
+GROUP BY ALL ORDER BY model, abs(change) DESC;
+COMMENT ON MACRO TABLE explain_change IS 'Why each model moved between the ends of two days, by input and cause. The rows add up to the change in its stored forecast.';
+
 CREATE OR REPLACE VIEW readings AS
 SELECT id AS forecast, model, as_of, target, r.input, r.series, r.value, r.through
 FROM (SELECT *, unnest(readings) AS r FROM raw.forecasts);

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from alerts import words
@@ -16,6 +16,13 @@ log = logging.getLogger(__name__)
 
 LATE = timedelta(minutes=15)
 LONGEST_WAIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Round:
+    attempted: bool
+    retry_at: datetime | None
+    """None when nothing is left waiting."""
 
 
 class Outbox:
@@ -31,6 +38,7 @@ class Outbox:
         self._illustrate = illustrate
         self._opened = clock()
         self._stopping = threading.Event()
+        self._unrecorded: list[Delivery] = []
         self._tried: set[int] = set()
         self._not_before: dict[str | None, datetime] = {}
         self._to_illustrate: list[tuple[Alert, Receipt]] = []
@@ -38,25 +46,26 @@ class Outbox:
     def stop(self) -> None:
         self._stopping.set()
 
-    def deliver(self) -> datetime | None:
-        """Send what can be sent. Returns when to try again, if anything is left."""
+    def deliver(self) -> Round:
+        self._record()
         with self._store.session() as db:
             waiting = outbox.pending(db)
         held: dict[str | None, datetime] = {}
-        sent = False
+        sent = attempted = False
         for alert in waiting:
             # A channel in trouble keeps its own order, and holds up no other.
             if alert.channel in held or self._stopping.wait(self._route.gap_seconds * sent):
                 continue
             if self._not_before.get(alert.channel, datetime.min) <= self._clock():
                 self._not_before.pop(alert.channel, None)
-                sent = self._attempt(alert)
+                sent, attempted = self._attempt(alert), True
             if alert.channel in self._not_before:
                 held[alert.channel] = self._not_before[alert.channel]
-        return min(held.values(), default=None)
+        return Round(attempted, min(held.values(), default=None))
 
-    def illustrate(self) -> None:
+    def illustrate(self) -> bool:
         """Put a chart in the thread of each alert just sent. A chart gets one try."""
+        any_due = bool(self._to_illustrate)
         while self._to_illustrate and not self._stopping.is_set():
             alert, thread = self._to_illustrate.pop(0)
             done = Delivery(alert.id, self._clock(), self._route.name, "chart_sent")
@@ -68,6 +77,7 @@ class Outbox:
                 log.warning("chart failed", extra={"alert": alert.id, "reason": error})
                 done = replace(done, outcome="chart_failed", detail=str(error))
             self._record(done)
+        return any_due
 
     def _attempt(self, alert: Alert) -> bool:
         with self._store.session() as db:
@@ -126,6 +136,10 @@ class Outbox:
             headline=f"Late, from {words.stamp(alert.created_at, self._zone)}: {alert.headline}",
         )
 
-    def _record(self, delivery: Delivery) -> None:
-        with self._store.transaction() as db:
-            outbox.record_delivery(db, delivery)
+    def _record(self, *deliveries: Delivery) -> None:
+        """What the store cannot take now, on a full disk, is kept, or it would be sent again."""
+        self._unrecorded += deliveries
+        if self._unrecorded:
+            with self._store.transaction() as db:
+                outbox.record_deliveries(db, self._unrecorded)
+            self._unrecorded = []

@@ -81,8 +81,7 @@ class Watch(Rule):
 
     def show(self, value: float, situation: Situation) -> str:
         if self.model is None:
-            status = situation.series.get(self.series or "")
-            return words.reading(value, status.display if status else None)
+            return situation.show(self.series or "", value)
         quantity = self.quantity(situation.models[self.model].quantity) or ""
         return (
             f"{words.points(value, quantity)} points" if self.shap else words.level(value, quantity)

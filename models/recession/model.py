@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -62,6 +63,10 @@ class Classifier(Model):
         return f"within {self.horizon_months} months" if self.horizon_months else "this month"
 
     @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(self.inputs)
+
+    @property
     def target(self) -> str:
         return f"{self.horizon_months}m"
 
@@ -71,7 +76,7 @@ class Classifier(Model):
         return pd.DataFrame(means).sort_index().dropna()
 
     def labels(self, known: Known) -> pd.Series:
-        """1 where a recession month lies within the horizon, for months whose horizon is covered."""
+        """1 where a recession month lies within the horizon; no row where that is unknown."""
         known.require(self.recessions)
         flags = monthly_means(known.series[self.recessions])
         flags = flags.reindex(pd.period_range(flags.index[0], flags.index[-1]))
@@ -132,7 +137,7 @@ class Classifier(Model):
     def news_each(self, fit: Fit, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
         rows = self._rows(knowns)
         old, new = rows[:-1], rows[1:]
-        revised = np.array([self._reread(a, b) for a, b in zip(knowns, knowns[1:], strict=False)])
+        revised = np.array([self._reread(a, b) for a, b in pairwise(knowns)])
         steps: dict[Cause, Array] = {
             "new_data": split_change(fit.predict, revised, new),
             "revision": split_change(fit.predict, old, revised),

@@ -1,0 +1,149 @@
+"""Commands that set the monitor up and run it."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from monitor import environment
+from monitor.cli import output
+from monitor.cli.options import ConfigFile, Home, Mirror
+from monitor.errors import UsageError
+
+if TYPE_CHECKING:
+    from monitor.monitor import Monitor
+
+commands = Typer()
+
+
+@commands.command()
+def run(
+    once: Annotated[
+        bool, Option("--once", help="Make one pass over every source, and exit.")
+    ] = False,
+    no_wait: Annotated[
+        bool, Option("--no-wait", help="With --once, leave slow fits and the history for later.")
+    ] = False,
+    home: Home = None,
+    config: ConfigFile = None,
+    mirror: Mirror = None,
+) -> None:
+    """Poll the sources, update the forecasts and send alerts, until stopped.
+
+    Alerts go to SLACK_WEBHOOK_URL, or to SLACK_CHANNEL with SLACK_BOT_TOKEN, or else to the
+    terminal. A single pass lists the sources that failed, and exits with 0 if it has a reading.
+    """
+    from contextlib import closing
+
+    from monitor import liveness, logs
+    from monitor.clock import utc_now
+    from monitor.monitor import Monitor
+    from storage.store import Store
+
+    folder = environment.home(home)
+    settings, route = environment.config(config, folder), environment.route()
+    heartbeat = environment.url("NOWCAST_HEARTBEAT_URL")
+    logs.configure(logging.WARNING if once else logging.INFO)
+    store = Store(folder)
+    with liveness.only_monitor(folder), closing(environment.web(settings, mirror)) as web:
+        monitor = Monitor(settings, store, web, route, utc_now)
+        if once:
+            _one_pass(monitor, wait=not no_wait)
+        else:
+            from monitor.daemon import Daemon
+            from monitor.heartbeat import Heartbeat
+
+            Daemon(monitor, web, Heartbeat(heartbeat)).run()
+
+
+def _one_pass(monitor: "Monitor", wait: bool) -> None:
+    from alerts import words
+    from alerts.situation import load_situation
+    from monitor import once
+    from monitor.cli import screens
+
+    output.warn(f"Polling {words.count(len(monitor.intake.sources), 'source')}...")
+    first = once.poll_everything(monitor)
+    turn = once.wait_for_slack(monitor, first)
+    if wait:
+        with output.progress() as show:
+            turn = once.wait_for_worker(monitor, turn, show)
+    with monitor.store.session() as db:
+        monitor.publish()
+        situation = load_situation(db, monitor.clock())
+    screens.pass_summary(situation, first.visits)
+    if turn.retry_at:
+        output.warn(
+            "Slack did not take every alert. The rest are kept, and go out on the next pass."
+        )
+    held = any(status.last_period for status in situation.series.values())
+    main = [
+        name for name, info in situation.models.items() if info.role != "other"
+    ] or situation.models
+    if not (any(map(situation.current, main)) if main else held):
+        output.warn("There is no reading. `nowcast doctor` checks each source.")
+        raise Exit(1)
+
+
+@commands.command()
+def demo(
+    folder: Annotated[
+        Path, Option("--folder", help="Where to leave the demo's history and page.")
+    ] = Path("demo-home"),
+    seed: Annotated[int, Option(help="Another seed is another economy.")] = 7,
+) -> None:
+    """Watch a simulated economy go into a downturn and out, offline.
+
+    It ignores your home, config and Slack settings.
+    """
+    from monitor.clock import utc_now
+    from monitor.demo import run_demo
+
+    run_demo(folder, utc_now(), seed, output.say)
+
+
+@commands.command()
+def init(
+    path: Annotated[
+        Path | None, Argument(help="Where to write it. Default: where `run` will look.")
+    ] = None,
+    example: Annotated[
+        str | None, Option(help="Start from a packaged example, such as uk or uzbekistan.")
+    ] = None,
+    home: Home = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write a config file to edit. An existing file is never overwritten."""
+    examples = {file.stem: file for file in sorted(environment.packaged("examples").glob("*.toml"))}
+    if example is not None and example.lower() not in examples:
+        raise UsageError(f"there is no example `{example}`. Use one of: {', '.join(examples)}.")
+    source = examples[example.lower()] if example else environment.packaged("config.toml")
+    usual = environment.home(home) / "config.toml"
+    target = (path or config or usual).expanduser()
+    target = target / "config.toml" if target.is_dir() else target
+    if target.exists():
+        raise UsageError(f"{target} already exists. Edit it, or give another path.")
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    target.write_bytes(source.read_bytes())
+    flag = "" if target in (usual, config) else f" --config {target}"
+    output.say(f"Wrote {target}\nEdit it, then: nowcast run{flag}")
+
+
+@commands.command()
+def doctor(
+    send: Annotated[bool, Option("--send", help="Also send a test message.")] = False,
+    home: Home = None,
+    config: ConfigFile = None,
+    mirror: Mirror = None,
+) -> None:
+    """Check the config, each source, the store and Slack. Stores nothing."""
+    from monitor.doctor import examine
+
+    findings = examine(environment.home(home), config, mirror, send)
+    output.table(
+        ["Check", "", "Finding"],
+        [[f.subject, "ok" if f.good else "FAILED", f.text] for f in findings],
+    )
+    if not all(finding.good for finding in findings):
+        raise Exit(1)

@@ -1,0 +1,1 @@
+"""The configuration: series, schedules, models and rules."""

@@ -1,0 +1,167 @@
+"""A loaded configuration."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, time
+from functools import cached_property
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from alerts.rules.base import Rule
+from models.base import Model, Settings
+from monitor.config.formula import Formula
+from monitor.config.schedule import Schedule, Weekday
+from sources.base import Source
+from storage.records import Frequency, ModelInfo, Role, SeriesSettings
+
+USUAL_LAG_DAYS: dict[Frequency, int] = {
+    "daily": 1,
+    "weekly": 5,
+    "monthly": 30,
+    "quarterly": 45,
+    "annual": 190,
+}
+# One period, and enough slack that a holiday or an ordinary shift in the calendar is not overdue.
+SLACK_DAYS: dict[Frequency, int] = {
+    "daily": 5,
+    "weekly": 11,
+    "monthly": 45,
+    "quarterly": 113,
+    "annual": 456,
+}
+
+
+class SeriesKeys(Settings):
+    title: str | None = Field(None, description="Its name in messages. The id, unless given.")
+    source: str | None = Field(
+        None, description="Where to poll it. Leave out for a series that you import."
+    )
+    formula: str | None = Field(
+        None, description="Derive it from other series, in place of a source."
+    )
+    frequency: Frequency | None = Field(None, description="Required, unless there is a formula.")
+    lag_days: int | None = Field(
+        None, ge=0, le=3660, description="Usual days from the end of a period to its publication."
+    )
+    stale_days: int | None = Field(
+        None,
+        ge=0,
+        le=36600,
+        description="Days after the end of its last period that it turns stale.",
+    )
+    schedule: str | None = Field(
+        None, description="A table under `schedules`. Without one, every three hours."
+    )
+    display: Literal["bp", "percent"] | None = Field(
+        None, description="Show values that are in percent as basis points, or with a % sign."
+    )
+
+
+class ModelKeys(Settings):
+    kind: str = Field(description="Which model.")
+    title: str | None = Field(None, description="Its name in messages.")
+    history_from: date | None = Field(
+        None, description="Fill its weekly history from this day, in the worker."
+    )
+
+
+class Headline(Settings):
+    recession: str | None = Field(None, description="The model behind the recession odds.")
+    beside: tuple[str, ...] = Field((), description="Recession models shown beside it.")
+    gdp: str | None = Field(None, description="The model behind the GDP nowcast.")
+    gdp_peers: tuple[str, ...] = Field(
+        (), description="Series of others' nowcasts, shown beside it and never an input."
+    )
+
+
+class Brief(Settings):
+    day: Weekday = Field("mon", description="The day of the weekly brief.")
+    at: time = Field(time(7, 30), description="Its time, in the desk's time zone.")
+    channel: str | None = Field(None, description="A Slack channel in place of the default one.")
+
+
+class Polling(Settings):
+    timeout_seconds: float = Field(
+        20, gt=0, description="The longest that one attempt at a download may take."
+    )
+    attempts: int = Field(2, ge=1, le=10, description="Attempts in one poll.")
+    worker_minutes: float = Field(
+        30, gt=0, description="The longest that one job in the worker may take."
+    )
+
+
+class General(Settings):
+    title: str = Field("United States", description="The economy's name, on the report page.")
+    timezone: ZoneInfo = Field(
+        ZoneInfo("America/New_York"), description="The desk's time zone, for times in messages."
+    )
+    headline: Headline = Headline()
+    brief: Brief | None = None
+    polling: Polling = Polling()
+    schedules: dict[str, Schedule] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SeriesEntry:
+    settings: SeriesSettings
+    source: Source | None = None
+    formula: Formula | None = None
+    schedule: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    kind: str
+    title: str
+    model: Model
+    history_from: date | None = None
+
+    @property
+    def settings(self) -> str:
+        return f'{{"kind":"{self.kind}",{self.model.model_dump_json()[1:]}'
+
+
+@dataclass(frozen=True)
+class Config:
+    general: General
+    series: Mapping[str, SeriesEntry]
+    models: Mapping[str, ModelEntry]
+    rules: Mapping[str, Rule]
+
+    @cached_property
+    def series_settings(self) -> dict[str, SeriesSettings]:
+        return {id: entry.settings for id, entry in self.series.items()}
+
+    @cached_property
+    def model_infos(self) -> dict[str, ModelInfo]:
+        return {
+            name: ModelInfo(
+                name,
+                entry.title,
+                self.role(name),
+                entry.model.quantity,
+                entry.model.unit,
+                self.stored_behind(entry.model.reads),
+                list(self.general.headline.gdp_peers) if self.role(name) == "gdp" else [],
+                position,
+            )
+            for position, (name, entry) in enumerate(self.models.items())
+        }
+
+    def role(self, model: str) -> Role:
+        headline = self.general.headline
+        if model in (headline.recession, headline.gdp):
+            return "recession" if model == headline.recession else "gdp"
+        if model in headline.beside:
+            return "beside"
+        return "watched" if any(model in rule.models for rule in self.rules.values()) else "other"
+
+    def formula(self, id: str) -> Formula | None:
+        return self.series[id].formula if id in self.series else None
+
+    def stored_behind(self, ids: Iterable[str]) -> list[str]:
+        """The stored series that these are, or are derived from."""
+        opened = (self.stored_behind(f.names) if (f := self.formula(id)) else [id] for id in ids)
+        return list(dict.fromkeys(id for group in opened for id in group))

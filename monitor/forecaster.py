@@ -1,0 +1,140 @@
+"""One configured model, run on what the store knew at some moment."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from models.base import Forecast, Known, ModelError, News
+from monitor.clock import end_of
+from monitor.config.schema import Config
+from monitor.fits import FitCache, code_version, digest
+from monitor.knowledge import Knowledge
+from storage.archive import Archive
+from storage.forecasts import Run
+from storage.records import Fit, ForecastRecord, Part, Reading
+
+log = logging.getLogger(__name__)
+
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: Run
+    fit: Fit
+    forecasts: Sequence[ForecastRecord] = ()
+
+
+class Forecaster:
+    def __init__(self, config: Config, name: str, archive: Archive, fits: FitCache) -> None:
+        self.name = name
+        self.model = config.models[name].model
+        self._config, self._archive, self._fits = config, archive, fits
+
+    def knowledge(self, moment: datetime, through: int | None = None) -> Knowledge:
+        archive = self._archive if through is None else self._archive.at(through)
+        return Knowledge(self._config, archive, self.model.reads, moment)
+
+    def due_fit(self, moment: datetime) -> Fit:
+        """The fit that the model's schedule calls for at a moment."""
+        day = self.model.fit_day(pd.Timestamp(moment.date())).date()
+        settings = self._config.models[self.name].settings
+        key = digest(
+            self.name, settings, day, self.knowledge(end_of(day)).fingerprint(), code_version()
+        )
+        return Fit(key, self.name, day, settings)
+
+    def fitted(self, fit: Fit) -> Any:
+        return self._fits.get(
+            fit, lambda: self.model.fit(self.knowledge(end_of(fit.trained_through)))
+        )
+
+    def fingerprint(self, fit: Fit, moment: datetime) -> str:
+        """If this has not changed, neither has the answer. A new quarter is a new target."""
+        return digest(
+            fit.key, self.knowledge(moment).fingerprint(), moment.year, (moment.month - 1) // 3
+        )
+
+    def answer(
+        self,
+        moment: datetime,
+        fit: Fit | None = None,
+        previous: Sequence[ForecastRecord] = (),
+        overrides: Mapping[str, pd.Series] | None = None,
+    ) -> Answer:
+        """Forecasts, each explained as a change from `previous`; or the reason for none."""
+        fit = fit or self.due_fit(moment)
+        run = Run(self.name, self.fingerprint(fit, moment))
+        try:
+            fitted = self.fitted(fit)
+            known = replace(self.knowledge(moment), overrides=overrides or {}).known()
+            forecasts = self.model.forecast(fitted, known)
+            news = self._news(fitted, previous, known) if previous else {}
+            return Answer(run, fit, self.records(forecasts, moment, known, fit, previous, news))
+        except ModelError as error:
+            return Answer(replace(run, error=str(error)), fit)
+        except Exception as error:
+            log.exception("model crashed", extra={"model": self.name})
+            return Answer(replace(run, error=f"it crashed: {type(error).__name__}: {error}"), fit)
+
+    def records(
+        self,
+        forecasts: Sequence[Forecast],
+        moment: datetime,
+        known: Known,
+        fit: Fit,
+        previous: Sequence[ForecastRecord],
+        news: Mapping[str, Sequence[News]],
+    ) -> list[ForecastRecord]:
+        if not forecasts or not all(abs(f.value) < float("inf") for f in forecasts):
+            raise ModelError("it gave no finite number")
+        before = {forecast.target: forecast.value for forecast in previous}
+        return [
+            ForecastRecord(
+                self.name,
+                moment,
+                f.target,
+                f.value,
+                position,
+                f.base,
+                dict(f.contributions),
+                [
+                    Reading(name, r.series or name, r.value, r.through)
+                    for name, r in f.readings.items()
+                ],
+                dict(f.measures),
+                f.category,
+                list(f.absent),
+                list(f.notes),
+                _parts(f.value - before[f.target], news.get(f.target))
+                if f.target in before
+                else [],
+                fit.key,
+                self._archive.through,
+                bool(known.pseudo),
+            )
+            for position, f in enumerate(forecasts)
+        ]
+
+    def _news(
+        self, fitted: Any, previous: Sequence[ForecastRecord], known: Known
+    ) -> dict[str, list[News]]:
+        try:
+            before = self.knowledge(previous[0].as_of, previous[0].through_release).known()
+            return self.model.news(fitted, before, known)
+        except Exception as error:
+            log.warning("change not split", extra={"model": self.name, "reason": error})
+            return {}
+
+
+def _parts(change: float, news: Sequence[News] | None) -> list[Part]:
+    """The news is measured under today's fit, so whatever is left is the change of fit."""
+    if news is None:
+        return [Part("inputs (could not be split)", "new_data", change)] if change else []
+    parts = [Part(n.input, n.cause, n.change, n.expected, n.actual) for n in news if n.change]
+    refit = change - sum(part.change for part in parts)
+    return [*parts, Part("model", "refit", refit)] if abs(refit) > ROUNDING else parts

@@ -1,0 +1,35 @@
+"""Whether the monitor can be relied on right now."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from alerts import words
+from alerts.situation import Situation
+from monitor import liveness
+from storage import outbox
+from storage.rows import Connection
+
+STUCK = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Health:
+    daemon: str
+    pending_alerts: int
+    problems: list[str]
+
+
+def check(db: Connection, home: Path, situation: Situation) -> Health:
+    daemon, pending = liveness.state(home), outbox.pending(db)
+    problems = [] if daemon == "running" else [f"the daemon is {daemon}"]
+    watched = [s for s in situation.series.values() if s.series not in situation.silenced]
+    if stale := [s.series for s in watched if s.stale(situation.now)]:
+        problems.append(f"overdue: {words.listing(stale, 10)}")
+    if pending and situation.now - pending[0].created_at > STUCK:
+        why = next((f" ({d.detail})" for d in reversed(outbox.deliveries(db, pending[0].id))), "")
+        problems.append(f"{words.count(len(pending), 'alert')} not delivered{why}")
+    for name, error in situation.errors.items():
+        if situation.models[name].role != "other":
+            problems.append(f"model {name} has no answer: {error}")
+    return Health(daemon, len(pending), problems)

@@ -1,0 +1,109 @@
+"""A user's table into the store, whole or not at all."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+import pandas as pd
+
+from monitor.config.schema import USUAL_LAG_DAYS, Config
+from monitor.errors import UsageError
+from sources.checks import suspect
+from sources.tables import Table
+from storage import catalog, polls, releases
+from storage.archive import Archive
+from storage.records import Release, SeriesSettings
+from storage.releases import Arrival
+from storage.rows import Connection
+
+Editions = dict[str, dict[datetime | None, pd.Series]]
+
+
+def add(
+    db: Connection, config: Config, table: Table, arrival: Arrival, replace: bool
+) -> list[Release]:
+    """Call inside a transaction. `replace` lets an undated file differ wildly from what is held."""
+    _check_against_config(config, table)
+    catalog.configure(db, list(config.series_settings.values()))
+    catalog.introduce(
+        db, [SeriesSettings(id, id, f, USUAL_LAG_DAYS[f]) for id, f in table.frequencies.items()]
+    )
+    if not table.complete:
+        return releases.add_changes(db, table.rows, arrival)
+    editions = _editions(table.rows)
+    if not replace:
+        _check_against_store(db, editions)
+    return releases.add_whole(db, editions, arrival)
+
+
+def accept(db: Connection, series: str, now: datetime) -> list[Release]:
+    """Store the download that was set aside, as of now."""
+    download = polls.take_set_aside(db, series)
+    if download is None:
+        raise UsageError(
+            f"no download of {series} is set aside. `nowcast status` lists those that are."
+        )
+    arrival = Arrival("download", "accepted by hand", now, download.sha256)
+    return releases.add_whole(db, {series: {None: download.values}}, arrival)
+
+
+def describe(table: Table) -> pd.DataFrame:
+    """Each series' span, count and last value in its newest vintage, and its count of vintages."""
+    rows = table.rows
+    vintages = rows.groupby("series", observed=True)["vintage"].nunique()
+    if table.complete:
+        newest = rows.groupby("series", observed=True)["vintage"].transform("max")
+        rows = rows[rows["vintage"].isna() | (rows["vintage"] == newest)]
+    rows = rows.sort_values(["period", "vintage"]).drop_duplicates(
+        ["series", "period"], keep="last"
+    )
+    found = rows.dropna(subset="value").groupby("series", observed=True)
+    summary = found.agg(
+        first=("period", "min"),
+        last=("period", "max"),
+        count=("value", "size"),
+        value=("value", "last"),
+    )
+    return summary.assign(vintages=vintages)
+
+
+def _editions(rows: pd.DataFrame) -> Editions:
+    editions: Editions = {}
+    values = rows.dropna(subset="value").sort_values("period").set_index("period")
+    for (series, vintage), group in values.groupby(
+        ["series", "vintage"], dropna=False, observed=True
+    )["value"]:
+        editions.setdefault(str(series), {})[
+            None if pd.isna(vintage) else vintage.to_pydatetime()
+        ] = group
+    return editions
+
+
+def _check_against_config(config: Config, table: Table) -> None:
+    for id, frequency in table.frequencies.items():
+        if config.formula(id):
+            raise UsageError(
+                f"{id} is a formula in the config. Import it under another name, with --series."
+            )
+        # A vintage table of a few changes cannot show its frequency.
+        if (
+            table.complete
+            and id in config.series
+            and frequency != (set_to := config.series[id].settings.frequency)
+        ):
+            raise UsageError(
+                f"{id} is {set_to} in the config, but {frequency} in this file. "
+                "Correct the config, or import it under another name with --series."
+            )
+
+
+def _check_against_store(
+    db: Connection, editions: Mapping[str, Mapping[datetime | None, pd.Series]]
+) -> None:
+    archive = Archive(db, only=editions)
+    for id, dated in editions.items():
+        held = archive.latest(id) if None in dated else None
+        if held is not None and (reason := suspect(held, dated[None])):
+            raise UsageError(
+                f"this does not look like the {id} that is held: {reason.rstrip('.')}. "
+                "Name it something else with --series, or add --replace if it is right."
+            )

@@ -1,0 +1,139 @@
+"""Polls become releases. Fetching may run on any thread; storing runs on one."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from monitor.clock import Clock
+from monitor.config.schema import Config
+from monitor.environment import without_secrets
+from monitor.fits import digest
+from sources.base import Download, Poll, SourceError
+from sources.checks import suspect
+from sources.web import Web
+from storage import polls, releases
+from storage.archive import Archive, Cache
+from storage.polls import Feed, SetAside, Visit
+from storage.records import StoreError
+from storage.releases import Arrival
+from storage.rows import Connection
+from storage.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Fetched:
+    series: str
+    seconds: float
+    poll: Poll | None = None
+    error: str | None = None
+
+
+class Intake:
+    def __init__(self, config: Config, store: Store, web: Web, clock: Clock, cache: Cache) -> None:
+        self._store, self._web, self._clock, self._cache = store, web, clock, cache
+        self.sources = {id: entry.source for id, entry in config.series.items() if entry.source}
+        with store.session() as db:
+            self._feeds = polls.feeds(db)
+        self._news = False
+
+    def fetch(self, series: str) -> Fetched:
+        started = time.monotonic()
+        try:
+            poll = self.sources[series].poll(series, self._web, self._feed(series).memo)
+            return Fetched(series, time.monotonic() - started, poll)
+        except SourceError as error:
+            reason = str(error)
+        except Exception as error:
+            log.exception("source crashed", extra={"series": series})
+            reason = f"the reader crashed: {type(error).__name__}"
+        return Fetched(series, time.monotonic() - started, error=without_secrets(reason))
+
+    def store(self, fetched: Sequence[Fetched]) -> list[Visit]:
+        """Commit releases with their observations. Only then are the downloads marked as seen."""
+        if not fetched:
+            return []
+        now = self._clock()
+        with self._store.transaction() as db:
+            visits = [self._take(db, item, now) for item in fetched]
+            feeds = [self._after(item, visit) for item, visit in zip(fetched, visits, strict=True)]
+            polls.record(db, visits, feeds)
+        for visit, feed in zip(visits, feeds, strict=True):
+            if visit.outcome == "release" or feed.fault != self._feed(feed.series).fault:
+                self._news = True
+                detail = {"detail": visit.detail} if visit.detail else {}
+                log.info("poll", extra={"series": visit.series, "outcome": visit.outcome, **detail})
+            self._feeds[feed.series] = feed
+        return visits
+
+    def take_news(self) -> bool:
+        """Whether, since the last call, a poll brought a release or a change in a feed's health."""
+        news, self._news = self._news, False
+        return news
+
+    def _feed(self, series: str) -> Feed:
+        """A memo is good only for the settings, and the use of a key, that it was written under."""
+        source = self.sources[series]
+        settings = digest(
+            type(source).__name__,
+            source.model_dump_json(),
+            bool(self._web.fred_api_key),
+            self._web.mirrored,
+        )
+        feed = self._feeds.get(series)
+        return (
+            feed if feed and feed.settings == settings else Feed(series, settings, {}, datetime.min)
+        )
+
+    def _after(self, item: Fetched, visit: Visit) -> Feed:
+        feed = self._feed(item.series)
+        good = item.poll if visit.outcome != "set_aside" else None
+        return replace(
+            feed,
+            memo=good.memo if good else feed.memo,
+            polled_at=visit.polled_at,
+            fault=visit.detail,
+            fault_since=(feed.fault_since or visit.polled_at) if visit.detail else None,
+            set_aside=visit.outcome == "set_aside",
+        )
+
+    def _take(self, db: Connection, item: Fetched, now: datetime) -> Visit:
+        series = item.series
+        if item.poll is None:
+            return Visit(series, now, item.seconds, "failed", item.error)
+        visit = Visit(series, now, item.seconds, "unchanged", item.poll.warning)
+        if (download := item.poll.download) is None:
+            return visit
+        held = Archive(db, only=[series], cache=self._cache).latest(series)
+        if held is not None and (reason := suspect(held, download.values)):
+            polls.set_aside(
+                db, series, SetAside(download.values, download.sha256, download.published)
+            )
+            advice = f"set aside: {reason.rstrip('.')}. If it is right: nowcast accept {series}"
+            return replace(visit, outcome="set_aside", detail=advice)
+        return self._add(db, download, visit)
+
+    def _add(self, db: Connection, download: Download, visit: Visit) -> Visit:
+        series, added = visit.series, []
+        arrival = Arrival(
+            "download", type(self.sources[series]).__name__, visit.polled_at, download.sha256
+        )
+        if download.vintages is not None and len(download.vintages):
+            try:
+                table = download.vintages.assign(series=series)
+                added += releases.add_changes(db, table, replace(arrival, kind="backfill"))
+            except StoreError as error:
+                visit = replace(visit, detail=f"past vintages not stored: {error}")
+        # A publisher's clock may run ahead of ours, and a release must not be hidden until then.
+        published = (
+            download.published
+            if download.published and download.published < visit.polled_at
+            else None
+        )
+        added += releases.add_whole(
+            db, {series: {published: download.values}}, arrival, self._cache
+        )
+        return replace(visit, outcome="release", release=added[-1].id) if added else visit

@@ -1,0 +1,138 @@
+"""Slow work for the worker process. A job reads the published history and returns its result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from models.base import ModelError
+from monitor import backfill, replay
+from monitor.config.schema import Config
+from monitor.fits import FitCache
+from monitor.forecaster import Answer, Forecaster
+from storage import forecasts, history
+from storage.archive import Archive
+from storage.forecasts import Replay, Run
+from storage.records import Fit, ForecastRecord
+from storage.rows import Connection
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Job(ABC):
+    config: Config
+    home: Path
+    subject: str
+    fingerprint: str
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """Also its identity: no two jobs with one title run at once."""
+
+    @abstractmethod
+    def work(self, db: Connection, progress: Progress) -> Any: ...
+
+    @abstractmethod
+    def save(self, db: Connection, result: Any) -> None:
+        """Runs back in the daemon, inside a transaction."""
+
+    def save_failure(self, db: Connection, reason: str) -> None:  # noqa: B027
+        """Make a crash or a time-out visible, where the log is not enough."""
+
+    def run(self, progress: Progress = lambda share: None) -> Any:
+        with history.read(self.home) as db:
+            return self.work(db, progress)
+
+    def forecaster(
+        self, db: Connection, through: int | None = None, keep_fits: bool = True
+    ) -> Forecaster:
+        archive = Archive(db, through, settings=self.config.series_settings)
+        return Forecaster(
+            self.config, self.subject, archive, FitCache(self.home, writable=keep_fits)
+        )
+
+
+@dataclass(frozen=True)
+class Refit(Job):
+    """A slow model's next fit. The last one serves until it is in the cache."""
+
+    fit: Fit
+    through: int
+
+    @property
+    def title(self) -> str:
+        return f"Refitting {self.subject}"
+
+    def work(self, db: Connection, progress: Progress) -> None:
+        with suppress(ModelError):
+            self.forecaster(db, self.through).fitted(self.fit)
+
+    def save(self, db: Connection, result: None) -> None:
+        """The fit is in the cache, where the next update finds it."""
+
+
+@dataclass(frozen=True)
+class Challenge(Job):
+    """A run of a model that no headline or rule waits for."""
+
+    moment: datetime
+    through: int
+    previous: Sequence[ForecastRecord]
+
+    @property
+    def title(self) -> str:
+        return f"Running {self.subject}"
+
+    def work(self, db: Connection, progress: Progress) -> Answer:
+        return self.forecaster(db, self.through).answer(self.moment, previous=self.previous)
+
+    def save(self, db: Connection, result: Answer) -> None:
+        save_answers(db, [result])
+
+    def save_failure(self, db: Connection, reason: str) -> None:
+        forecasts.record_runs(db, [Run(self.subject, "", reason)])
+
+
+@dataclass(frozen=True)
+class FillHistory(Job):
+    live_from: datetime
+
+    @property
+    def title(self) -> str:
+        return f"Filling the history of {self.subject}"
+
+    def work(self, db: Connection, progress: Progress) -> backfill.History:
+        start = self.config.models[self.subject].history_from or self.live_from.date()
+        return backfill.fill(self.forecaster(db, keep_fits=False), start, self.live_from, progress)
+
+    def save(self, db: Connection, result: backfill.History) -> None:
+        forecasts.replace_replayed(db, self.subject, result.forecasts, result.fits)
+        failures = "\n".join(result.failures) or None
+        forecasts.record_replays(db, [Replay(f"model {self.subject}", self.fingerprint, failures)])
+
+
+@dataclass(frozen=True)
+class RuleRecords(Job):
+    moment: datetime
+
+    @property
+    def title(self) -> str:
+        return "Replaying the rules"
+
+    def work(self, db: Connection, progress: Progress) -> dict[str, str]:
+        return replay.run(self.config, db, self.moment).records()
+
+    def save(self, db: Connection, result: dict[str, str]) -> None:
+        records = [Replay(f"rule {name}", self.fingerprint, text) for name, text in result.items()]
+        forecasts.record_replays(db, [*records, Replay(self.subject, self.fingerprint)])
+
+
+def save_answers(db: Connection, answers: Sequence[Answer]) -> list[ForecastRecord]:
+    forecasts.record_runs(db, [answer.run for answer in answers])
+    made = [forecast for answer in answers for forecast in answer.forecasts]
+    return forecasts.add(db, made, [answer.fit for answer in answers if answer.forecasts])

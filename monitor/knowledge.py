@@ -1,0 +1,95 @@
+"""The store's vintages as models see them: by day, with formulas worked out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+
+import pandas as pd
+
+from models.base import Known
+from monitor.clock import end_of
+from monitor.config.schema import Config
+from storage.archive import Archive, Vintage
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What was known of some series up to `moment`. This is the `Past` that fits are given."""
+
+    config: Config
+    archive: Archive
+    ids: Sequence[str]
+    moment: datetime
+    overrides: Mapping[str, pd.Series] = field(default_factory=dict)
+    """A scenario's values, in place of the stored ones."""
+
+    @property
+    def day(self) -> pd.Timestamp:
+        return pd.Timestamp(self.moment.date())
+
+    def until(self, moment: datetime) -> "Knowledge":
+        return replace(self, moment=min(moment, self.moment))
+
+    def as_of(self, day: pd.Timestamp) -> Known:
+        return self.until(end_of(day.date())).known()
+
+    def known(self) -> Known:
+        series, pseudo = {}, set()
+        for id in self.ids:
+            if (vintage := self._vintage(id)) is not None and len(values := vintage.known):
+                series[id] = values
+                pseudo |= {id} if vintage.cut_at is not None else set()
+        return Known(self.day, series, frozenset(pseudo))
+
+    def vintage_days(self, series: str) -> list[pd.Timestamp]:
+        days = {
+            edition.vintage.date()
+            for id in self.config.stored_behind([series])
+            for edition in self.archive.editions.get(id, ())
+            if edition.vintage <= self.moment
+        }
+        return [pd.Timestamp(day) for day in sorted(days)]
+
+    def recent(self, id: str, days: int) -> list[tuple[date, float]]:
+        """The last `days` of one series, and a few values before."""
+        vintage = self._vintage(id)
+        if vintage is None or (values := vintage.known).empty:
+            return []
+        start = max(0, values.index.searchsorted(values.index[-1] - timedelta(days=days)) - 8)
+        return list(zip(values.index[start:].date, values.iloc[start:].tolist(), strict=True))
+
+    def fingerprint(self) -> str:
+        """Changes if, and only if, something that could be read up to `moment` does."""
+        stored = self.config.stored_behind(self.ids)
+        vintages = [
+            (self.archive.identity(id, self.moment), self.archive.cut_at(id, self.moment))
+            for id in stored
+        ]
+        lags = [self.archive.settings[id].lag_days for id in stored if id in self.archive.settings]
+        return f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
+
+    def _definition(self, id: str) -> str:
+        formula = self.config.formula(id)
+        return (
+            f"{formula.text} {[self._definition(name) for name in formula.names]}"
+            if formula
+            else id
+        )
+
+    def _vintage(self, id: str) -> Vintage | None:
+        if id in self.overrides:
+            values = self.overrides[id]
+            return Vintage(f"{id}={values.iloc[-1]!r}", values)
+        formula = self.config.formula(id)
+        if formula is None:
+            return self.archive.read(id, self.moment)
+        parents = {name: v for name in formula.names if (v := self._vintage(name)) is not None}
+        if len(parents) < len(formula.names):
+            return None
+        identity = f"{formula.text} {[parent.identity for parent in parents.values()]}"
+        values = self.archive.cache.get(identity)
+        if values is None:
+            values = formula({name: parent.values for name, parent in parents.items()})
+            self.archive.cache.put(identity, values)
+        cuts = [parent.cut_at for parent in parents.values() if parent.cut_at is not None]
+        return Vintage(identity, values, min(cuts, default=None))

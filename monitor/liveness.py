@@ -1,0 +1,49 @@
+"""Whether a daemon is running in a home, and that only one does."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from monitor.errors import UsageError
+
+SILENT_SECONDS = 300
+
+
+@contextmanager
+def only_monitor(home: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(home / "daemon.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UsageError(
+            f"nowcast is already running in {home}. Stop it, or use another --home."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def beat(home: Path) -> None:
+    draft = home / ".alive.draft"
+    draft.write_text(str(os.getpid()))
+    draft.replace(home / "alive")
+
+
+def end(home: Path) -> None:
+    (home / "alive").unlink(missing_ok=True)
+
+
+def state(home: Path) -> str:
+    """`running`, `stuck` (there, but completing no turns) or `stopped`."""
+    try:
+        pid, age = int((home / "alive").read_text()), time.time() - (home / "alive").stat().st_mtime
+        with suppress(PermissionError):
+            os.kill(pid, 0)
+    except (OSError, ValueError):
+        return "stopped"
+    return "running" if age < SILENT_SECONDS else "stuck"

@@ -1,0 +1,80 @@
+"""One turn of the monitor. The daemon, `run --once` and the demo all drive this."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from alerts.delivery.outbox import Outbox
+from alerts.delivery.route import Route
+from alerts.rules.base import Event
+from monitor.clock import Clock
+from monitor.config.schema import Config
+from monitor.intake import Fetched, Intake
+from monitor.jobs import Job
+from monitor.pipeline import Pipeline
+from monitor.worker import Finished
+from sources.web import Web
+from storage.archive import Cache
+from storage.polls import Visit
+from storage.store import Store
+
+log = logging.getLogger(__name__)
+
+PUBLISH_AT_LEAST_EVERY = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Turn:
+    visits: Sequence[Visit]
+    jobs: Sequence[Job]
+    """For the worker. What they read has been published."""
+    retry_at: datetime | None
+    """When to try again with alerts that could not be delivered."""
+
+
+class Monitor:
+    def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
+        self.config, self.store, self.clock = config, store, clock
+        cache = Cache()
+        with store.session():
+            self.pipeline = Pipeline(config, store, clock, cache)
+            self.intake = Intake(config, store, web, clock, cache)
+        self.outbox = Outbox(store, route, clock, config.general.timezone)
+        self._published = datetime.min
+        self._unpublished = False
+
+    def turn(
+        self,
+        fetched: Sequence[Fetched] = (),
+        finished: Sequence[Finished] = (),
+        notices: Sequence[Event] = (),
+    ) -> Turn:
+        """Store what came in, forecast, alert, and only then publish."""
+        with self.store.session():
+            visits = self.intake.store(fetched)
+            self._save(finished)
+            self._unpublished |= bool(finished) or self.intake.take_news()
+            update = self.pipeline.update(notices)
+            self._unpublished |= update.changed
+        delivery = self.outbox.deliver()
+        self._unpublished |= delivery.attempted
+        with self.store.session():
+            jobs = [*update.jobs, *self.pipeline.plan_replays()]
+            if self._unpublished or self.clock() - self._published >= PUBLISH_AT_LEAST_EVERY:
+                self.publish()
+        if self.outbox.illustrate():
+            self.publish()
+        return Turn(visits, jobs, delivery.retry_at)
+
+    def publish(self) -> None:
+        self.store.publish()
+        self._published, self._unpublished = self.clock(), False
+
+    def _save(self, finished: Sequence[Finished]) -> None:
+        for done in finished:
+            with self.store.transaction() as db:
+                if done.error:
+                    done.job.save_failure(db, done.error)
+                else:
+                    done.job.save(db, done.result)

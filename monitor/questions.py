@@ -1,0 +1,143 @@
+"""Answers worked out on demand from the published history. Nothing is stored or sent."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from alerts import words
+from alerts.explain import Change, change_table, merged
+from alerts.situation import Situation
+from models.base import ModelError
+from monitor import environment
+from monitor.config.schema import Config
+from monitor.fits import FitCache
+from monitor.forecaster import ROUNDING, Answer, Forecaster
+from monitor.knowledge import Knowledge
+from storage import forecasts, history
+from storage.archive import Archive, period_end
+from storage.records import ForecastRecord, ModelInfo, SeriesStatus
+from storage.rows import Connection
+
+
+@dataclass(frozen=True)
+class Explained:
+    change: Change
+    steps: int
+    """How many stored forecasts it is summed over; 0 if it was worked out in one step."""
+
+    def as_data(self) -> dict[str, Any]:
+        before, after = self.change.before, self.change.after
+        return {
+            "target": after.target,
+            "from": before.value,
+            "to": after.value,
+            "change": self.change.size,
+            "parts": sorted(self.change.parts, key=lambda part: -abs(part.change)),
+            "stored_steps": self.steps,
+            "pseudo_real_time": before.pseudo_real_time or after.pseudo_real_time,
+        }
+
+    def as_text(self, situation: Situation, info: ModelInfo) -> str:
+        move, situation = self.change, replace(situation, models={info.name: info})
+        name = "Recession odds" if info.role == "recession" else f"{move.after.target} {info.title}"
+        ends = [
+            f"{words.level(f.value, info.quantity)} on {f.as_of:%Y-%m-%d}"
+            for f in (move.before, move.after)
+        ]
+        lines = [f"{name}: {' -> '.join(ends)}, {words.points(move.size, info.quantity)} points"]
+        lines += [
+            f"  {row}" for row in change_table(situation, move, most=len(move.parts)).splitlines()
+        ]
+        if self.steps:
+            lines.append(f"Summed over {words.count(self.steps, 'stored update')}.")
+        if move.before.pseudo_real_time or move.after.pseudo_real_time:
+            lines.append("Pseudo-real-time: rests on revised data.")
+        return "\n".join([*lines, ""])
+
+
+class Questions:
+    def __init__(self, config: Config, home: Path, db: Connection) -> None:
+        self.config, self.db = config, db
+        self.archive = Archive(db, settings=config.series_settings)
+        self._fits = FitCache(home, writable=False)
+
+    @property
+    def main_models(self) -> list[str]:
+        return [name for name in self.config.models if self.config.role(name) != "other"]
+
+    def forecaster(self, model: str) -> Forecaster:
+        return Forecaster(self.config, model, self.archive, self._fits)
+
+    def as_of(self, moment: datetime, models: Iterable[str]) -> Situation:
+        return self.situation(moment, [self.forecaster(name).answer(moment) for name in models])
+
+    def situation(self, moment: datetime, answers: Sequence[Answer]) -> Situation:
+        knowledge = Knowledge(self.config, self.archive, list(self.config.series), moment)
+        known = knowledge.known().series
+        series = {}
+        for id, settings in self.config.series_settings.items():
+            status = SeriesStatus(id, settings.title, settings.frequency, display=settings.display)
+            if id in known:
+                last = known[id].index[-1]
+                until = period_end(last, settings.frequency, settings.stale_days or 0)
+                status = replace(
+                    status,
+                    last_period=last.date(),
+                    last_value=known[id].iloc[-1],
+                    fresh_until=until,
+                )
+            series[id] = status
+        return Situation(
+            moment,
+            {answer.run.model: self.config.model_infos[answer.run.model] for answer in answers},
+            {answer.run.model: answer.forecasts for answer in answers},
+            series,
+            lambda id: knowledge.recent(id, 0),
+            {answer.run.model: answer.run.error for answer in answers if answer.run.error},
+            zone=self.config.general.timezone,
+        )
+
+    def explain(self, model: str, start: datetime, end: datetime) -> Explained:
+        """The change in the forecast of the target that is nearest at `end`.
+
+        Where the history holds both ends, it is the sum of the stored steps between them, as in
+        the alerts and in SQL.
+        """
+        forecaster = self.forecaster(model)
+        early = forecaster.answer(start)
+        late = forecaster.answer(end, previous=early.forecasts)
+        for answer, moment in ((early, start), (late, end)):
+            if answer.run.error:
+                raise ModelError(f"on {moment:%Y-%m-%d}, {answer.run.error}")
+        after = late.forecasts[0]
+        before = next((f for f in early.forecasts if f.target == after.target), None)
+        if before is None:
+            raise ModelError(
+                f"{after.target} was not yet being forecast on {start:%Y-%m-%d}; "
+                "choose closer dates"
+            )
+        steps = forecasts.steps(self.db, model, after.target, start, end)
+        if _leads_from_to(steps, before, after):
+            return Explained(
+                Change(before, after, merged([p for f in steps for p in f.parts])), len(steps)
+            )
+        return Explained(Change(before, after, after.parts), 0)
+
+
+@contextmanager
+def asking(home: Path | None, config: Path | None) -> Iterator[Questions]:
+    folder = environment.home(home)
+    settings = environment.config(config, folder)
+    with history.read(folder) as db:
+        yield Questions(settings, folder, db)
+
+
+def _leads_from_to(
+    steps: Sequence[ForecastRecord], before: ForecastRecord, after: ForecastRecord
+) -> bool:
+    moved = sum(part.change for forecast in steps for part in forecast.parts)
+    gaps = [steps[-1].value - after.value, before.value + moved - after.value] if steps else [1.0]
+    return all(abs(gap) < 100 * ROUNDING for gap in gaps)

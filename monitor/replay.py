@@ -1,0 +1,117 @@
+"""The configured rules, run over the stored forecasts of the past."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from functools import partial
+
+from alerts.decide import Desk
+from alerts.record import Firing, Recessions, RuleRecord
+from alerts.rules.base import Rule
+from alerts.rules.trouble import Trouble
+from alerts.situation import Situation
+from models.recession.model import Classifier
+from monitor.backfill import fridays
+from monitor.config.schema import Config
+from monitor.knowledge import Knowledge
+from storage import forecasts
+from storage.archive import Archive
+from storage.records import Alert, ForecastRecord, SeriesStatus
+from storage.rows import Connection
+
+SERIES_FROM = date(1985, 1, 1)
+
+
+@dataclass
+class Replayed:
+    rules: dict[str, RuleRecord] = field(default_factory=dict)
+    alerts: list[Alert] = field(default_factory=list)
+    recessions: Recessions | None = None
+    span: tuple[datetime, datetime] | None = None
+
+    def records(self) -> dict[str, str]:
+        return {name: record.in_words() for name, record in self.rules.items()}
+
+
+def run(
+    config: Config,
+    db: Connection,
+    end: datetime,
+    start: datetime = datetime.min,
+    records: Mapping[str, str] | None = None,
+) -> Replayed:
+    """The rules always run from the beginning, so that `start` finds them as they would be."""
+    archive = Archive(db, settings=config.series_settings)
+    rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, Trouble)}
+    shown = [name for name in config.models if config.role(name) != "other"]
+    history = forecasts.history(db, shown)
+    desk, replayed = (
+        Desk(rules, records=records or {}),
+        Replayed(recessions=recessions(config, archive)),
+    )
+    firings: dict[str, list[Firing]] = {name: [] for name in rules}
+    watched_from: dict[str, datetime] = {}
+    for situation in _situations(config, archive, history, rules, end):
+        now = situation.now
+        alerts = desk.decide(situation)
+        if now < start:
+            continue
+        replayed.span = (replayed.span or (now,))[0], now
+        replayed.alerts += alerts
+        for name, rule in rules.items():
+            if name not in watched_from and _has_subject(rule, situation):
+                watched_from[name] = now
+        for event in (event for alert in alerts for event in alert.events):
+            fired = firings[event.rule]
+            if event.change == "fired":
+                fired.append(Firing(now, None if desk.states[event.rule].active else now))
+            elif event.change == "cleared" and fired:
+                fired[-1] = replace(fired[-1], end=now)
+    for name, rule in rules.items():
+        on_growth = any(config.models[model].model.quantity == "growth" for model in rule.models)
+        against = None if on_growth else replayed.recessions
+        replayed.rules[name] = RuleRecord(firings[name], watched_from.get(name), end, against)
+    return replayed
+
+
+def recessions(config: Config, archive: Archive) -> Recessions | None:
+    """As dated today, by the series that the headline model is trained on."""
+    name = config.general.headline.recession
+    model = config.models[name].model if name else None
+    if not isinstance(model, Classifier) or (flags := archive.latest(model.recessions)) is None:
+        return None
+    return Recessions.from_flags(
+        list(zip(flags.index.date, flags, strict=True)), model.horizon_months
+    )
+
+
+def _has_subject(rule: Rule, situation: Situation) -> bool:
+    return all(map(situation.current, rule.models)) and all(map(situation.values, rule.series_ids))
+
+
+def _situations(
+    config: Config,
+    archive: Archive,
+    history: Mapping[str, Sequence[ForecastRecord]],
+    rules: Mapping[str, Rule],
+    end: datetime,
+) -> Iterator[Situation]:
+    times = {name: [f.as_of for f in found] for name, found in history.items()}
+    moments = {moment for found in times.values() for moment in found if moment <= end}
+    if any(rule.series_ids for rule in rules.values()):
+        moments.update(fridays(SERIES_FROM, end))
+    days = max([7, *(rule.window_days for rule in rules.values())])
+    series = {
+        id: SeriesStatus(id, s.title, s.frequency, display=s.display)
+        for id, s in config.series_settings.items()
+    }
+    for now in sorted(moments):
+        recent = {}
+        for name, found in history.items():
+            before = times[name][max(0, bisect_right(times[name], now - timedelta(days=days)) - 1)]
+            first = bisect_right(times[name], before - timedelta(microseconds=1))
+            recent[name] = found[first : bisect_right(times[name], now)]
+        values = partial(Knowledge(config, archive, (), now).recent, days=days)
+        models = {name: info for name, info in config.model_infos.items() if recent.get(name)}
+        yield Situation(now, models, recent, series, values, zone=config.general.timezone)

@@ -1,0 +1,215 @@
+"""What if an input were different: every model that reads it, and where each rule would trip."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
+
+import pandas as pd
+
+from alerts.rules.base import Rule, State
+from alerts.rules.trouble import Trouble
+from models.recession.model import Classifier, Input
+from monitor.config.load import one_of
+from monitor.config.schema import Config
+from monitor.errors import UsageError
+from monitor.forecaster import Answer
+from monitor.knowledge import Knowledge
+from monitor.questions import Questions
+from storage import forecasts
+
+CHANGE = re.compile(
+    r"(?P<name>.+?)(?P<how>[+-]?=)\s*(?P<number>[+-]?\d*\.?\d+)\s*(?P<unit>bp|%)?", re.I
+)
+# In standard deviations of the input, either side of the scenario.
+SEARCH_STEPS = (0.5, 2, 6)
+BISECTIONS = 10
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    input: Input
+    was: float
+    value: float
+    history: pd.Series
+
+    @property
+    def values(self) -> pd.Series:
+        """The series, with its latest reading moved to `value`."""
+        values = self.history.copy()
+        values.iloc[-self.input.mean_of_last :] += self.value - self.was
+        return values
+
+    @property
+    def warning(self) -> str | None:
+        low, high = self.history.min(), self.history.max()
+        if low <= self.value <= high:
+            return None
+        return f"{self.name} at {self.value:g} is outside all its history, {low:g} to {high:g}"
+
+
+@dataclass(frozen=True)
+class Trip:
+    rule: str
+    tripped: bool
+    """In the scenario, without waiting for persistence."""
+    at: Mapping[str, float | None]
+    """For each input, the nearest value at which that changes, the others staying as set."""
+
+
+class Scenario:
+    def __init__(self, questions: Questions, now: datetime, changes: Sequence[str]) -> None:
+        self._questions, self._config, self._now = questions, questions.config, now
+        self.settings = [self._setting(change) for change in changes]
+        if len({setting.input.series for setting in self.settings}) < len(self.settings):
+            raise UsageError("one input is given twice; keep one")
+        touched = [
+            m for m in self._config.models if self._reads(self._config.models[m].model.reads)
+        ]
+        names = list(dict.fromkeys([*questions.main_models, *touched]))
+        self._forecasters = {name: questions.forecaster(name) for name in names}
+        self._answer = cache(self._work_out)
+        self._today = {name: f.answer(now) for name, f in self._forecasters.items()}
+        self.baseline = questions.situation(now, list(self._today.values()))
+        chosen = tuple(setting.value for setting in self.settings)
+        self.outcome = questions.situation(now, [self._answer(name, chosen) for name in names])
+
+    def warnings(self) -> list[str]:
+        notes = (
+            note
+            for name in self.outcome.models
+            for f in self.outcome.targets(name)
+            for note in f.notes
+        )
+        ranges = [note for note in notes if "training range" in note]
+        return list(dict.fromkeys([*filter(None, (s.warning for s in self.settings)), *ranges]))
+
+    def trips(self) -> list[Trip]:
+        chosen, found = tuple(setting.value for setting in self.settings), []
+        for name, rule in self._config.rules.items():
+            reads = [
+                *rule.series_ids,
+                *(id for m in rule.models for id in self._config.models[m].model.reads),
+            ]
+            if isinstance(rule, Trouble) or not self._reads(reads):
+                continue
+            trips = self._trip_test(rule)
+            at = {
+                setting.name: _boundary(
+                    lambda x, n=n, trips=trips: trips((*chosen[:n], x, *chosen[n + 1 :])),  # type: ignore[misc]
+                    setting.value,
+                    float(setting.history.tail(2600).std()),
+                )
+                for n, setting in enumerate(self.settings)
+                if self._reads(reads, [setting])
+            }
+            found.append(Trip(name, trips(chosen), at))
+        return found
+
+    def _trip_test(self, rule: Rule) -> Callable[[tuple[float, ...]], bool]:
+        rule = rule.model_copy(update={"persist": 1})
+        start = self._now - pd.Timedelta(days=rule.window_days)
+        said = forecasts.recent(self._questions.db, start)
+        settled = rule.step(State(), self.baseline)[0]
+        state = State(labels=settled.labels)
+
+        def trips(values: tuple[float, ...]) -> bool:
+            paths = {
+                m: [*said.get(m, ()), *self._today[m].forecasts, *self._answer(m, values).forecasts]
+                for m in rule.models
+            }
+            knowledge = self._knowledge((), self._overrides(values))
+            situation = replace(
+                self.baseline,
+                forecasts=paths,
+                values=lambda id: knowledge.recent(id, rule.window_days),
+            )
+            return rule.step(state, situation)[1] is not None
+
+        return trips
+
+    def _work_out(self, model: str, values: tuple[float, ...]) -> Answer:
+        if not self._reads(self._config.models[model].model.reads):
+            return self._today[model]
+        return self._forecasters[model].answer(
+            self._now, self._today[model].fit, overrides=self._overrides(values)
+        )
+
+    def _overrides(self, values: tuple[float, ...]) -> dict[str, pd.Series]:
+        return {
+            s.input.series: replace(s, value=value).values
+            for s, value in zip(self.settings, values, strict=True)
+        }
+
+    def _knowledge(self, ids: Sequence[str], overrides: Mapping[str, pd.Series]) -> Knowledge:
+        return Knowledge(self._config, self._questions.archive, ids, self._now, overrides)
+
+    def _reads(self, ids: Sequence[str], settings: Sequence[Setting] = ()) -> bool:
+        changed = {setting.input.series for setting in settings or self.settings}
+        return any(
+            id in changed
+            or ((formula := self._config.formula(id)) and self._reads(formula.names, settings))
+            for id in ids
+        )
+
+    def _setting(self, text: str) -> Setting:
+        match = CHANGE.fullmatch(text.strip())
+        if match is None:
+            raise UsageError(
+                f"cannot read `{text}`. "
+                "Write ads=-3 to set an input, or spread=+50bp or ads-=1 to shift it."
+            )
+        inputs = _inputs(self._config)
+        by_case = {name.lower(): name for name in reversed(inputs)}
+        name = match["name"].strip()
+        name = (
+            name if name in inputs else by_case.get(name.lower()) or one_of(name, inputs, "whatif")
+        )
+        history = self._knowledge([inputs[name].series], {}).known().series.get(inputs[name].series)
+        if history is None:
+            raise UsageError(f"there is no data for {name} to change")
+        was, unit = inputs[name].read(history), (match["unit"] or "").lower()
+        amount = (
+            float(match["number"])
+            / (100 if unit == "bp" else 1)
+            * (-1 if match["how"] == "-=" else 1)
+        )
+        shifts = match["how"] != "=" or match["number"][0] in ("+-" if unit else "+")
+        if shifts and unit == "%":
+            amount *= abs(was) / 100
+        return Setting(name, inputs[name], was, was + amount if shifts else amount, history)
+
+
+def _inputs(config: Config) -> dict[str, Input]:
+    """Every name that can be set: the recession models' inputs, and any series."""
+    classifiers = [
+        entry.model for entry in config.models.values() if isinstance(entry.model, Classifier)
+    ]
+    named = {name: i for model in reversed(classifiers) for name, i in model.inputs.items()}
+    weeks = {i.series: i.mean_of_last for i in named.values()}
+    for id in list(weeks):
+        weeks = dict.fromkeys(config.stored_behind([id]), weeks[id]) | weeks
+    return named | {
+        id: Input(series=id, mean_of_last=weeks.get(id, 1))
+        for id in config.series
+        if id not in named
+    }
+
+
+def _boundary(test: Callable[[float], bool], start: float, scale: float) -> float | None:
+    """The nearest value either side of `start` at which `test` gives the other answer."""
+    here = test(start)
+    for step in SEARCH_STEPS:
+        edges = []
+        for far in (start - step * scale, start + step * scale):
+            if test(far) != here:
+                near = start
+                for _ in range(BISECTIONS):
+                    middle = (near + far) / 2
+                    near, far = (middle, far) if test(middle) == here else (near, middle)
+                edges.append((near + far) / 2)
+        if edges:
+            return min(edges, key=lambda edge: abs(edge - start))
+    return None
