@@ -130,7 +130,7 @@ def _parquet(data: bytes) -> Grid:
         if frame.index.names != [None] or frame.index.dtype.kind != "i":
             frame = frame.reset_index(allow_duplicates=True)
         return _typed([column for _, column in frame.items()], [str(name) for name in frame])
-    except (pa.ArrowException, OSError, ValueError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise SourceError(f"the Parquet file is damaged ({error}). Export it again.") from error
 
 

@@ -25,8 +25,10 @@ def orientations(grid: Grid) -> Ways:
     found = [(each, axes) for each in (grid, grid.turn()) if (axes := find_axes(each))]
 
     def merit(option: tuple[Grid, list[Axis]]) -> tuple[bool, bool, int]:
-        best = max(option[1], key=lambda axis: axis.rank)
-        return best.may_be_periods, best.named and not option[0].turned, best.distinct
+        way, axes = option
+        best = max(axes, key=lambda axis: axis.rank)
+        # The corner cell heads the column below it, not the row beside it.
+        return way.turned or best.may_be_periods, not way.turned and best.named, best.distinct
 
     return sorted(found, key=merit, reverse=True)
 
@@ -58,7 +60,8 @@ def _blocks(grid: Grid, spans: list[Span], options: ReadOptions) -> list[Block]:
     headers = with_distinct_names(grid, headers, values)
     if len(spans) == 1:
         block = read_block(grid, timelines[0], roles[0], headers, options)
-        unread = set(range(len(headers.names))) - {*values, *timelines[0].columns}
+        filled = np.flatnonzero(grid.kinds[block.rows].max(axis=0) > Kind.MISSING)
+        unread = set(filled) - {*values, *timelines[0].columns}
         names = [headers.names[n] for n in sorted(unread) if headers.names[n]]
         if names and len(block.groups.names) == 1 and not block.changes_only:
             block.notes.append(f"Not read as values: {listing(names, 5)}.")

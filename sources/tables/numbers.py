@@ -92,6 +92,16 @@ def check_numbers(cells: Cells, is_number: Array) -> None:
 
 def read_numbers(cells: Cells, decimal: str) -> Array:
     """One float for each cell. Units and flags are dropped: 2.5% is 2.5."""
+    if decimal == "." and matches(cells.texts, PLAIN).all():
+        values = cells.texts.cast(pa.float64()).to_numpy()
+    else:
+        values = _written_numbers(cells, decimal)
+    if not np.isfinite(values).all():
+        raise cells.refusal(int(np.isfinite(values).argmin()), "is too large a number.")
+    return np.asarray(values[cells.codes])
+
+
+def _written_numbers(cells: Cells, decimal: str) -> Array:
     digits = _digits(cells.texts)
     exponent = matches(digits, _EXPONENT)
     valid = exponent | matches(digits, _FORMS[decimal])
@@ -103,7 +113,5 @@ def read_numbers(cells: Cells, decimal: str) -> Array:
     whole = pc.replace_substring(digits, "," if decimal == "." else ".", "")
     digits = pc.if_else(exponent, digits, pc.replace_substring(whole, "_", ""))
     size = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-    if not np.isfinite(size).all():
-        raise cells.refusal(int(np.isfinite(size).argmin()), "is too large a number.")
     negative = matches(cells.texts, rf"[^\d]*[({_MINUS}].*|.*\d[{_SPACE}]*-[^\d]*")
-    return np.asarray(np.where(negative, -size, size)[cells.codes])
+    return np.where(negative, -size, size)

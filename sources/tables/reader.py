@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sources.base import SourceError
 from sources.tables import limits
@@ -48,7 +49,9 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
     """Read the file called `name`, or raise a `SourceError` that names the cause and the fix."""
     where = name
     try:
-        sheets = _sheets_with_dates(read_grids(data, options))
+        grids = read_grids(data, options)
+        pa.default_memory_pool().release_unused()  # Or the raw fields' memory adds to the peak.
+        sheets = _sheets_with_dates(grids)
         sheet = next(iter(sheets)) if len(sheets) == 1 else _sheet_with_column(sheets, options)
         where = f"{name}, sheet {quote(sheet)}" if sheet else name
         offered = _offered(sheets[sheet], PurePath(name).stem, options)

@@ -97,7 +97,8 @@ LAYOUTS = {
     ),
     "Bundesbank": (
         ";BBK01.X;BBK01.X_FLAGS|;Umlaufrendite;|Einheit;Prozent;|Dezimalstellen;2;"
-        "|Stand vom;05.02.2024 12:01:02 Uhr;|2023-10;.;Kein Wert vorhanden|2023-11;1,5;|2023-12;2,5;"
+        "|Stand vom;05.02.2024 12:01:02 Uhr;|2023-10;.;Kein Wert vorhanden"
+        "|2023-11;1,5;|2023-12;2,5;"
         "|2024-01;3,5;Vorläufiger Wert|;Bemerkung: neu;",
         None, "BBK01.X", MONTHS,
     ),

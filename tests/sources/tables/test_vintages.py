@@ -82,6 +82,12 @@ def test_with_dates_both_ways_the_later_ones_are_vintages(read, text):
     assert rows(read(text)).endswith("2023-10-01,2024-04-25,2.0|mine,2024-01-01,2024-04-25,3.0|")
 
 
+def test_forecast_dates_are_vintages_of_the_quarters_beside_them(read):
+    table = read("Forecast Date,2023Q4,2024Q1\n2023-12-08,1,\n2023-12-15,2,\n2023-12-22,2,3")
+    assert table.frequencies == {"mine": "quarterly"}
+    assert rows(table).endswith("2024-01-01,2023-12-22,3.0|")
+
+
 def test_base_years_in_headers_are_not_vintages(read):
     assert list(read("year,GDP_2015,GDP_2020\n2001,1,2").frequencies) == ["GDP_2015", "GDP_2020"]
 
