@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sources.base import SourceError
-from sources.tables import limits
+from sources.tables import limits, words
 from sources.tables.axis import Axis, find_axes
 from sources.tables.block import Block, read_block
 from sources.tables.cells import Array, listing
@@ -27,8 +27,10 @@ def orientations(grid: Grid) -> Ways:
     def merit(option: tuple[Grid, list[Axis]]) -> tuple[bool, bool, int]:
         way, axes = option
         best = max(axes, key=lambda axis: axis.rank)
-        # The corner cell heads the column below it, not the row beside it.
-        return way.turned or best.may_be_periods, not way.turned and best.named, best.distinct
+        # Such a corner cell heads the column below it, not the row beside it.
+        beside_vintages = way.turned and words.says(words.VINTAGES_BELOW, best.headers[-1:])
+        likely = best.may_be_periods or beside_vintages
+        return likely, not way.turned and best.named, best.distinct
 
     return sorted(found, key=merit, reverse=True)
 

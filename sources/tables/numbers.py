@@ -114,4 +114,4 @@ def _written_numbers(cells: Cells, decimal: str) -> Array:
     digits = pc.if_else(exponent, digits, pc.replace_substring(whole, "_", ""))
     size = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
     negative = matches(cells.texts, rf"[^\d]*[({_MINUS}].*|.*\d[{_SPACE}]*-[^\d]*")
-    return np.where(negative, -size, size)
+    return np.asarray(np.where(negative, -size, size))

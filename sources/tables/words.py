@@ -22,6 +22,7 @@ TIME = _words(
 VINTAGE = _words("vintage( date)?|real time start( date)?|edition")
 VALID_UNTIL = _words("real time end( date)?")
 RELEASE = _words("(released?|published|publication|as of|known|forecast)( date| at| on)?")
+VINTAGES_BELOW = _words("(vintage|forecast)( date)?")
 NOT_A_PERIOD = _words(
     ".*(updated?|modified|revised|retrieved|exported|downloaded|release|publish|publicat|vintage).*|"
     + "|".join(word.pattern for word in (VINTAGE, VALID_UNTIL, RELEASE))
