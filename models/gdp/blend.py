@@ -1,6 +1,6 @@
 """Weights and ranges, from the members' earlier errors when as much of the quarter was known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,8 @@ MIN_ERRORS = 12
 BANDWIDTH_MONTHS = 0.8
 OWN_ERROR_PENALTY = 0.2
 """Added to each member's error variance, so that near-twins share their weight."""
+DISCORD_SHARE = 0.5
+RANGES = ("low50", "high50", "low80", "high80", "fall_probability")
 TAIL_DEGREES = 5
 _MEAN_ABSOLUTE_T = 0.949
 """Of Student's t with `TAIL_DEGREES`."""
@@ -47,14 +49,20 @@ class Blend:
     """The mean absolute error of the weighted forecast, in annualised points."""
 
 
-def learn(record: Record, members: Sequence[str], months_known: float) -> Blend:
-    """The weights, none negative and adding to one, that would have erred least."""
+def learn(record: Record, values: Mapping[str, float], months_known: float) -> Blend:
+    """The weights, none negative and adding to one, that would have erred least.
+
+    The error to expect grows when the members' `values` are further apart than they used to be.
+    """
     from scipy.optimize import nnls
 
+    members = list(values)
     shared = record.of(members)
     errors, stages = shared.errors, shared.months_known
-    distance = (stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
-    rows = np.exp((np.min(distance**2) - distance**2) / 2) * Usual.of(errors).trust(errors)
+    distance = np.abs(stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
+    # Errors are larger early in a quarter, so an outlier is judged against its own stage.
+    alike = errors[distance <= np.sort(distance)[MIN_ERRORS - 1] + 1]
+    rows = np.exp((np.min(distance**2) - distance**2) / 2) * Usual.of(alike).trust(errors)
     rows /= rows.sum()
     moments = (errors.T * rows) @ errors
     moments += np.diag(OWN_ERROR_PENALTY * moments.diagonal() + 1e-9)
@@ -62,7 +70,8 @@ def learn(record: Record, members: Sequence[str], months_known: float) -> Blend:
     root = np.linalg.cholesky(moments)
     weights, _ = nnls(root.T, np.linalg.solve(root, np.ones(len(members))))
     weights /= weights.sum()
-    mean_error = float(rows @ np.abs(errors @ weights))
+    discord = np.std(list(values.values())) / (rows @ errors.std(axis=1) + 1e-9)
+    mean_error = float(rows @ np.abs(errors @ weights) * (1 + DISCORD_SHARE * max(discord - 1, 0)))
     return Blend(dict(zip(members, weights.tolist(), strict=True)), mean_error)
 
 
@@ -72,10 +81,6 @@ def ranges(value: float, mean_error: float) -> dict[str, float]:
 
     scale = max(mean_error, 1e-9) / _MEAN_ABSOLUTE_T
     half50, half80 = (scale * stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
-    return {
-        "low50": value - half50,
-        "high50": value + half50,
-        "low80": value - half80,
-        "high80": value + half80,
-        "fall_probability": float(stdtr(TAIL_DEGREES, -value / scale)),
-    }
+    fall = float(stdtr(TAIL_DEGREES, -value / scale))
+    bounds = (value - half50, value + half50, value - half80, value + half80, fall)
+    return dict(zip(RANGES, bounds, strict=True))

@@ -23,7 +23,7 @@ from models.gdp.regression import (
 )
 
 EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
-IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.1)
+IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.4)
 TRADE_SIGMAS = 3.0
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,6 +56,13 @@ def complete(
 
 def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
     """Forecast a stationary series from its lags, its year's trend and its helpers."""
+    return _extend(np.vstack([values, *helpers]).tobytes(), len(values))
+
+
+@lru_cache(maxsize=128)
+def _extend(table: bytes, months: int) -> Floats:
+    """Remembered, since splitting news changes one series at a time and leaves the rest."""
+    values, *helpers = np.frombuffer(table).reshape(-1, months)
     usual = Usual.of(observed(values))
     calm = usual.clip(values)
     outside = [column for helper in helpers for column in (helper, lagged(helper))]
@@ -63,11 +71,12 @@ def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
     own = [*(lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)), lagged(trend)]
     x = np.column_stack([*own, *outside])
     line = regress(values, x, np.zeros(x.shape[1]), EQUATION)
-    filled = values.copy()
+    filled: Floats = values.copy()
     for month in range(last_observed(values) + 1, len(values)):
         year = calm[month - TREND_MONTHS : month]
         x[month, :OWN_LAGS] = year[::-1][:OWN_LAGS]
         x[month, OWN_LAGS] = year.sum() / TREND_MONTHS
         filled[month] = line.at(x[month])
         calm[month] = usual.clip(filled[month])
+    filled.flags.writeable = False
     return filled

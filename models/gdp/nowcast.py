@@ -1,5 +1,6 @@
 """The headline nowcast: the members, combined by their earlier errors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
@@ -13,6 +14,7 @@ from models.gdp.factor import Factors, estimate
 from models.gdp.grid import HISTORY_QUARTERS, Grid
 from models.gdp.members import MEMBERS, REMAINDER, Members, Views
 from models.gdp.regression import Usual, log_change, observed
+from models.gdp.releases import published_growth
 
 RECORD_MONTHS = 120
 RECORD_DAY = 22
@@ -36,6 +38,17 @@ class GdpNowcast(Members, Model):
     @property
     def unit(self) -> str:
         return "annualised"
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (*self.components, REMAINDER, *MEMBERS.values())
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return (*blend.RANGES, *MEMBERS, *(f"{m}_weight" for m in MEMBERS), "months_known")
+
+    def outcomes(self, known: Known) -> Mapping[str, float]:
+        return published_growth(known, self.series)
 
     def fit(self, past: Past) -> Fit:
         known = past.as_of(past.day)
@@ -134,7 +147,7 @@ class GdpNowcast(Members, Model):
         history = Usual.of(history).clip(history)
         scored = record.scored(list(values))
         if scored:
-            mix = blend.learn(record, scored, months_known)
+            mix = blend.learn(record, {m: values[m] for m in scored}, months_known)
         else:
             mix = blend.Blend(dict.fromkeys(values, 1 / len(values)), float(history.std()))
         value = sum(weight * values[member] for member, weight in mix.weights.items())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from models.base import Past
+from models.base import Known, Past
 
 NAIVE_QUARTERS = 40
 
@@ -34,6 +34,10 @@ def annualised_growth(levels: pd.Series) -> pd.Series:
     quarters = levels.to_period("Q")
     before = quarters.reindex(quarters.index - 1).to_numpy()
     return (100 * ((quarters / before) ** 4 - 1)).dropna().rename(str)
+
+
+def published_growth(known: Known, series: str) -> dict[str, float]:
+    return dict(annualised_growth(known.series[series]).items()) if series in known.series else {}
 
 
 def first_releases(past: Past, series: str) -> dict[str, FirstRelease]:

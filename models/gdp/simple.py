@@ -1,5 +1,6 @@
 """GDP growth from a business conditions index and its own past."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -10,7 +11,9 @@ from models.base import Forecast, Known, Model, Past, categorise
 from models.gdp.grid import Grid, annualise, quarter_means
 from models.gdp.months import extend, usable
 from models.gdp.regression import Floats, Shrinkage, Usual, lagged, log_change, observed, regress
+from models.gdp.releases import published_growth
 
+PAST_GROWTH = "past growth"
 EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)
 
 
@@ -28,7 +31,7 @@ def project(grid: Grid, known: Known, target: str, index: str | None) -> Project
     growth = annualise(log_change(grid.quarterly(known.series[target])))
     usual = Usual.of(observed(growth))
     base = float(observed(usual.clip(growth)).mean())
-    columns = {"past growth": lagged(usual.clip(growth)) - base}
+    columns = {PAST_GROWTH: lagged(usual.clip(growth)) - base}
     if (
         index
         and index in known.series
@@ -59,6 +62,13 @@ class SimpleGdp(Model):
     @property
     def unit(self) -> str:
         return "annualised"
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (PAST_GROWTH, self.index)
+
+    def outcomes(self, known: Known) -> Mapping[str, float]:
+        return published_growth(known, self.series)
 
     def fit(self, past: Past) -> None:
         """Nothing to store: the regression is made on the vintage at hand."""

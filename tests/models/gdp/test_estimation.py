@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from models.gdp import blend, factor
+from models.gdp.grid import Grid
+from models.gdp.regression import Shrinkage, log_change, regress
+
+NO_DECAY = Shrinkage(prior_rows=0, half_life=1e12, intercept_half_life=1e12)
+
+
+def test_without_shrinkage_the_regression_is_least_squares():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(80, 2))
+    y = 1 + x @ [2, -1] + rng.uniform(size=80)
+    line = regress(y, x, np.zeros(2), NO_DECAY)
+    expected = np.linalg.lstsq(np.column_stack([np.ones(80), x]), y)[0]
+    assert [line.intercept, *line.slopes] == pytest.approx(expected)
+
+
+def test_one_wild_row_does_not_set_the_slope():
+    x = np.append(np.linspace(-1, 1, 60), -30)
+    y = np.append(2 * x[:-1], 0)
+    assert regress(y, x[:, None], np.zeros(1), NO_DECAY).slopes[0] == pytest.approx(2, abs=0.1)
+
+
+def test_a_deflator_that_never_varied_keeps_its_accounting_slope():
+    rng = np.random.default_rng(0)
+    inflation = rng.normal(0.5, 0.01, (80, 1))
+    line = regress(rng.normal(size=80), inflation, np.array([-1.0]), NO_DECAY)
+    assert line.slopes[0] == pytest.approx(-1, abs=0.02)
+
+
+def test_the_stored_factor_model_forecasts_as_statsmodels_does(model, economy, monkeypatch):
+    from statsmodels.tsa.statespace.dynamic_factor_mq import DynamicFactorMQ
+
+    results, fit_em = [], DynamicFactorMQ.fit_em
+
+    def keep(self, **options):
+        results.append(fit_em(self, **options))
+        return results[-1]
+
+    monkeypatch.setattr(DynamicFactorMQ, "fit_em", keep)
+    known = economy.as_of("2025-10-22")
+    grid = Grid.of(known, "GDP")
+    changes = {id: m.published for id, m in model.months(grid, known).items() if id in model.factor}
+    gdp = log_change(grid.quarterly(known.series["GDP"]))
+    factors = factor.estimate(changes, gdp)
+    table = np.column_stack([*changes.values(), np.kron(gdp, [np.nan, np.nan, 1])])
+    table = (factors.usual.clip(table) - factors.usual.centre) / factors.usual.spread
+    frame = pd.DataFrame(table, pd.period_range("2000-01", periods=len(table), freq="M"))
+    applied = results[0].apply(frame.rename(columns=str), k_endog_monthly=len(changes))
+    theirs = applied.predict(information_set="smoothed").to_numpy()[-1, -1]
+    expected = factors.usual.centre[-1] + factors.usual.spread[-1] * theirs
+    assert factors.common_growth(changes, gdp)[-1] == pytest.approx(expected, abs=1e-6)
+
+
+def test_weights_go_to_whichever_member_was_better_at_that_stage():
+    rng = np.random.default_rng(0)
+    stages = np.repeat([-3.0, 2.0], 200)
+    errors = rng.normal(size=(400, 4))
+    errors[:, 0] *= np.where(stages > 0, 0.3, 2)
+    values = {"bridge": 2.0, "simple": 2.0}
+    early, late = (blend.learn(blend.Record(stages, errors), values, at) for at in (-3, 2))
+    assert early.weights["bridge"] == pytest.approx(0.2, abs=0.07)
+    assert late.weights["bridge"] == pytest.approx(0.92, abs=0.05)
+    assert sum(late.weights.values()) == pytest.approx(1)
+
+
+def test_ranges_cover_errors_of_the_stated_size():
+    errors = stats.t(blend.TAIL_DEGREES, scale=1.5).rvs(100_000, random_state=0)
+    m = blend.ranges(1.0, np.abs(errors).mean())
+    outcomes = 1.0 + errors
+    assert np.quantile(outcomes, [0.1, 0.25, 0.75, 0.9]) == pytest.approx(
+        [m["low80"], m["low50"], m["high50"], m["high80"]], abs=0.04
+    )
+    assert m["fall_probability"] == pytest.approx(np.mean(outcomes < 0), abs=0.01)
