@@ -1,0 +1,274 @@
+"""The picture in an alert's thread. The report page draws the same layers and steps."""
+
+import io
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from alerts import explain, outlook, words
+from alerts.explain import Change
+from alerts.record import Recessions
+from alerts.situation import Situation
+from storage import catalog, forecasts, timeline
+from storage.records import Alert, ForecastRecord
+from storage.rows import Connection
+from storage.timeline import Point
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+COLOURS = ("#5b8db8", "#e0a24a", "#62a899", "#b580ad", "#cf7f6b", "#a5a9ae")
+INK, MUTED, GRID, SHADE = "#1c2733", "#66707b", "#e6e6e3", "#dcdcd9"
+BAD, GOOD, NOT_NEWS = "#b8503c", "#37798c", "#a5a9ae"
+MOST_STEPS = 5
+# Long enough to hold a recession or two, short enough to read at the size of a thumbnail.
+SHOWN = timedelta(days=20 * 365)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One input's contribution at each point of a history."""
+
+    label: str
+    colour: str
+    values: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    size: float
+    input: str | None = None
+    refit: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    quantity: str
+    points: Sequence[Point]
+    layers: Sequence[Layer]
+    recessions: Sequence[tuple[date, date]]
+    move: Change | None
+    steps: Sequence[Step]
+
+
+def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart | None:
+    """The history and the move of the alert's subject, as they stood when it was raised."""
+    found, models = forecasts.by_id(db, alert.forecasts[:1]), catalog.models(db)
+    if not found or found[0].model not in models or _about_a_series(alert):
+        return None
+    forecast, quantity = found[0], models[found[0].model].quantity
+    situation = Situation(
+        forecast.as_of, models, {forecast.model: [forecast]}, catalog.statuses(db)
+    )
+    points = timeline.points(db, forecast.model, forecast.target, forecast.as_of)
+    points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
+    move = _move(db, alert, forecast)
+    moves = steps(situation, move) if move else []
+    if len(points) < 2 and not moves:
+        return None
+    odds = quantity == "probability"
+    return Chart(
+        outlook.state(situation, forecast.model),
+        quantity,
+        points,
+        layers(situation, forecast, points) if odds else [],
+        recessions(db, recessions_series) if odds else [],
+        move,
+        moves,
+    )
+
+
+def recessions(db: Connection, series: str | None) -> Sequence[tuple[date, date]]:
+    flags = timeline.values(db, series) if series else []
+    return Recessions.from_flags(flags, horizon_months=0).spans if flags else []
+
+
+def layers(situation: Situation, forecast: ForecastRecord, points: Sequence[Point]) -> list[Layer]:
+    """A colour for each input. When the colours run out, the smallest inputs share the last."""
+    names = list(dict.fromkeys(name for p in reversed(points) for name in p.contributions))
+    values = {name: [p.contributions.get(name, 0.0) for p in points] for name in names}
+    rest = []
+    if len(names) > len(COLOURS):
+        names.sort(key=lambda name: -sum(map(abs, values[name])))
+        names, rest = names[: len(COLOURS) - 1], names[len(COLOURS) - 1 :]
+    found = [
+        Layer(situation.input_title(forecast, name), colour, values[name])
+        for name, colour in zip(names, COLOURS, strict=False)
+    ]
+    others = [sum(each) for each in zip(*(values[name] for name in rest), strict=True)]
+    return [*found, Layer("Other inputs", COLOURS[-1], others)] if rest else found
+
+
+def steps(situation: Situation, move: Change, most: int = MOST_STEPS) -> list[Step]:
+    """A move by input, largest first, with a refit kept apart. They add up, to rounding."""
+    quantity = situation.models[move.after.model].quantity
+    totals = defaultdict[str, float](float)
+    for part in move.parts:
+        if part.cause != "refit":
+            totals[part.input] += part.change
+    ranked = sorted(totals, key=lambda name: -abs(totals[name]))
+    shown = [name for name in ranked if float(words.points(totals[name], quantity))][:most]
+    found = [
+        *(Step(situation.input_title(move.after, name), totals[name], name) for name in shown),
+        Step("Other inputs", sum(totals[name] for name in ranked if name not in shown)),
+        Step("Model refit (not news)", move.refit, refit=True),
+    ]
+    return [step for step in found if float(words.points(step.size, quantity))]
+
+
+def step_colour(step: Step, quantity: str) -> str:
+    """Red is bad news: higher odds, or lower growth."""
+    if step.refit:
+        return NOT_NEWS
+    return BAD if (step.size > 0) == (quantity == "probability") else GOOD
+
+
+def render(chart: Chart) -> bytes:
+    """A PNG, nearly square and in large type, since a phone shows it a few centimetres wide."""
+    from matplotlib.figure import Figure
+
+    over_time = 4.3 + 0.28 * (len(chart.layers) // 2) if len(chart.points) > 1 else 0
+    of_move = 0.75 + 0.44 * (len(chart.steps) + 2) if chart.steps else 0
+    height = 0.8 + over_time + of_move
+    figure = Figure(figsize=(8, height), dpi=130, facecolor="white")
+    title = _clipped(chart.title, 42)
+    figure.text(0.03, 1 - 0.55 / height, title, size=21, weight="bold", c=INK, parse_math=False)
+    if over_time:
+        _history(figure.add_axes((0.11, (of_move + 0.6) / height, 0.85, 3.1 / height)), chart)
+    if chart.move and of_move:
+        axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
+        _waterfall(axes, chart, chart.move)
+    figure.savefig(png := io.BytesIO(), format="png")
+    return png.getvalue()
+
+
+def _about_a_series(alert: Alert) -> bool:
+    """Such an alert quotes the headline forecasts too, but only for context."""
+    if alert.kind not in ("alert", "update", "clear") or not alert.events:
+        return False
+    return "model" not in json.loads(alert.events[0].settings)
+
+
+def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
+    if alert.since is None:
+        return None
+    earlier = timeline.points(db, after.model, after.target, alert.since)
+    start = earlier[-1].as_of if earlier else alert.since
+    path = forecasts.steps(db, after.model, after.target, start - timedelta.resolution, after.as_of)
+    path = [f for f in path if not f.replayed and f.id <= after.id]
+    if len(path) < 2:
+        return None
+    return Change(path[0], after, explain.merged([part for f in path[1:] for part in f.parts]))
+
+
+def _history(axes: "Axes", chart: Chart) -> None:
+    import numpy as np
+    from matplotlib import dates, ticker
+
+    odds = chart.quantity == "probability"
+    x = np.array([point.as_of for point in chart.points], dtype="datetime64[s]")
+    y, low, high, base = np.array(
+        [(p.value, p.low80, p.high80, p.base or 0) for p in chart.points], dtype=float
+    ).T
+    above, below = base, base
+    for layer in chart.layers:
+        up, down = above + np.maximum(layer.values, 0), below + np.minimum(layer.values, 0)
+        axes.fill_between(x, above, up, fc=layer.colour, lw=0, label=_clipped(layer.label, 28))
+        axes.fill_between(x, below, down, fc=layer.colour, lw=0)
+        above, below = up, down
+    if np.isfinite(low).any():
+        axes.fill_between(x, low, high, step="post", fc="#d5e2ed", lw=0, label="80% range")
+    axes.plot(x, y, c=INK, lw=1.6 if odds else 3, drawstyle="default" if odds else "steps-post")
+    axes.plot(x[-1:], y[-1:], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
+    axes.set_xlim(x[0], x[-1])
+    shaded = [span for span in chart.recessions if span[1] >= chart.points[0].as_of.date()]
+    for n, span in enumerate(shaded):
+        first, last = dates.date2num(span)  # type: ignore[no-untyped-call]
+        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0, label=None if n else "Recession")
+    if not odds:
+        axes.axhline(0, c=MUTED, lw=1)
+    locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
+    axes.yaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_formatter(
+        lambda v, _: (f"{v:.0%}" if 0 <= v <= 1 else "") if odds else f"{v:g}%"
+    )
+    _dress(axes, chart)
+
+
+def _dress(axes: "Axes", chart: Chart) -> None:
+    axes.spines[:].set_visible(False)
+    axes.grid(axis="y", c=GRID)
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0, pad=6, labelsize=14, labelcolor=MUTED)
+    if replayed := [point.as_of for point in chart.points if point.replayed]:
+        note = f"Replayed with hindsight up to {replayed[-1]:%b %Y}"
+        axes.text(1, 0.01, note, transform=axes.transAxes, ha="right", size=11, c=MUTED)
+    handles = [each for each in [*axes.collections, *axes.patches] if _is_named(each.get_label())]
+    if handles:
+        legend = axes.legend(
+            handles=handles,
+            loc="lower left",
+            bbox_to_anchor=(-0.11, 1),
+            ncols=2,
+            frameon=False,
+            fontsize=14,
+            handlelength=1,
+            columnspacing=1.2,
+            labelspacing=0.3,
+        )
+        for text in legend.get_texts():
+            text.set(parse_math=False, color=INK)
+
+
+def _is_named(label: object) -> bool:
+    return not str(label).startswith("_child")
+
+
+def _waterfall(axes: "Axes", chart: Chart, move: Change) -> None:
+    ends = list(accumulate((step.size for step in chart.steps), initial=move.before.value))
+    rows = [
+        (f"Was, {move.before.as_of.day} {move.before.as_of:%b}", move.before.value),
+        ("Now", move.after.value),
+    ]
+    for row, (label, value) in zip((0, len(ends)), rows, strict=True):
+        axes.plot([value], [row], "o", c=INK, ms=12)
+        _row(axes, row, label, words.level(value, chart.quantity), "bold")
+    for row, step in enumerate(chart.steps, start=1):
+        colour = step_colour(step, chart.quantity)
+        axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
+        _row(axes, row, _clipped(step.label, 28), words.points(step.size, chart.quantity), "normal")
+    axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1)
+    axes.use_sticky_edges = False
+    axes.margins(x=0.06)
+    axes.set_ylim(len(ends) + 0.5, -0.5)
+    axes.set_axis_off()
+    _row(axes, -1.1, "This move, in points", "", "normal", MUTED)
+
+
+def _row(axes: "Axes", y: float, label: str, value: str, weight: str, colour: str = INK) -> None:
+    for x, text, side in ((-1.16, label, "left"), (1.32, value, "right")):
+        axes.text(
+            x,
+            y,
+            text,
+            transform=axes.get_yaxis_transform(),
+            ha=side,
+            va="center",
+            size=16,
+            weight=weight,
+            c=colour,
+            parse_math=False,
+        )
+
+
+def _clipped(text: str, most: int) -> str:
+    text = " ".join(words.printable(text).split())
+    return text if len(text) <= most else f"{text[: most - 1]}…"

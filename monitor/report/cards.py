@@ -1,0 +1,132 @@
+"""The headline readings: where each stands, what it is made of, and what moved it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import accumulate
+
+from alerts import charts, explain, outlook, words
+from alerts.explain import Change
+from alerts.situation import Situation
+from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus
+
+MOST_STEPS = 6
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    detail: str
+    text: str
+    colour: str
+    start: float
+    end: float
+    """Both in percent of the track, once `_fitted`."""
+
+
+@dataclass(frozen=True)
+class Headline:
+    info: ModelInfo
+    current: ForecastRecord | None
+    context: str
+    stale: Sequence[SeriesStatus]
+    move: Change | None
+    movement: str
+    steps: Sequence[Bar]
+    parts: Sequence[Bar]
+
+
+@dataclass(frozen=True)
+class Quarter:
+    """A growth forecast, with its range and zero placed in percent of a track that all share."""
+
+    forecast: ForecastRecord
+    low: float
+    middle: float
+    high: float
+    zero: float
+
+
+def headline(situation: Situation, role: Role, since: datetime) -> Headline | None:
+    name = next(iter(situation.in_role(role)), None)
+    if name is None:
+        return None
+    current, move = situation.current(name), explain.change(situation, name, since)
+    if move and move.before is move.after:
+        move = explain.change(situation, name)
+    return Headline(
+        situation.models[name],
+        current,
+        outlook.context(situation, name),
+        situation.stale(name),
+        move,
+        words.sentence(explain.movement(situation, move)) if move else "",
+        _steps(situation, move) if move else [],
+        _parts(situation, current) if current else [],
+    )
+
+
+def quarters(situation: Situation) -> list[Quarter]:
+    targets = [f for name in situation.in_role("gdp") for f in situation.targets(name)]
+    marks = [
+        (f.measures.get("low80", f.value), f.value, f.measures.get("high80", f.value), 0.0)
+        for f in targets
+    ]
+    every = [mark for four in marks for mark in four]
+    return [
+        Quarter(forecast, *(_share(mark, every) for mark in four))
+        for forecast, four in zip(targets, marks, strict=True)
+    ]
+
+
+def _steps(situation: Situation, move: Change) -> list[Bar]:
+    quantity = situation.models[move.after.model].quantity
+    steps = charts.steps(situation, move, MOST_STEPS)
+    starts = accumulate((step.size for step in steps), initial=0.0)
+    return _fitted(
+        [
+            Bar(
+                step.label,
+                _detail(situation, move, step.input) if step.input else "",
+                words.points(step.size, quantity),
+                charts.step_colour(step, quantity),
+                start,
+                start + step.size,
+            )
+            for step, start in zip(steps, starts, strict=False)
+        ]
+    )
+
+
+def _detail(situation: Situation, move: Change, name: str) -> str:
+    quantity = situation.models[move.after.model].quantity
+    parts = [part for part in move.parts if part.input == name and part.cause != "refit"]
+    changed = explain._what_changed(situation, move, name, parts).replace("->", "→")
+    return f"{changed} {explain._causes(parts, quantity)}".strip()
+
+
+def _parts(situation: Situation, forecast: ForecastRecord) -> list[Bar]:
+    quantity = situation.models[forecast.model].quantity
+    readings = {r.input: situation.show(r.series, r.value) for r in forecast.readings}
+    return _fitted(
+        [
+            Bar(
+                words.sentence(situation.input_title(forecast, name)),
+                readings.get(name, ""),
+                words.points(size, quantity),
+                charts.step_colour(charts.Step(name, size), quantity),
+                0.0,
+                size,
+            )
+            for name, size in forecast.contributions.items()
+        ]
+    )
+
+
+def _fitted(bars: Sequence[Bar]) -> list[Bar]:
+    ends = [end for bar in bars for end in (bar.start, bar.end)]
+    return [replace(b, start=_share(b.start, ends), end=_share(b.end, ends)) for b in bars]
+
+
+def _share(value: float, among: Sequence[float]) -> float:
+    return round(100 * (value - min(among)) / (max(among) - min(among) or 1), 2)

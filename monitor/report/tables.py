@@ -1,0 +1,69 @@
+"""The page's tables: scorecards, rules and inputs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from alerts.situation import Situation
+from storage import forecasts, outbox, timeline
+from storage.records import SeriesStatus
+from storage.rows import Connection
+from storage.timeline import Score
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    evaluation: str
+    section: str
+    evaluated_at: datetime
+    measures: Sequence[str]
+    rows: Mapping[str, Mapping[str, str]]
+    """Each subject's cells, by measure."""
+
+
+@dataclass(frozen=True)
+class RuleRow:
+    name: str
+    tripped: bool
+    silenced: bool
+    record: str | None
+
+
+def scorecards(db: Connection) -> list[Scorecard]:
+    sections = defaultdict(list)
+    for score in timeline.scores(db):
+        sections[score.evaluation, score.section, score.evaluated_at].append(score)
+    cards = []
+    for key, scores in sections.items():
+        rows = defaultdict[str, dict[str, str]](dict)
+        for score in scores:
+            rows[score.subject][score.measure] = _cell(score)
+        cards.append(Scorecard(*key, list(dict.fromkeys(s.measure for s in scores)), rows))
+    return cards
+
+
+def rules(db: Connection, situation: Situation) -> list[RuleRow]:
+    tripped = outbox.tripped_rules(db)
+    records = {subject: replay.result for subject, replay in forecasts.replays(db).items()}
+    return [
+        RuleRow(name, name in tripped, name in situation.silenced, records.get(f"rule {name}"))
+        for name in outbox.rule_states(db)
+    ]
+
+
+def inputs(situation: Situation) -> list[SeriesStatus]:
+    """The configured series that hold data or should, with those in trouble first."""
+    shown = [
+        s
+        for s in situation.series.values()
+        if s.position is not None and (s.source or s.last_period)
+    ]
+    return sorted(shown, key=lambda s: (not s.stale(situation.now), not s.fault))
+
+
+def _cell(score: Score) -> str:
+    if score.text or score.value is None:
+        return score.text or ""
+    whole = score.value.is_integer() or abs(score.value) >= 100
+    return f"{score.value:.0f}" if whole else f"{score.value:.3f}"
