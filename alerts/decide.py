@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from alerts import messages
+from alerts import messages, words
 from alerts.messages import Message
 from alerts.rules.base import Event, Rule, State
 from alerts.situation import Situation
@@ -51,7 +51,7 @@ class Desk:
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
             muted = not {item.name, item.event.series}.isdisjoint(situation.silenced)
-            groups[item.rule and item.rule.channel, muted].append(item)
+            groups[item.rule.channel if item.rule else None, muted].append(item)
         return [self._post(situation, group, *key) for key, group in groups.items()]
 
     def step(self, situation: Situation) -> list[Raised]:
@@ -105,7 +105,9 @@ class Desk:
             record = self.records.get(item.name) if item.event.change == "fired" else None
             if said := " ".join(filter(None, [item.event.footer, record])):
                 several = len(raised) > 1 and item.rule
-                footers.append(f"[{item.rule.title}] {said}" if several and item.rule else said)
+                footers.append(
+                    f"{words.sentence(item.rule.title)}: {said}" if several and item.rule else said
+                )
         message = messages.alert(situation, [item.event for item in raised], footers)
         lead = raised[0]
         kinds = {"fired": "alert", "updated": "update", "cleared": "clear"}

@@ -106,9 +106,10 @@ def level_line(situation: Situation, forecast: ForecastRecord) -> str:
     terms = [
         f"{words.signed(value * scale, digits)} {_short(situation, forecast, name)}"
         for name, value in ranked
+        if quantity == "probability" or round(value, digits)
     ]
-    if forecast.base:
-        terms.insert(0, f"{forecast.base * scale:.{digits}f} base")
+    if forecast.base or not terms:
+        terms.insert(0, f"{(forecast.base or 0) * scale:.{digits}f} base")
     return f"{'Level (SHAP)' if quantity == 'probability' else 'Made up of'}: {', '.join(terms)}"
 
 

@@ -1,5 +1,6 @@
 """Events become one message."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,36 +33,25 @@ def headline(situation: Situation, event: Event) -> str:
 
 
 def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str]) -> Message:
-    """The first event leads. Every model behind an event is explained."""
-    lead = events[0]
-    explained = {e.model: e.since for e in reversed(events) if e.model}
-    subjects = list(dict.fromkeys(e.model for e in events if e.model))
-    sections = [Section(lead.detail)] if lead.detail else []
-    if lead.model:
-        about = outlook.paragraph if lead.subject else outlook.context
-        sections.append(Section(about(situation, lead.model)))
-        sections += _why(situation, lead.model, lead.since)
-    elif lead.series:
-        sections += _series(situation, lead.series)
-    for event in events[1:]:
-        same = event.model and (event.model, event.subject) == (lead.model, lead.subject)
-        also = f"Also: {event.text}." if same else f"Also: {headline(situation, event)}."
-        sections.append(Section("\n".join(filter(None, [also, event.detail]))))
-        if event.model in explained and event.model != lead.model:
-            sections += _why(
-                situation, event.model, explained.pop(event.model), cause=not lead.model
-            )
-    shown = subjects
-    if subjects or lead.series:
-        others = [model for model in situation.headlines if model not in subjects]
+    """The first event leads. Events about one model or series are told together, and explained."""
+    groups: dict[object, list[Event]] = {}
+    for event in events:
+        groups.setdefault(event.model or event.series or event, []).append(event)
+    sections = [
+        section
+        for n, group in enumerate(groups.values())
+        for section in _story(situation, group, leads=n == 0)
+    ]
+    lead, shown = events[0], list(dict.fromkeys(e.model for e in events if e.model))
+    if shown or lead.series:
+        others = [model for model in situation.headlines if model not in shown]
         sections += [Section(outlook.paragraph(situation, m, _move(situation, m))) for m in others]
-        shown = [*subjects, *others]
+        shown += others
         footers = [outlook.freshness(situation, *shown), *footers] if shown else footers
-    sections.append(Section(" ".join(footers), "small"))
+    sections.append(Section("\n".join(footers), "small"))
     move = _move(situation, lead.model, lead.since) if lead.model else None
-    return Message(
-        headline(situation, lead), _filled(sections), shown, move.before.as_of if move else None
-    )
+    since = move.before.as_of if move else None
+    return Message(headline(situation, lead), _filled(sections), shown, since)
 
 
 def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
@@ -121,18 +111,40 @@ def _move(situation: Situation, model: str, since: datetime | None = None) -> Ch
     return move if move and move.after.as_of == situation.now else None
 
 
-def _why(
-    situation: Situation, model: str, since: datetime | None, cause: bool = True
-) -> list[Section]:
-    sections, move = [], _move(situation, model, since)
+def _story(situation: Situation, events: Sequence[Event], leads: bool) -> list[Section]:
+    """What follows the headline if the events lead, and otherwise all that is said of them."""
+    first, *rest = events
+    opening = [None if leads else f"Also: {headline(situation, first)}.", first.detail]
+    more = [
+        f"Also: {e.text if e.subject == first.subject else headline(situation, e)}." for e in rest
+    ]
+    if first.model is None:
+        values = _series(situation, first.series) if first.series else []
+        return [Section("\n".join(filter(None, [*opening, *more]))), *values]
+    model, move = first.model, _move(situation, first.model, first.since)
+    # A model beside the headline reads the same inputs, so a second table would only repeat.
+    in_full = leads or situation.models[model].role != "beside"
+    if first.subject:
+        more.append(outlook.paragraph(situation, model, move))
+    elif in_full:
+        more.append(outlook.context(situation, model))
+    current = situation.current(model)
+    return [
+        Section("\n".join(filter(None, [*opening, *more]))),
+        Section(_cause(situation, model, move) if leads else ""),
+        Section(explain.change_table(situation, move) if move and in_full else "", "table"),
+        Section(explain.level_line(situation, current) if current else ""),
+    ]
+
+
+def _cause(situation: Situation, model: str, move: Change | None) -> str:
+    """The releases that the model reads, those that moved it most first."""
+    impact: Counter[str] = Counter()
+    for part in move.parts if move else ():
+        impact[part.input.lower()] += round(1e6 * abs(part.change))
     releases = [r for r in situation.releases if r.series in situation.models[model].reads]
-    if cause and releases:
-        sections.append(Section(outlook.cause(situation, releases)))
-    if move:
-        sections.append(Section(explain.change_table(situation, move), "table"))
-    if current := situation.current(model):
-        sections.append(Section(explain.level_line(situation, current)))
-    return sections
+    releases.sort(key=lambda release: -impact[release.series.lower()])
+    return outlook.cause(situation, releases) if releases else ""
 
 
 def _series(situation: Situation, series: str) -> list[Section]:

@@ -1,6 +1,6 @@
 """A model's weekly history, each week from a fit that knew only its past."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -73,7 +73,7 @@ def fill(
     return history
 
 
-def _has_everything(known: Known, newest: dict[str, pd.Series]) -> bool:
+def _has_everything(known: Known, newest: Mapping[str, pd.Series]) -> bool:
     return all(
         id in known.series and known.series[id].equals(values) for id, values in newest.items()
     )

@@ -29,7 +29,7 @@ def add(
     )
     if not table.complete:
         return releases.add_changes(db, table.rows, arrival)
-    editions = _editions(table.rows)
+    editions = _editions(table.rows, arrival.seen_at)
     if not replace:
         _check_against_store(db, editions)
     return releases.add_whole(db, editions, arrival)
@@ -66,15 +66,15 @@ def describe(table: Table) -> pd.DataFrame:
     return summary.assign(vintages=vintages)
 
 
-def _editions(rows: pd.DataFrame) -> Editions:
+def _editions(rows: pd.DataFrame, now: datetime) -> Editions:
+    """A column named for this quarter is dated at its end, yet we plainly know it now."""
     editions: Editions = {}
     values = rows.dropna(subset="value").sort_values("period").set_index("period")
     for (series, vintage), group in values.groupby(
         ["series", "vintage"], dropna=False, observed=True
     )["value"]:
-        editions.setdefault(str(series), {})[
-            None if pd.isna(vintage) else vintage.to_pydatetime()
-        ] = group
+        published = None if pd.isna(vintage) or vintage > now else vintage.to_pydatetime()
+        editions.setdefault(str(series), {})[published] = group
     return editions
 
 

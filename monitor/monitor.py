@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from alerts import charts
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.rules.base import Event
+from monitor import page
 from monitor.clock import Clock
 from monitor.config.schema import Config
 from monitor.intake import Fetched, Intake
@@ -17,6 +19,7 @@ from monitor.worker import Finished
 from sources.web import Web
 from storage.archive import Cache
 from storage.polls import Visit
+from storage.records import Alert
 from storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -40,7 +43,7 @@ class Monitor:
         with store.session():
             self.pipeline = Pipeline(config, store, clock, cache)
             self.intake = Intake(config, store, web, clock, cache)
-        self.outbox = Outbox(store, route, clock, config.general.timezone)
+        self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
         self._published = datetime.min
         self._unpublished = False
 
@@ -57,9 +60,8 @@ class Monitor:
             self._unpublished |= bool(finished) or self.intake.take_news()
             update = self.pipeline.update(notices)
             self._unpublished |= update.changed
-        delivery = self.outbox.deliver()
-        self._unpublished |= delivery.attempted
-        with self.store.session():
+            delivery = self.outbox.deliver()
+            self._unpublished |= delivery.attempted
             jobs = [*update.jobs, *self.pipeline.plan_replays()]
             if self._unpublished or self.clock() - self._published >= PUBLISH_AT_LEAST_EVERY:
                 self.publish()
@@ -68,8 +70,18 @@ class Monitor:
         return Turn(visits, jobs, delivery.retry_at)
 
     def publish(self) -> None:
-        self.store.publish()
-        self._published, self._unpublished = self.clock(), False
+        with self.store.session() as db:
+            self.store.publish()
+            self._published, self._unpublished = self.clock(), False
+            try:
+                page.write(self.config, self.store.home, db, self.clock())
+            except Exception:
+                log.exception("report page not written")
+
+    def _chart(self, alert: Alert) -> bytes | None:
+        with self.store.session() as db:
+            chart = charts.load(db, alert, self.config.recessions_series)
+        return charts.render(chart) if chart else None
 
     def _save(self, finished: Sequence[Finished]) -> None:
         for done in finished:

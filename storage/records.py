@@ -76,7 +76,7 @@ class ModelInfo:
     quantity: Literal["probability", "growth"]
     unit: str
     reads: Sequence[str] = ()
-    """The stored series behind it, with formulas opened up."""
+    """The stored series behind its inputs, with formulas opened up."""
     peers: Sequence[str] = ()
     position: int = 0
 

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
@@ -21,7 +22,10 @@ from storage.rows import Connection
 
 LOCK_SECONDS = 300
 # DuckDB 2's own file format does not open in 1.x clients.
-SETTINGS = {"storage_compatibility_version": "v1.0.0", "autoinstall_known_extensions": False}
+SETTINGS: dict[str, Any] = {
+    "storage_compatibility_version": "v1.0.0",
+    "autoinstall_known_extensions": False,
+}
 
 
 class Store:
@@ -86,7 +90,7 @@ class Store:
             # A kill while DuckDB writes a new file's header would leave it unreadable for good.
             draft = self.home / ".store.draft"
             draft.unlink(missing_ok=True)
-            duckdb.connect(draft, config=dict(SETTINGS)).close()
+            duckdb.connect(draft, config=SETTINGS).close()
             draft.chmod(0o600)
             draft.replace(self.path)
-        return duckdb.connect(self.path, config=dict(SETTINGS))
+        return duckdb.connect(self.path, config=SETTINGS)

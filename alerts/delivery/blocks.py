@@ -25,7 +25,7 @@ def payload(alert: Alert, plain: bool = False) -> dict[str, Any]:
             text = _safe(section.text, min(room, SECTION_CHARACTERS))
             blocks.append(_section(f"```{text}```" if section.style == "table" else text))
             room -= len(text)
-    small = " ".join(section.text for section in alert.sections if section.style == "small")
+    small = "\n".join(section.text for section in alert.sections if section.style == "small")
     footer = _text(f"{_safe(small, 1400)} Alert {alert.id}.".strip())
     return {"text": headline, "blocks": [*blocks, {"type": "context", "elements": [footer]}]}
 

@@ -33,7 +33,7 @@ class CategoryChange(Rule):
         if state.streak < self.persist:
             return state, None
         was, target = state.labels
-        text = f"now {current.category}, was {was}"
+        text = f"the category is now {current.category}, and was {was}"
         return settled, Event(
             "fired", text if target == current.target else f"{text} for {target}", self.model
         )

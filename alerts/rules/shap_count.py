@@ -54,6 +54,7 @@ class ShapCount(Rule):
             return state, None
         names = " and ".join(situation.input_title(current, name) for name in high)
         text = f"{self.title}, as {names} each add over {words.distance(self.above, quantity)}"
-        footer = f"Clears when fewer than {self.count} add over {words.distance(clear, quantity)}."
+        still = f"add over {words.distance(clear, quantity)}" if clear else "add anything"
+        footer = f"Clears when fewer than {self.count} {still}."
         tripped = state.model_copy(update={"active": True, "since": situation.now})
         return tripped, Event("fired", text, self.model, footer=footer)

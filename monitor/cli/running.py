@@ -1,6 +1,7 @@
 """Commands that set the monitor up and run it."""
 
 import logging
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,8 +35,6 @@ def run(
     Alerts go to SLACK_WEBHOOK_URL, or to SLACK_CHANNEL with SLACK_BOT_TOKEN, or else to the
     terminal. A single pass lists the sources that failed, and exits with 0 if it has a reading.
     """
-    from contextlib import closing
-
     from monitor import liveness, logs
     from monitor.clock import utc_now
     from monitor.monitor import Monitor
@@ -62,13 +61,14 @@ def _one_pass(monitor: "Monitor", wait: bool) -> None:
     from alerts.situation import load_situation
     from monitor import once
     from monitor.cli import screens
+    from monitor.worker import Worker
 
     output.warn(f"Polling {words.count(len(monitor.intake.sources), 'source')}...")
     first = once.poll_everything(monitor)
     turn = once.wait_for_slack(monitor, first)
     if wait:
-        with output.progress() as show:
-            turn = once.wait_for_worker(monitor, turn, show)
+        with output.progress() as show, closing(Worker(once.PROCESSES)) as worker:
+            turn = once.wait_for_worker(monitor, turn, worker, show)
     with monitor.store.session() as db:
         monitor.publish()
         situation = load_situation(db, monitor.clock())

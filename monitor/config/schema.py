@@ -43,7 +43,10 @@ class SeriesKeys(Settings):
     )
     frequency: Frequency | None = Field(None, description="Required, unless there is a formula.")
     lag_days: int | None = Field(
-        None, ge=0, le=3660, description="Usual days from the end of a period to its publication."
+        None,
+        ge=-366,
+        le=3660,
+        description="Usual days from the end of a period to its publication.",
     )
     stale_days: int | None = Field(
         None,
@@ -119,6 +122,11 @@ class ModelEntry:
     history_from: date | None = None
 
     @property
+    def inputs(self) -> list[str]:
+        """What a forecast rests on today. Recession labels are years old before they are used."""
+        return [id for id in self.model.reads if id != getattr(self.model, "recessions", None)]
+
+    @property
     def settings(self) -> str:
         return f'{{"kind":"{self.kind}",{self.model.model_dump_json()[1:]}'
 
@@ -143,12 +151,18 @@ class Config:
                 self.role(name),
                 entry.model.quantity,
                 entry.model.unit,
-                self.stored_behind(entry.model.reads),
+                self.stored_behind(entry.inputs),
                 list(self.general.headline.gdp_peers) if self.role(name) == "gdp" else [],
                 position,
             )
             for position, (name, entry) in enumerate(self.models.items())
         }
+
+    @property
+    def recessions_series(self) -> str | None:
+        """What the headline model takes recessions from."""
+        entry = self.models.get(self.general.headline.recession or "")
+        return getattr(entry.model, "recessions", None) if entry else None
 
     def role(self, model: str) -> Role:
         headline = self.general.headline

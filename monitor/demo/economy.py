@@ -1,0 +1,120 @@
+"""A made-up economy with business cycles, the last of which has just ended."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+YEARS = 36
+LAST_RECESSION = (-11, -5)
+"""In months before the end."""
+SHARES = {"PCECC96": 68, "PNFIC1": 13, "PRFIC1": 4, "EXPGSC1": 11, "IMPGSC1": -14, "GCEC1": 18}
+
+
+class Economy:
+    """`series` holds each one's true values by FRED id, whether or not they are out yet."""
+
+    def __init__(self, end: date, seed: int) -> None:
+        self._random = np.random.default_rng(seed)
+        self._months = pd.date_range(end=end, periods=12 * YEARS, freq="MS")
+        self._days = pd.date_range(self._months[0], end)
+        starts = self._recession_starts()
+        self._slump = self._bumps(starts, 0, 6)
+        self._activity = 0.25 - 2.0 * self._slump + self._wander(0.6, 0.28)
+        self._prices = 0.2 + self._wander(0.7, 0.05)
+        self.series = self._markets(starts) | self._indicators()
+        self.series |= self._accounts()
+
+    def _recession_starts(self) -> list[int]:
+        starts = [len(self._months) + LAST_RECESSION[0]]
+        while (earlier := starts[-1] - int(self._random.integers(55, 85))) > 18:
+            starts.append(earlier)
+        return starts
+
+    def _markets(self, starts: list[int]) -> dict[str, pd.Series]:
+        false_alarms = [start - 36 for start in starts[1::2] if start > 50]
+        inversion = self._bumps(starts, -8, 1) + 0.8 * self._bumps(false_alarms, -8, 1)
+        spread = 1.7 - 2.0 * inversion + self._wander(0.8, 0.25)
+        bill = 3 + self._wander(0.97, 0.12) + inversion
+        stress = -0.45 + 1.1 * self._bumps(starts, -2, 5) + self._wander(0.8, 0.12)
+        weekdays, fridays = self._days.day_of_week < 5, self._days.day_of_week == 4
+        recession = np.zeros(len(self._months))
+        for start in starts:
+            recession[start : start + LAST_RECESSION[1] - LAST_RECESSION[0]] = 1
+        return {
+            "ADS": self._daily(self._activity, 0),
+            "NFCI": self._daily(stress, 0.01)[fridays].round(3),
+            "DTB3": self._daily(bill, 0.02)[weekdays].round(2),
+            "DGS10": self._daily(bill + spread, 0.02)[weekdays].round(2),
+            "USRECM": pd.Series(recession, self._months),
+        }
+
+    def _indicators(self) -> dict[str, pd.Series]:
+        # Level, monthly trend, response to activity, noise, and whether it is in current prices.
+        shapes = {
+            "PAYEMS": (110_000, 0.1, 0.12, 0.04, 0),
+            "INDPRO": (60, 0.15, 0.5, 0.3, 0),
+            "PCEC96": (7000, 0.2, 0.2, 0.15, 0),
+            "RSAFS": (150_000, 0.2, 0.4, 0.4, 1),
+            "HOUST": (1200, 0.05, 1.5, 2.0, 0),
+            "AMDMVS": (100_000, 0.2, 0.7, 0.6, 1),
+            "TTLCONS": (500_000, 0.15, 0.6, 0.5, 1),
+            "BOPTEXP": (50_000, 0.3, 0.5, 0.7, 1),
+            "BOPTIMP": (60_000, 0.3, 0.7, 0.7, 1),
+            "BUSINV": (800_000, 0.18, 0.15, 0.12, 1),
+            **dict.fromkeys(["CPIAUCSL", "CPILFESL", "IR", "IQ"], (100, 0, 0, 0.05, 1)),
+        }
+        made = {
+            id: self._level(start, trend + beta * self._activity + nominal * self._prices, noise)
+            for id, (start, trend, beta, noise, nominal) in shapes.items()
+        }
+        survey = 8 + 14 * self._activity + self._wander(0, 4)
+        return made | {"GACDFSA066MSFRBPHI": pd.Series(survey, self._months).round(1)}
+
+    def _accounts(self) -> dict[str, pd.Series]:
+        prices = self.series["CPILFESL"]
+        sources = {
+            "PNFIC1": "AMDMVS",
+            "PRFIC1": "TTLCONS",
+            "EXPGSC1": "BOPTEXP",
+            "IMPGSC1": "BOPTIMP",
+        }
+        monthly = {id: self.series[source] / prices for id, source in sources.items()}
+        monthly |= {
+            "PCECC96": self.series["PCEC96"],
+            "GCEC1": self._level(1, np.full(len(prices), 0.15), 0.15),
+        }
+        parts = {}
+        for id, values in monthly.items():
+            quarters = values.resample("QS").mean()
+            mismeasured = np.exp(self._random.normal(0, 0.001, len(quarters)).cumsum())
+            parts[id] = 200 * abs(SHARES[id]) * quarters / quarters.iloc[-20] * mismeasured
+        stock = (self.series["BUSINV"] / prices).resample("QS").last()
+        parts["CBIC1"] = (4 * 2000 * stock.diff() / stock.iloc[-20]).bfill()
+        gdp = sum(values * (-1 if id == "IMPGSC1" else 1) for id, values in parts.items())
+        return {id: values.round(3) for id, values in {**parts, "GDPC1": gdp}.items()}
+
+    def _bumps(self, starts: list[int], first: int, last: int) -> Floats:
+        """1 from `first` to `last` months after each start, with soft edges."""
+        on = np.zeros(len(self._months))
+        for start in starts:
+            on[max(0, start + first) : start + last] = 1
+        return np.convolve(on, [0.1, 0.25, 0.3, 0.25, 0.1], "same")
+
+    def _wander(self, memory: float, noise: float) -> Floats:
+        path = self._random.normal(0, noise, len(self._months))
+        for month in range(1, len(path)):
+            path[month] += memory * path[month - 1]
+        return path
+
+    def _daily(self, monthly: Floats, noise: float) -> pd.Series:
+        middles = (self._months - self._days[0]).days + 14
+        values = np.interp(np.arange(len(self._days)), middles, monthly)
+        return pd.Series(values + self._random.normal(0, noise, len(values)), self._days)
+
+    def _level(self, start: float, growth: Floats, noise: float) -> pd.Series:
+        logs = (growth + self._wander(0, noise)).cumsum() / 100
+        return pd.Series(start * np.exp(logs), self._months).round(4)

@@ -1,0 +1,184 @@
+import json
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+import pytest
+
+from alerts.delivery import blocks
+from alerts.delivery.outbox import Outbox
+from alerts.delivery.route import as_text
+from alerts.delivery.slack import Bot, Webhook
+from storage import outbox
+from storage.records import Alert, Section, StoreError
+from storage.store import Store
+from tests.standins import DROP, Slack, api, text_of
+
+NOW = datetime(2024, 3, 1, 15, 12)
+
+
+class Post:
+    """An outbox, its store and a clock."""
+
+    def __init__(self, home, slack, bot):
+        self.store, self.slack, self.now = Store(home), slack, NOW
+        self.route = Bot(*slack.bot.values()) if bot else Webhook(*slack.webhook.values())
+        self.route.gap_seconds = 0
+        self.restart()
+
+    def restart(self):
+        self.outbox = Outbox(
+            self.store, self.route, lambda: self.now, illustrate=lambda alert: b"png"
+        )
+
+    def add(self, headline="Odds up", **fields):
+        with self.store.transaction() as db:
+            outbox.add(db, [Alert(self.now, "alert", headline, id=outbox.next_id(db), **fields)])
+
+    def deliver(self, **later):
+        self.now += timedelta(**later)
+        with self.store.session():
+            return self.outbox.deliver().retry_at
+
+    def column(self, query):
+        with self.store.session() as db:
+            return [row[0] for row in db.execute(query).fetchall()]
+
+    @property
+    def statuses(self):
+        return self.column("SELECT status FROM alerts ORDER BY id")
+
+
+@pytest.fixture
+def bot(tmp_path):
+    with Slack() as slack:
+        yield Post(tmp_path, slack, bot=True)
+
+
+@pytest.fixture
+def hook(tmp_path):
+    with Slack() as slack:
+        yield Post(tmp_path, slack, bot=False)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_with_a_bot_token_a_lost_reply_gives_one_message(bot, restart):
+    bot.add()
+    bot.slack.faults = ["lose reply"]
+    assert bot.deliver() and bot.statuses == ["pending"]
+    bot.now += timedelta(seconds=5)
+    if restart:
+        bot.restart()
+    assert bot.deliver() is None
+    assert len(bot.slack.posts) == 1 and bot.statuses == ["sent"]
+
+
+def test_with_a_webhook_a_lost_reply_repeats_the_same_alert_id(hook):
+    hook.add()
+    hook.slack.faults = ["lose reply"]
+    hook.deliver()
+    hook.deliver(seconds=5)
+    assert [text_of(post).endswith("Alert 1.") for post in hook.slack.posts] == [True, True]
+
+
+def test_a_rate_limit_is_waited_out(hook):
+    hook.add()
+    hook.slack.faults = [(429, b"rate_limited", {"Retry-After": "30"})]
+    assert hook.deliver() == NOW + timedelta(seconds=30)
+    hook.deliver(seconds=29)
+    assert hook.slack.posts == []
+    hook.deliver(seconds=1)
+    assert hook.statuses == ["sent"]
+
+
+@pytest.mark.parametrize(
+    "outage", [DROP, (503, b"<html>down</html>", {}), api(error="token_revoked")]
+)
+def test_after_a_day_of_outage_alerts_arrive_in_order_marked_as_late(bot, outage, caplog):
+    bot.slack.outage = outage
+    for headline in ("first", "second"):
+        bot.add(headline)
+        assert bot.deliver(hours=12)
+    bot.slack.outage = None
+    assert bot.deliver(hours=1) is None
+    assert [post["text"] for post in bot.slack.posts] == [
+        "Late, from Fri 1 Mar 2024 15:12 UTC: first",
+        "Late, from Sat 2 Mar 2024 03:12 UTC: second",
+    ]
+    assert len(caplog.records) == 1
+    assert "MARKER" not in str(bot.column("SELECT detail FROM deliveries")) + str(
+        vars(caplog.records[0])
+    )
+
+
+def test_refused_blocks_go_as_plain_text_and_a_refused_message_blocks_nothing(bot):
+    for headline in ("plain", "never", "after"):
+        bot.add(headline)
+    refusal = api(error="invalid_blocks")
+    bot.slack.faults = [refusal, None, refusal, api(error="msg_too_long")]
+    assert bot.deliver() is None
+    assert ["blocks" in post for post in bot.slack.posts] == [False, True]
+    assert bot.statuses == ["sent", "failed", "sent"]
+
+
+def test_a_missing_channel_holds_up_no_other(bot):
+    bot.add(channel="#gone")
+    bot.add()
+    bot.slack.faults = [api(error="channel_not_found")]
+    assert bot.deliver() and bot.statuses == ["pending", "sent"]
+
+
+def test_the_chart_and_the_all_clear_go_in_the_alerts_thread(bot):
+    bot.add()
+    bot.deliver()
+    bot.outbox.illustrate()
+    bot.add("Cleared", thread=1)
+    bot.deliver()
+    alert, clear = bot.slack.posts
+    assert clear["thread_ts"] == bot.slack.uploads[0]["thread_ts"] == alert["ts"]
+
+
+def test_a_failed_upload_leaves_the_text_sent_once(bot):
+    bot.slack.upload_status = 500
+    bot.add()
+    for _ in range(2):
+        bot.deliver(minutes=1)
+        bot.outbox.illustrate()
+    assert len(bot.slack.posts) == 1
+    assert bot.column("SELECT outcome FROM deliveries ORDER BY ALL") == ["chart_failed", "sent"]
+
+
+def test_a_delivery_that_the_disk_could_not_record_is_not_sent_again(hook, monkeypatch):
+    @contextmanager
+    def full():
+        raise StoreError("No space left on device")
+        yield
+
+    hook.add()
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(hook.store, "transaction", full)
+        hook.deliver()
+    hook.deliver(seconds=5)
+    assert len(hook.slack.posts) == 1 and hook.statuses == ["sent"]
+
+
+def test_names_stay_text_and_within_block_kits_limits():
+    name = "<!channel> <script>```*&\x1b[2J" * 400
+    alert = Alert(
+        NOW,
+        "alert",
+        name,
+        [Section(name, style) for style in ("plain", "table", "small") * 30],
+        id=7,
+    )
+    payload = blocks.payload(alert)
+    texts = [
+        e["text"] for block in payload["blocks"] for e in block.get("elements", [block.get("text")])
+    ]
+    assert (
+        len(payload["blocks"]) <= 50
+        and max(map(len, texts)) <= 3000
+        and sum(map(len, texts)) <= 12_000
+    )
+    assert all(text.count("```") in (0, 2) for text in texts) and texts[-1].endswith("Alert 7.")
+    assert "<" not in json.dumps([payload, blocks.payload(alert, plain=True)])
+    assert "\x1b" not in as_text(alert)

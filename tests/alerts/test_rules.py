@@ -1,0 +1,185 @@
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alerts.decide import Desk
+from alerts.record import Firing, Recessions, RuleRecord
+from alerts.rules.base import State
+from alerts.rules.registry import RULES
+from alerts.situation import Situation
+from storage.records import ForecastRecord, ModelInfo, Part, Reading, SeriesStatus
+
+START = datetime(2024, 1, 5)
+MODELS = {"m": ModelInfo("m", "probit", "recession", "probability", "within 12 months")}
+SAMPLES = {
+    "level": {"model": "m", "above": 0.35, "clear": 0.3},
+    "move": {"model": "m", "by": 0.1, "days": 14},
+    "category": {"model": "m"},
+    "shap_count": {"model": "m", "count": 2, "above": 0.05, "clear": 0.0},
+    "stale": {},
+    "faults": {},
+}
+
+
+def rule(kind, **settings):
+    return RULES[kind](title="test rule", **{**SAMPLES[kind], **settings})
+
+
+def weekly(steps):
+    """A step is a value, None for a model with no answer, or a dict of a forecast's fields."""
+    path, through = [], START.date()
+    for n, step in enumerate(steps):
+        now = START + timedelta(weeks=n)
+        fields = dict(step) if isinstance(step, dict) else {"value": step}
+        through += timedelta(weeks=not fields.pop("revision", False))
+        if fields.setdefault("value", 0.5) is not None:
+            path.append(
+                ForecastRecord("m", now, "12m", readings=[Reading("x", "X", 0, through)], **fields)
+            )
+        yield Situation(
+            now, MODELS, {"m": list(path)}, errors={"m": "no data"} if step is None else {}
+        )
+
+
+def changes(rule, steps):
+    desk = Desk({"rule": rule})
+    return [
+        next((r.event.change for r in desk.step(situation)), None) for situation in weekly(steps)
+    ]
+
+
+@pytest.mark.parametrize("kind", RULES)
+def test_every_kind_is_quiet_without_data_and_its_state_survives_storage(kind):
+    assert rule(kind).step(State(), Situation(START, MODELS, {}))[1] is None
+    state = State()
+    steps = [
+        {"value": v, "category": c, "contributions": {"a": v, "b": v}}
+        for v, c in ((0, "growth"), (0.9, "fall"))
+    ]
+    for situation in weekly(steps):
+        state, _ = rule(kind).step(state, situation)
+        assert State.model_validate_json(state.model_dump_json()) == state
+        assert rule(kind).step(state, situation) == (state, None)
+
+
+@given(st.lists(st.none() | st.floats(0, 1), max_size=30), st.integers(1, 3))
+def test_a_level_rule_follows_its_definition(values, persist):
+    tripped, streak = False, 0
+    for value, change in zip(values, changes(rule("level", persist=persist), values), strict=True):
+        expected = None
+        if value is not None and tripped:
+            if value < 0.3:
+                tripped, streak, expected = False, 0, "cleared"
+        elif value is not None:
+            streak = streak + 1 if value > 0.35 else 0
+            if streak >= persist:
+                tripped, expected = True, "fired"
+        assert change == expected
+
+
+def test_persistence_counts_new_observations_not_revisions():
+    steps = [0.4, {"value": 0.41, "revision": True}, 0.42]
+    assert changes(rule("level", persist=2), steps) == [None, None, "fired"]
+
+
+def test_a_rule_below_a_level_updates_as_it_gets_worse():
+    below = rule("level", above=None, below=0.5, clear=0.6, update_by=0.2)
+    assert changes(below, [0.45, 0.3, 0.2, 0.55, 0.65]) == [
+        "fired",
+        None,
+        "updated",
+        None,
+        "cleared",
+    ]
+
+
+def test_a_move_is_measured_inside_its_window_and_reported_once():
+    assert changes(rule("move"), [0.1, 0.14, 0.18, 0.22]) == [None] * 4
+    assert changes(rule("move"), [0.1, 0.15, 0.21, 0.22, 0.32]) == [
+        None,
+        None,
+        "fired",
+        None,
+        "fired",
+    ]
+    assert changes(rule("move", direction="up"), [0.5, 0.2]) == [None, None]
+
+
+def test_a_refit_is_not_a_move_and_a_level_it_crosses_says_so():
+    steps = [0.1, {"value": 0.4, "parts": [Part("model", "refit", 0.3)]}]
+    assert changes(rule("move"), steps) == [None, None]
+    desk = Desk({"rule": rule("level")})
+    (alert,) = [alert for situation in weekly(steps) for alert in desk.decide(situation)]
+    assert "up 30 points since 5 Jan on a refit, not on news" in alert.headline
+
+
+def test_a_move_in_a_series_looks_back_by_date_across_a_missing_month():
+    values = [(date(2025, 8, 1), 4.0), (date(2025, 9, 1), 4.4), (date(2025, 11, 1), 4.5)]
+    situation = Situation(
+        START, {}, {}, {"U": SeriesStatus("U", "Jobless", "monthly")}, lambda id: values
+    )
+    jump = rule("move", model=None, series="U", by=0.3, days=61)
+    assert jump.step(State(), situation)[1] is None
+    assert (
+        "up 0.50 since 1 Aug 2025"
+        in jump.model_copy(update={"days": 92}).step(State(), situation)[1].text
+    )
+
+
+def test_a_category_must_hold_before_it_is_reported():
+    steps = [{"category": c} for c in ("growth", "fall", "growth", "fall", "fall")]
+    assert changes(rule("category", persist=2), steps) == [None, None, None, None, "fired"]
+
+
+def test_the_early_warning_needs_two_shap_values_high():
+    shaps = [(0.2, 0.01, 0), (0.06, 0.06, -0.3), (0.06, 0.01, 0), (0.06, -0.01, -0.01)]
+    steps = [{"contributions": dict(zip("abc", shap, strict=True))} for shap in shaps]
+    assert changes(rule("shap_count"), steps) == [None, "fired", None, "cleared"]
+
+
+def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
+    desk = Desk(
+        {
+            "a": rule("move"),
+            "b": rule("level", severity="critical"),
+            "c": rule("level", channel="#risk"),
+        }
+    )
+    alerts = [alert for situation in weekly([0.1, 0.9]) for alert in desk.decide(situation)]
+    assert [(a.channel, a.severity, [e.rule for e in a.events]) for a in alerts] == [
+        (None, "critical", ["b", "a"]),
+        ("#risk", "warning", ["c"]),
+    ]
+
+
+def test_a_silenced_series_is_not_reported_until_its_silence_ends():
+    late = {
+        "X": SeriesStatus(
+            "X", "X", "weekly", last_period=date(2023, 1, 1), fresh_until=date(2023, 2, 1)
+        )
+    }
+    situation = Situation(START, {}, {}, late, silenced={"X"})
+    state, event = rule("stale").step(State(), situation)
+    assert event is None
+    assert rule("stale").step(state, replace(situation, silenced=()))[1].text == "Overdue: X"
+
+
+def test_a_record_counts_warnings_false_alarms_and_firings_too_recent_to_judge():
+    months = [
+        (date(year, month, 1), float(year == 2008))
+        for year in range(2000, 2013)
+        for month in range(1, 13)
+    ]
+    spells = [(2002, 2003), (2005, 2009), (2008, 2008), (2012, 2012)]
+    firings = [Firing(datetime(start, 3, 1), datetime(end, 6, 1)) for start, end in spells]
+    record = RuleRecord(
+        firings, datetime(2000, 1, 1), datetime(2013, 1, 1), Recessions.from_flags(months, 12)
+    )
+    assert (
+        "4 times: 1 before a recession, 1 during one, 1 false alarm, 1 too recent"
+        in record.in_words()
+    )
+    assert round(record.lead_months(date(2008, 1, 1))) == 34

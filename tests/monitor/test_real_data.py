@@ -1,0 +1,117 @@
+"""The packaged config on the publishers' real files."""
+
+import duckdb
+import pytest
+
+from monitor import environment
+from tests.desk import with_week
+from tests.processes import Nowcast
+from tests.standins import Publishers, text_of
+
+ADS = "ADS_Index_Most_Current_Vintage.xlsx"
+COUNTS = "SELECT (SELECT count(*) FROM vintages), (SELECT count(*) FROM forecasts), (SELECT count(*) FROM alerts)"
+
+
+@pytest.fixture(scope="module")
+def mirrored(real_data, tmp_path_factory):
+    nowcast = Nowcast(tmp_path_factory.mktemp("real") / "home", NOWCAST_MIRROR=real_data / "mirror")
+    nowcast.first_pass = nowcast("run", "--once").stdout
+    return nowcast
+
+
+def test_one_pass_sends_one_summary_and_a_second_stores_and_sends_nothing(mirrored):
+    assert mirrored.rows("SELECT kind, status FROM alerts") == [("summary", "sent")]
+    assert "Stale inputs: ADS, NFCI, DGS10, DTB3" in mirrored.first_pass
+    before = mirrored.rows(COUNTS)
+    assert "Alert " not in mirrored("run", "--once").stdout
+    assert mirrored.rows(COUNTS) == before
+
+
+def test_status_says_what_is_stale_and_what_the_nowcast_did_without(mirrored):
+    status = mirrored.json("status")
+    assert status["recession"]["stale"] and status["model_errors"] == {}
+    assert status["gdp"]["quarter"] == "2026Q2" and "BOPTIMP" in status["gdp"]["absent"]
+
+
+@pytest.mark.parametrize(("day", "low", "high"), [("2008-10-31", 0.8, 1), ("2013-06-28", 0, 0.1)])
+def test_a_past_day_reads_as_it_should_adds_up_and_matches_the_weekly_history(
+    mirrored, day, low, high
+):
+    recession = mirrored.json("forecast", "--as-of", day)["recession"]
+    assert low < recession["probability"] <= high and recession["pseudo_real_time"]
+    assert recession["base"] + sum(recession["contributions"].values()) == pytest.approx(
+        recession["probability"], abs=1e-9
+    )
+    stored = mirrored.rows(
+        f"SELECT value FROM forecasts WHERE model = 'probit' AND replayed AND as_of::DATE = '{day}'"
+    )
+    assert stored == [(pytest.approx(recession["probability"], abs=1e-9),)]
+
+
+def test_both_models_have_a_weekly_history_from_1985(mirrored):
+    found = mirrored.rows(
+        "SELECT model, year(min(as_of)), count(*) > 2150 FROM forecasts WHERE replayed GROUP BY 1 ORDER BY 1"
+    )
+    assert found == [("network", 1985, True), ("probit", 1985, True)]
+
+
+def test_an_ads_of_late_2008_still_reads_as_a_recession(mirrored):
+    assert mirrored.json("whatif", "ads=-3")["recession"]["probability"] > 0.8
+
+
+def test_the_default_rules_warn_before_each_recession_and_interrupt_rarely(mirrored):
+    replay = mirrored.json("replay")
+    for recession in ("2001-03", "2007-12", "2020-02"):
+        assert replay["rules"]["watch_level"]["lead_months"][recession] > 3
+    assert max(replay["posts_by_year"].values()) <= 12
+
+
+def test_a_daemon_turns_real_releases_into_one_release_each_and_a_stress_into_one_post(
+    real_data, tmp_path, slack
+):
+    def earlier(name):
+        return (real_data / "earlier" / name).read_bytes()
+
+    latest = {path.name: path.read_bytes() for path in (real_data / "mirror").iterdir()}
+    rounds = [
+        {
+            ADS: earlier("ADS_2019-02-01.xlsx"),
+            "NFCI.csv": earlier("NFCI_2025-07.csv"),
+            "GDPC1.csv": earlier("GDPC1_2025-08.csv"),
+        },
+        {ADS: earlier("ADS_2025-10-23.xlsx"), "GDPC1.csv": earlier("GDPC1_2026-06-09.csv")},
+        latest,
+    ]
+    config = (
+        environment.packaged("config.toml").read_text().replace("history_from", "# history_from")
+    )
+    config = config.replace('schedule = "ads"', 'schedule = "nfci"').replace(
+        'lag_days = 30, schedule = "morning"', 'lag_days = 30, schedule = "nfci"', 1
+    )
+    config = config.replace(
+        'nfci = { days = ["wed", "thu"], window = ["08:30", "09:30"] }',
+        "nfci = { otherwise_seconds = 1 }",
+    )
+    (tmp_path / "config.toml").write_text(config)
+    counts = "SELECT count(*) FROM releases WHERE series IN ('ADS', 'GDPC1', 'NFCI') GROUP BY series ORDER BY series"
+    with Publishers(latest | rounds[0]) as publishers:
+        nowcast = Nowcast(
+            tmp_path / "home",
+            NOWCAST_CONFIG=tmp_path / "config.toml",
+            NOWCAST_MIRROR=publishers.url,
+            **slack.webhook,
+        )
+        with nowcast.daemon():
+            for files, expected in zip(rounds, [(1, 1, 1), (2, 2, 1), (3, 3, 2)], strict=True):
+                publishers.files |= files
+                nowcast.wait_for(
+                    lambda expected=expected: tuple(n for (n,) in nowcast.rows(counts)) == expected
+                )
+            posts = len(slack.posts)
+            with duckdb.connect(nowcast.home / "history.duckdb", read_only=True):
+                publishers.files["NFCI.csv"] = with_week(latest["NFCI.csv"], 2.0)
+                nowcast.wait_for(lambda: len(slack.posts) > posts)
+    (post,) = slack.posts[posts:]
+    assert "Cause: NFCI update" in text_of(post)
+    assert len(nowcast.rows("FROM rule_events WHERE alert = (SELECT max(id) FROM alerts)")) >= 3
+    assert nowcast.rows(counts) == [(3,), (3,), (3,)]

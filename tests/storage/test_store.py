@@ -1,0 +1,104 @@
+import stat
+
+import duckdb
+import pytest
+
+from storage import history, schema
+from storage.records import StoreError
+from storage.store import Store
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store(tmp_path / "home")
+    with store.transaction() as db:
+        db.execute("INSERT INTO raw.silences VALUES ('kept', 'why', now(), now())")
+    store.publish()
+    return store
+
+
+def test_the_home_and_the_store_are_private(store):
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (store.home, store.path)] == [
+        0o700,
+        0o600,
+    ]
+
+
+def test_the_history_is_in_the_format_of_duckdb_1_and_every_view_is_described(store):
+    with history.read(store.home) as db:
+        assert db.execute(
+            "SELECT tags FROM duckdb_databases() WHERE database_name = 'history'"
+        ).fetchall() == [({"storage_version": "v1.0.0+"},)]
+        views = dict(
+            db.execute(
+                "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal"
+            ).fetchall()
+        )
+    assert {
+        "observations",
+        "vintages",
+        "releases",
+        "forecasts",
+        "contributions",
+        "alerts",
+        "polls",
+    } <= views.keys()
+    assert all(views.values())
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM raw.silences",
+        "COPY (SELECT 1) TO '{home}/store.duckdb'",
+        "ATTACH '{home}/store.duckdb' AS s; DELETE FROM s.raw.silences",
+        "SET enable_external_access = true",
+    ],
+)
+def test_a_query_can_change_no_file(store, query):
+    before = {path: path.read_bytes() for path in store.home.iterdir()}
+    with pytest.raises(StoreError):
+        history.query(store.home, query.format(home=store.home))
+    assert {path: path.read_bytes() for path in store.home.iterdir()} == before
+
+
+def test_zoned_times_come_back_as_utc(store):
+    names, ((moment, one),) = history.query(
+        store.home, "SELECT TIMESTAMPTZ '2024-01-01 12:00-05' AS t, 1 AS t"
+    )
+    assert (names, str(moment), one) == (["t", "t"], "2024-01-01 17:00:00", 1)
+
+
+def test_a_store_from_a_newer_release_is_refused_untouched(store):
+    with store.transaction() as db:
+        db.execute("INSERT INTO raw.migrations VALUES (99, 'future')")
+    before = store.path.read_bytes()
+    with (
+        pytest.raises(StoreError, match="schema version 99, from a newer nowcast"),
+        store.session(),
+    ):
+        pass
+    assert store.path.read_bytes() == before
+
+
+def test_a_migration_backs_up_first_and_is_all_or_nothing(store, tmp_path):
+    script, released = tmp_path / "next.sql", len(schema.MIGRATIONS)
+    script.write_text("DELETE FROM raw.silences; SELECT error('half way');")
+    with duckdb.connect(store.path) as db:
+        with pytest.raises(duckdb.Error, match="half way"):
+            schema.migrate(db, store.path, [*schema.MIGRATIONS, script])
+        assert (schema.version(db), db.execute("SELECT subject FROM silences").fetchall()) == (
+            released,
+            [("kept",)],
+        )
+        script.write_text("ALTER TABLE raw.silences ADD COLUMN who VARCHAR")
+        schema.migrate(db, store.path, [*schema.MIGRATIONS, script])
+        assert db.execute("SELECT subject, who FROM silences").fetchall() == [("kept", None)]
+    with duckdb.connect(store.home / f"store.v{released}.backup") as backup:
+        assert schema.version(backup) == released
+
+
+def test_a_history_whose_store_is_missing_is_not_overwritten(store):
+    store.path.unlink()
+    with pytest.raises(StoreError, match="would overwrite history"):
+        Store(store.home)
