@@ -1,0 +1,1 @@
+"""Growth models that work on any quarterly or annual series."""

@@ -1,0 +1,122 @@
+"""A nowcast from a monthly estimate of the same thing, such as the ONS's monthly GDP."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from models.base import Forecast, Known, ModelError, Past, Reading
+from models.growth.inputs import PER_YEAR, by_period, frequency_of
+from models.growth.target import MOST_OPEN_PERIODS, Z80, GrowthModel, windows
+
+FEWEST_ERRORS = 3
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    """An autoregression of monthly log growth. The weights run from the oldest month."""
+
+    intercept: float
+    weights: np.ndarray
+
+    def period_growth(self, levels: np.ndarray, missing: int, months: int) -> float:
+        """Growth of the period of `months` months that ends `missing` months after `levels`."""
+        lags = len(self.weights)
+        path = list(levels[-(2 * months + lags) :])
+        for _ in range(missing):
+            recent = np.diff(path[len(path) - lags - 1 :])
+            path.append(path[-1] + self.intercept + recent @ self.weights)
+        before, now = np.exp(np.array(path[-2 * months :]) / 100).reshape(2, months).sum(axis=1)
+        return float(100 * np.log(now / before))
+
+
+@dataclass(frozen=True)
+class MonthlyFit:
+    dynamics: Dynamics
+    deviations: tuple[float, ...]
+    """The spread of past errors, by the number of months that were missing."""
+
+
+class MonthlyNowcast(GrowthModel):
+    """Completes the period's months by autoregression, and compares its mean with the last one."""
+
+    indicator: str = Field(min_length=1)
+    lags: int = Field(3, ge=0, le=12)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.series, self.indicator)
+
+    @property
+    def _months(self) -> int:
+        return 12 // PER_YEAR[self.period]
+
+    @property
+    def _months_read(self) -> int:
+        return 2 * self._months + self.lags
+
+    def fit(self, past: Past) -> MonthlyFit:
+        known = past.as_of(past.day)
+        levels = self._log_levels(known)
+        runs = windows(self.trainable(levels.diff()), self.lags + 1)
+        self.require_history(len(runs), 2 * (self.lags + 1))
+        design = np.column_stack([np.ones(len(runs)), runs[:, :-1]])
+        solution = np.linalg.lstsq(design, runs[:, -1])[0]
+        dynamics = Dynamics(float(solution[0]), solution[1:])
+        return MonthlyFit(dynamics, self._deviations(dynamics, levels, known))
+
+    def forecast(self, fit: MonthlyFit, known: Known) -> list[Forecast]:
+        levels = self._log_levels(known)
+        periods = self.open_periods(known, [self.indicator])
+        return [self._nowcast(fit, levels, period) for period in periods]
+
+    def _nowcast(self, fit: MonthlyFit, levels: pd.Series, period: pd.Period) -> Forecast:
+        end = period.asfreq("M", how="end")
+        levels = levels.loc[:end].interpolate()
+        self.require_history(len(levels), self._months_read)
+        missing = (end - levels.index[-1]).n
+        if missing >= len(fit.deviations):
+            raise ModelError(
+                f"{self.indicator} ends in {levels.index[-1]}, too long before {period}; "
+                "check its source"
+            )
+        growth = fit.dynamics.period_growth(levels.to_numpy(), missing, self._months)
+        change = 100 * np.expm1((levels.iloc[-1] - levels.iloc[-2]) / 100)
+        seen = max(self._months - missing, 0)
+        return self.answer(
+            period,
+            self.shown(growth),
+            readings={self.indicator: Reading(float(change), levels.index[-1].start_time.date())},
+            measures=self.uncertainty(growth, fit.deviations[missing]),
+            notes=(f"{seen} of {self._months} months of {self.indicator} known.",),
+        )
+
+    def _log_levels(self, known: Known) -> pd.Series:
+        known.require(self.indicator)
+        values = known.series[self.indicator]
+        if frequency_of(values) != "M" or (values <= 0).any():
+            raise ModelError(
+                f"the indicator {self.indicator} must be a level above zero, monthly or more "
+                "frequent; other series can be inputs of a regression"
+            )
+        return 100 * np.log(by_period(values, "M"))
+
+    def _deviations(self, dynamics: Dynamics, levels: pd.Series, known: Known) -> tuple[float, ...]:
+        """Normal deviations whose 80% range holds 80% of past errors, so crises do not set them."""
+        actual = self.trainable(self.growth(known)).dropna()
+        ends = actual.index.asfreq("M", how="end").asi8 - levels.index[0].ordinal + 1
+        path = levels.interpolate().to_numpy()
+        deviations = []
+        for missing in range(MOST_OPEN_PERIODS * self._months + 1):
+            errors = [
+                growth - dynamics.period_growth(path[: end - missing], missing, self._months)
+                for end, growth in zip(ends, actual, strict=True)
+                if self._months_read <= end - missing <= len(path)
+            ]
+            if missing <= self._months:
+                self.require_history(len(errors), FEWEST_ERRORS)
+            if len(errors) < FEWEST_ERRORS:
+                break
+            deviations.append(np.quantile(np.abs(errors), 0.8) / Z80)
+        return tuple(np.maximum.accumulate(deviations).tolist())

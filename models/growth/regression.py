@@ -1,0 +1,57 @@
+"""Growth regressed on indicators, by any of the estimators in `learners`."""
+
+import pandas as pd
+
+from models.base import Forecast, Known, ModelError, Past
+from models.growth.inputs import carried_forward, panel, readings
+from models.growth.learners import LINEAR, Learner, Trained
+from models.growth.target import FEWEST_PERIODS, InputModel
+
+
+class Regression(InputModel, Learner):
+    @property
+    def slow(self) -> bool:  # type: ignore[override]
+        return self.estimator not in LINEAR
+
+    def fit(self, past: Past) -> Trained:
+        known = past.as_of(past.day)
+        growth = self.trainable(self.growth(known)).dropna()
+        self.require_history(len(growth))
+        rows = panel(self.inputs, known, self.period).reindex(growth.index)
+        complete = rows.dropna()
+        if len(complete) < FEWEST_PERIODS:
+            raise ModelError(
+                f"only {len(complete)} periods have {self.series} and every input, and a fit needs "
+                f"{FEWEST_PERIODS}; {rows.count().idxmin()} has the fewest: extend it or remove it"
+            )
+        return self.train(complete, self.shown(growth[complete.index]))
+
+    def forecast(self, fit: Trained, known: Known) -> list[Forecast]:
+        periods = self.open_periods(known, self.reads)
+        rows = panel(self.inputs, known, self.period, extend=True)
+        rows = rows.reindex(index=periods, columns=fit.rows.columns)
+        if rows.iloc[0].isna().all():
+            raise ModelError(
+                f"no recent data for {', '.join(self.absent(rows.columns))}, so nothing is known "
+                f"about {periods[0]}"
+            )
+        filled = rows.fillna(fit.rows.mean())
+        base, parts = fit.explain(filled)
+        used = [each for each in self.inputs if each.name in fit.kept]
+        return [
+            self.answer(
+                period,
+                value,
+                base=base,
+                contributions=parts.loc[period].to_dict(),
+                readings=readings(self.inputs, rows.loc[period], known),
+                absent=self._done_without(rows.loc[period], known),
+                notes=carried_forward(used, period, known),
+            )
+            for period, value in zip(periods, fit.predict(filled), strict=True)
+        ]
+
+    def _done_without(self, row: pd.Series, known: Known) -> tuple[str, ...]:
+        """Inputs with no data at all, and those so far behind that their mean stood in."""
+        unloaded = [each.name for each in self.inputs if each.series not in known.series]
+        return self.absent([*unloaded, *row.index[row.isna()]])

@@ -1,0 +1,168 @@
+"""What the growth models share: reading the target series, and wording a forecast.
+
+Inside the models, growth is 100 times the change in the log from one period to the next.
+"""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from models.base import Forecast, Known, Model, ModelError, Reading, categorise
+from models.growth.inputs import PER_YEAR, Input, by_period, frequency_of
+
+FEWEST_PERIODS = 10
+MOST_OPEN_PERIODS = 4
+Z80 = 1.2815515655446004
+FREQUENCY_NAMES = {"M": "monthly or more frequent", "Q": "quarterly", "Y": "annual"}
+
+
+class GrowthModel(Model):
+    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
+
+    series: str = Field(min_length=1)
+    frequency: Literal["quarterly", "annual"] = "quarterly"
+    given_as: Literal["level", "growth", "annualised_growth"] = "level"
+    annualised: bool = True
+    band: float = Field(0.5, ge=0)
+    since: int | None = Field(None, ge=1700, le=2200)
+    outlier_limit: float = Field(6.0, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _scale_default_band(cls, given: Any) -> Any:
+        """Half a point a year is an eighth of a point a quarter."""
+        if not isinstance(given, dict) or given.get("frequency") == "annual":
+            return given
+        return {"band": 0.125, **given} if given.get("annualised") is False else given
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.series,)
+
+    @property
+    def unit(self) -> str:
+        if self.frequency == "annual":
+            return "year on year"
+        return "annualised" if self.annualised else "quarter on quarter"
+
+    @property
+    def period(self) -> str:
+        return "Y" if self.frequency == "annual" else "Q"
+
+    def growth(self, known: Known) -> pd.Series:
+        """Log growth for every period up to the last one published; NaN where it is unknown."""
+        known.require(self.series)
+        values = known.series[self.series]
+        if len(values) < 2:
+            raise ModelError(f"{self.series} has only one value; load more of its history")
+        if (found := frequency_of(values)) != self.period:
+            raise ModelError(
+                f"{self.series} is {FREQUENCY_NAMES[found]}, but the model's frequency is "
+                f'"{self.frequency}"; the target must be quarterly or annual, and match it'
+            )
+        values = by_period(values, self.period)
+        positive = values if self.given_as == "level" else 1 + values / 100
+        if (positive <= 0).any():
+            raise ModelError(
+                f"{self.series} falls to {values.min():g}, which it cannot as "
+                f'given_as = "{self.given_as}"; use "level" for levels and "growth" for percentages'
+            )
+        logs = 100 * np.log(positive)
+        if self.given_as == "level":
+            self.require_history(logs.diff().count(), 1)
+            return logs.diff().iloc[1:]
+        return logs if self.given_as == "growth" else logs / PER_YEAR[self.period]
+
+    def trainable(self, values: pd.Series) -> pd.Series:
+        """The periods from `since`, with NaN for any far enough out to dominate a fit."""
+        if self.since is not None:
+            values = values[values.index.year >= self.since]
+        spread = values.quantile(0.75) - values.quantile(0.25)
+        if not (self.outlier_limit and spread > 0):
+            return values
+        return values.where((values - values.median()).abs() <= self.outlier_limit * spread)
+
+    def require_history(self, periods: int, fewest: int = FEWEST_PERIODS) -> None:
+        if periods < fewest:
+            raise ModelError(
+                f"{', '.join(self.reads)}: {periods} usable periods to fit on, and the model "
+                f"needs {fewest}; load more history"
+            )
+
+    def shown(self, growth: Any) -> Any:
+        """Log growth as a percentage in the model's unit."""
+        periods = PER_YEAR[self.period] if self.annualised else 1
+        return 100 * np.expm1(growth * periods / 100)
+
+    def answer(self, period: pd.Period, value: float, **details: Any) -> Forecast:
+        if not np.isfinite(value):
+            raise ModelError(f"the forecast of {self.series} for {period} is not a finite number")
+        return Forecast(str(period), float(value), category=categorise(value, self.band), **details)
+
+    def uncertainty(self, growth: float, deviation: float) -> dict[str, float]:
+        """The chance of a fall and the 80% range, for normal errors in log growth."""
+        from scipy.special import ndtr
+
+        return {
+            "fall_probability": float(ndtr(-growth / max(deviation, 1e-9))),
+            "low80": float(self.shown(growth - Z80 * deviation)),
+            "high80": float(self.shown(growth + Z80 * deviation)),
+        }
+
+    def last_reading(self, growth: pd.Series) -> dict[str, Reading]:
+        """The latest growth rate, which is what moves a model of one series."""
+        period = growth.last_valid_index()
+        return {self.series: Reading(float(self.shown(growth[period])), period.start_time.date())}
+
+    def open_periods(self, known: Known, ids: Iterable[str]) -> pd.PeriodIndex:
+        """The first unpublished period, and the later ones that any of `ids` has reached."""
+        first = self.growth(known).index[-1] + 1
+        ends = [known.series[id].index[-1] for id in ids if id in known.series]
+        last = max([first, *(end.to_period(self.period) for end in ends)])
+        return pd.period_range(first, last)[:MOST_OPEN_PERIODS]
+
+
+class InputModel(GrowthModel):
+    """A growth model that reads other series too."""
+
+    inputs: tuple[Input, ...] = Field(min_length=1, max_length=100)
+
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        names = [each.name for each in self.inputs]
+        if self.series in names:
+            raise ValueError(f"{self.series} is the target: as an input it needs lag = 1 or more")
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"inputs lists {', '.join(repeated)} twice; keep one")
+        return self
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.series, *(each.series for each in self.inputs)]))
+
+    def absent(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The series behind the named columns."""
+        names = set(names)
+        return tuple(dict.fromkeys(each.series for each in self.inputs if each.name in names))
+
+
+def ahead(growth: pd.Series, periods: int) -> pd.PeriodIndex:
+    return pd.period_range(growth.index[-1] + 1, periods=periods)
+
+
+def latest(growth: pd.Series, periods: int) -> np.ndarray:
+    """The last `periods` growth rates, with any missing one taken from its neighbours."""
+    if growth.count() < periods:
+        raise ModelError(f"the model reads {periods} periods of growth, and fewer are known")
+    return np.asarray(growth.interpolate(limit_direction="both").iloc[-periods:])
+
+
+def windows(growth: pd.Series, length: int) -> np.ndarray:
+    """Every run of `length` consecutive periods with none missing, one to a row, oldest first."""
+    if len(growth) < length:
+        return np.empty((0, length))
+    runs = np.lib.stride_tricks.sliding_window_view(growth.to_numpy(), length)
+    return np.asarray(runs[~np.isnan(runs).any(axis=1)])

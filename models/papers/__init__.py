@@ -1,0 +1,1 @@
+"""Each paper's experiment, rerun with the models that the daemon uses."""

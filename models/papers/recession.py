@@ -1,0 +1,208 @@
+"""Puglia and Tucker (2021): do neural networks forecast US recessions better than probits?"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from models.base import Known, Past
+from models.papers import recession_validation as validation
+from models.papers.history import through
+from models.papers.study import Study
+from models.recession.model import Classifier, Fit, Input, monthly_means, within
+from models.recession.network import Network
+from models.recession.probit import Probit, regress
+from models.shapley import shap_values
+
+SERIES = ("SVENY10", "DTB3", "ADS", "NFCI", "USRECM")
+INPUTS = {
+    "spread": Input(series="spread", mean_of_last=5),
+    "ads": Input(series="ADS", mean_of_last=7),
+    "nfci": Input(series="NFCI"),
+}
+FIRST, LAST = pd.Period("1973-01"), pd.Period("2019-12")
+WEEKS = pd.date_range("2019-03-01", "2020-02-29", freq="W-FRI")
+SURFACE_POINTS = 120
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    """What the paper's figures are drawn from."""
+
+    sample: pd.DataFrame
+    labels: pd.Series
+    shap: Mapping[str, pd.DataFrame]
+    """By algorithm, for the three-input model: a row for each of the sample's."""
+    curves: pd.DataFrame
+    """The one-input probability by spread, with a column for each algorithm."""
+    surfaces: Mapping[str, pd.DataFrame]
+    """By algorithm: the two-input probability, with ADS down and the spread across."""
+    weekly: pd.DataFrame
+    """The network's SHAP values out of sample, which add to `weekly_base`."""
+    weekly_base: float
+
+
+@dataclass(frozen=True)
+class RecessionStudy(Study):
+    exhibits: Exhibits = field(kw_only=True)
+
+
+def experiment(
+    past: Past,
+    *,
+    seed: int = 0,
+    jobs: int = 1,
+    progress: Callable[[float], None] = lambda share: None,
+    alphas: tuple[float, ...] = validation.ALPHAS,
+) -> RecessionStudy:
+    known = with_spread(past.as_of(past.day))
+    models = classifiers(seed)
+    sample, labels = paper_sample(known)
+    flags = monthly_means(known.series["USRECM"])
+    unaware = labels_then(flags).loc[sample.index]
+    folds = validation.cycles(flags, sample.index)
+    calls = validation.cross_validate(models, sample, labels, folds, alphas, jobs, progress)
+    fits = {
+        name: validation.train(model, sample, unaware, alphas) for name, model in models.items()
+    }
+    shap = {name: _shap(fit) for name, fit in fits.items()}
+    tables = {
+        "The sample": facts(sample, flags),
+        "Accuracy over the test cycles": validation.accuracy(calls, labels, folds),
+        "Cochran's Q": validation.cochran(calls, labels),
+        "Pairwise McNemar tests": validation.mcnemar_pairs(calls, labels),
+        "Probit coefficients": coefficients(sample, unaware),
+        "Mean absolute SHAP": pd.DataFrame(
+            {"model": name, **values.abs().mean()} for name, values in shap.items()
+        ),
+    }
+    network = models[name_of("network", 3)]
+    earlier = sample.loc[: WEEKS[0].to_period("M") - network.horizon_months - 1]
+    base, weekly = _weekly(network, validation.train(network, earlier, unaware, alphas), known)
+    progress(1.0)
+    return RecessionStudy(
+        "Puglia and Tucker (2021): probit against a neural network",
+        tables,
+        _notes(alphas, seed),
+        exhibits=_exhibits(fits, shap, unaware, weekly, base),
+    )
+
+
+def with_spread(known: Known) -> Known:
+    known.require(*SERIES)
+    return known.with_series({"spread": (known.series["SVENY10"] - known.series["DTB3"]).dropna()})
+
+
+def name_of(algorithm: str, width: int) -> str:
+    return f"{algorithm}: {', '.join(list(INPUTS)[:width])}"
+
+
+def classifiers(seed: int) -> dict[str, Classifier]:
+    models: dict[str, Classifier] = {}
+    for width in (1, 2, 3):
+        inputs = dict(list(INPUTS.items())[:width])
+        models[name_of("probit", width)] = Probit(inputs=inputs)
+        models[name_of("network", width)] = Network(inputs=inputs, seed=seed)
+    return models
+
+
+def paper_sample(known: Known) -> tuple[pd.DataFrame, pd.Series]:
+    """The paper's months, labelled as they are known today."""
+    model = Probit(inputs=INPUTS)
+    sample, labels = model.features(known).loc[FIRST:LAST], model.labels(known)
+    months = sample.index.intersection(labels.index)
+    return sample.loc[months], labels.loc[months]
+
+
+def labels_then(flags: pd.Series) -> pd.Series:
+    """As the authors had them: no recession had been dated after their sample."""
+    return within(flags.where(flags.index <= LAST, 0.0), 12)
+
+
+def facts(sample: pd.DataFrame, flags: pd.Series) -> pd.DataFrame:
+    now, then = within(flags, 12).loc[sample.index], labels_then(flags).loc[sample.index]
+
+    def crossing_bp(labels: pd.Series) -> float:
+        spread = sample.loc[labels.index, ["spread"]].to_numpy()
+        intercept, slope = regress(spread, labels.to_numpy()).params
+        return float(-100 * intercept / slope)
+
+    crosses = "Spread probit crosses 50%, bp"
+    rows = [
+        ("Months in recession, %", 13.8, 100 * flags.loc[sample.index].mean()),
+        ("Months with the label true, %: 2020 not yet known", 25.2, 100 * then.mean()),
+        ("Months with the label true, %: 2020 known", np.nan, 100 * now.mean()),
+        (f"{crosses}: to 2018", 43.0, crossing_bp(now.loc[: LAST - 12])),
+        (f"{crosses}: to 2019, 2020 not yet known", np.nan, crossing_bp(then)),
+        (f"{crosses}: to 2019, 2020 known", np.nan, crossing_bp(now)),
+    ]
+    return pd.DataFrame(rows, columns=["fact", "paper", "here"])
+
+
+def coefficients(sample: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    tables = []
+    for width in (1, 2, 3):
+        result = regress(sample.iloc[:, :width].to_numpy(), labels.to_numpy())
+        table = {
+            "model": name_of("probit", width),
+            "term": ["constant", *sample.columns[:width]],
+            "coefficient": result.params,
+            "standard error": result.bse,
+            "p": result.pvalues,
+            "mean marginal effect": [np.nan, *result.get_margeff().margeff],
+            "pseudo R2": result.prsquared,
+        }
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _shap(fit: Fit) -> pd.DataFrame:
+    rows = fit.sample.to_numpy()
+    _, values = shap_values(fit.predict, rows, rows)
+    return pd.DataFrame(values, fit.sample.index, fit.sample.columns)
+
+
+def _weekly(model: Classifier, fit: Fit, known: Known) -> tuple[float, pd.DataFrame]:
+    knowns = [through(known, day.to_period("D")) for day in WEEKS]
+    forecasts = [each[0] for each in model.forecast_each(fit, knowns)]
+    base = float(fit.predict(fit.sample.to_numpy()).mean())
+    return base, pd.DataFrame([forecast.contributions for forecast in forecasts], WEEKS)
+
+
+def _exhibits(
+    fits: Mapping[str, Fit],
+    shap: Mapping[str, pd.DataFrame],
+    labels: pd.Series,
+    weekly: pd.DataFrame,
+    base: float,
+) -> Exhibits:
+    algorithms, sample = ("probit", "network"), fits[name_of("probit", 3)].sample
+    spreads, levels = (
+        np.linspace(sample[name].min() - 0.2, sample[name].max() + 0.2, SURFACE_POINTS)
+        for name in ("spread", "ads")
+    )
+    grid = np.stack(np.meshgrid(spreads, levels), axis=-1).reshape(-1, 2)
+    curves = {a: fits[name_of(a, 1)].predict(spreads[:, None]) for a in algorithms}
+    surfaces = {
+        a: pd.DataFrame(fits[name_of(a, 2)].predict(grid).reshape(len(levels), -1), levels, spreads)
+        for a in algorithms
+    }
+    by_algorithm = {a: shap[name_of(a, 3)] for a in algorithms}
+    return Exhibits(
+        sample, labels, by_algorithm, pd.DataFrame(curves, spreads), surfaces, weekly, base
+    )
+
+
+def _notes(alphas: tuple[float, ...], seed: int) -> tuple[str, ...]:
+    return (
+        f"Monthly means, {FIRST} to {LAST}, of today's revised data: pseudo-real-time.",
+        "`accuracy` is the paper's protocol: each cycle is forecast from every month before it, "
+        "and the network's penalty is chosen by a shuffled, stratified three-fold search of "
+        f"those months over {', '.join(f'{alpha:g}' for alpha in alphas)}. Seed {seed}.",
+        "`settled labels only` trains as the daemon does: on labels at least 24 months old when "
+        "the cycle begins, with the network's default penalty.",
+        "Accuracy counts the 2020 recession, which the authors could not. Coefficients and SHAP "
+        "are in sample, on the labels that they had.",
+        "The p-values treat months as independent, as the paper does, so they are too small.",
+    )
