@@ -4,9 +4,10 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate
+from math import ceil
 from typing import TYPE_CHECKING
 
 from alerts import explain, outlook, words
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 
 COLOURS = ("#5b8db8", "#e0a24a", "#62a899", "#b580ad", "#cf7f6b", "#a5a9ae")
 INK, MUTED, GRID, SHADE = "#1c2733", "#66707b", "#e6e6e3", "#dcdcd9"
-BAD, GOOD, NOT_NEWS = "#b8503c", "#37798c", "#a5a9ae"
-MOST_STEPS = 5
+BAD, GOOD, NOT_NEWS, BAND = "#b8503c", "#37798c", "#a5a9ae", "#d5e2ed"
 # Long enough to hold a recession or two, short enough to read at the size of a thumbnail.
 SHOWN = timedelta(days=20 * 365)
 
@@ -49,6 +49,7 @@ class Step:
 @dataclass(frozen=True)
 class Chart:
     title: str
+    stale: bool
     quantity: str
     points: Sequence[Point]
     layers: Sequence[Layer]
@@ -64,7 +65,7 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
         return None
     forecast, quantity = found[0], models[found[0].model].quantity
     situation = Situation(
-        forecast.as_of, models, {forecast.model: [forecast]}, catalog.statuses(db)
+        alert.created_at, models, {forecast.model: [forecast]}, catalog.statuses(db)
     )
     points = timeline.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
@@ -75,6 +76,7 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     odds = quantity == "probability"
     return Chart(
         outlook.state(situation, forecast.model),
+        bool(situation.stale(forecast.model)),
         quantity,
         points,
         layers(situation, forecast, points) if odds else [],
@@ -105,7 +107,7 @@ def layers(situation: Situation, forecast: ForecastRecord, points: Sequence[Poin
     return [*found, Layer("Other inputs", COLOURS[-1], others)] if rest else found
 
 
-def steps(situation: Situation, move: Change, most: int = MOST_STEPS) -> list[Step]:
+def steps(situation: Situation, move: Change) -> list[Step]:
     """A move by input, largest first, with a refit kept apart. They add up, to rounding."""
     quantity = situation.models[move.after.model].quantity
     totals = defaultdict[str, float](float)
@@ -113,7 +115,8 @@ def steps(situation: Situation, move: Change, most: int = MOST_STEPS) -> list[St
         if part.cause != "refit":
             totals[part.input] += part.change
     ranked = sorted(totals, key=lambda name: -abs(totals[name]))
-    shown = [name for name in ranked if float(words.points(totals[name], quantity))][:most]
+    visible = [name for name in ranked if float(words.points(totals[name], quantity))]
+    shown = visible[: explain.MOST_ROWS]
     found = [
         *(Step(situation.input_title(move.after, name), totals[name], name) for name in shown),
         Step("Other inputs", sum(totals[name] for name in ranked if name not in shown)),
@@ -133,14 +136,15 @@ def render(chart: Chart) -> bytes:
     """A PNG, nearly square and in large type, since a phone shows it a few centimetres wide."""
     from matplotlib.figure import Figure
 
-    over_time = 4.3 + 0.28 * (len(chart.layers) // 2) if len(chart.points) > 1 else 0
+    over_time = 3.8 + 0.29 * ceil(len(_keys(chart)) / 2) if len(chart.points) > 1 else 0
     of_move = 0.75 + 0.44 * (len(chart.steps) + 2) if chart.steps else 0
     height = 0.8 + over_time + of_move
     figure = Figure(figsize=(8, height), dpi=130, facecolor="white")
-    title = _clipped(chart.title, 42)
-    figure.text(0.03, 1 - 0.55 / height, title, size=21, weight="bold", c=INK, parse_math=False)
+    title = _clipped(("Stale: " if chart.stale else "") + chart.title, 44)
+    colour = BAD if chart.stale else INK
+    figure.text(0.03, 1 - 0.55 / height, title, size=20, weight="bold", c=colour, parse_math=False)
     if over_time:
-        _history(figure.add_axes((0.11, (of_move + 0.6) / height, 0.85, 3.1 / height)), chart)
+        _history(figure.add_axes((0.11, (of_move + 0.7) / height, 0.85, 3 / height)), chart)
     if chart.move and of_move:
         axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
         _waterfall(axes, chart, chart.move)
@@ -169,83 +173,96 @@ def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
 
 def _history(axes: "Axes", chart: Chart) -> None:
     import numpy as np
-    from matplotlib import dates, ticker
 
     odds = chart.quantity == "probability"
-    x = np.array([point.as_of for point in chart.points], dtype="datetime64[s]")
+    points = list(chart.points)
+    if not odds:  # The newest step needs some width, or its range would not show.
+        end = points[-1].as_of
+        points.append(replace(points[-1], as_of=end + (end - points[0].as_of) / 20))
+    x = np.array([point.as_of for point in points], dtype="datetime64[s]")
     y, low, high, base = np.array(
-        [(p.value, p.low80, p.high80, p.base or 0) for p in chart.points], dtype=float
+        [(p.value, p.low80, p.high80, p.base or 0) for p in points], dtype=float
     ).T
     above, below = base, base
     for layer in chart.layers:
         up, down = above + np.maximum(layer.values, 0), below + np.minimum(layer.values, 0)
-        axes.fill_between(x, above, up, fc=layer.colour, lw=0, label=_clipped(layer.label, 28))
-        axes.fill_between(x, below, down, fc=layer.colour, lw=0)
+        axes.fill_between(x, above, up, fc=layer.colour, alpha=0.7, lw=0)
+        axes.fill_between(x, below, down, fc=layer.colour, alpha=0.7, lw=0)
         above, below = up, down
     if np.isfinite(low).any():
-        axes.fill_between(x, low, high, step="post", fc="#d5e2ed", lw=0, label="80% range")
+        axes.fill_between(x, low, high, step="post", fc=BAND, lw=0)
     axes.plot(x, y, c=INK, lw=1.6 if odds else 3, drawstyle="default" if odds else "steps-post")
     axes.plot(x[-1:], y[-1:], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
     axes.set_xlim(x[0], x[-1])
-    shaded = [span for span in chart.recessions if span[1] >= chart.points[0].as_of.date()]
-    for n, span in enumerate(shaded):
-        first, last = dates.date2num(span)  # type: ignore[no-untyped-call]
-        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0, label=None if n else "Recession")
+    for first, last in chart.recessions:
+        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0)  # type: ignore[arg-type]
+    if chart.layers:
+        axes.plot(x, base, "--", c=MUTED, lw=1)
     if not odds:
         axes.axhline(0, c=MUTED, lw=1)
+    _scales(axes, odds)
+    _legend(axes, chart)
+
+
+def _scales(axes: "Axes", odds: bool) -> None:
+    from matplotlib import dates, ticker
+
     locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
-    axes.yaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    formatter = dates.ConciseDateFormatter(locator, show_offset=False)  # type: ignore[no-untyped-call]
+    formatter.formats[2] = formatter.zero_formats[2] = "%d %b"
+    axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+    axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(
-        lambda v, _: (f"{v:.0%}" if 0 <= v <= 1 else "") if odds else f"{v:g}%"
+        lambda v, _: (f"{v * 100:g}%" if -1e-9 < v < 1 + 1e-9 else "") if odds else f"{v:g}%"
     )
-    _dress(axes, chart)
-
-
-def _dress(axes: "Axes", chart: Chart) -> None:
     axes.spines[:].set_visible(False)
     axes.grid(axis="y", c=GRID)
     axes.set_axisbelow(True)
     axes.tick_params(length=0, pad=6, labelsize=14, labelcolor=MUTED)
+
+
+def _keys(chart: Chart) -> list[tuple[str, str]]:
+    """The legend's labels and colours."""
+    keys = [(_clipped(layer.label, 28), layer.colour) for layer in chart.layers]
+    if any(point.low80 is not None for point in chart.points):
+        keys.append(("80% range", BAND))
+    if any(last >= chart.points[0].as_of.date() for _, last in chart.recessions):
+        keys.append(("Recession", SHADE))
+    return keys
+
+
+def _legend(axes: "Axes", chart: Chart) -> None:
+    from matplotlib.patches import Patch
+
     if replayed := [point.as_of for point in chart.points if point.replayed]:
-        note = f"Replayed with hindsight up to {replayed[-1]:%b %Y}"
-        axes.text(1, 0.01, note, transform=axes.transAxes, ha="right", size=11, c=MUTED)
-    handles = [each for each in [*axes.collections, *axes.patches] if _is_named(each.get_label())]
-    if handles:
+        note = f"Up to {replayed[-1]:%b %Y}: replayed, not said at the time"
+        axes.text(1, -0.19, note, transform=axes.transAxes, ha="right", size=11, c=MUTED)
+    if keys := _keys(chart):
         legend = axes.legend(
-            handles=handles,
+            [Patch(fc=colour, alpha=0.8) for _, colour in keys],
+            [label for label, _ in keys],
             loc="lower left",
             bbox_to_anchor=(-0.11, 1),
             ncols=2,
             frameon=False,
             fontsize=14,
             handlelength=1,
-            columnspacing=1.2,
             labelspacing=0.3,
         )
         for text in legend.get_texts():
             text.set(parse_math=False, color=INK)
 
 
-def _is_named(label: object) -> bool:
-    return not str(label).startswith("_child")
-
-
 def _waterfall(axes: "Axes", chart: Chart, move: Change) -> None:
     ends = list(accumulate((step.size for step in chart.steps), initial=move.before.value))
-    rows = [
-        (f"Was, {move.before.as_of.day} {move.before.as_of:%b}", move.before.value),
-        ("Now", move.after.value),
-    ]
-    for row, (label, value) in zip((0, len(ends)), rows, strict=True):
+    for row, label, value in ((0, "Was", move.before.value), (len(ends), "Now", move.after.value)):
         axes.plot([value], [row], "o", c=INK, ms=12)
         _row(axes, row, label, words.level(value, chart.quantity), "bold")
     for row, step in enumerate(chart.steps, start=1):
         colour = step_colour(step, chart.quantity)
         axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
         _row(axes, row, _clipped(step.label, 28), words.points(step.size, chart.quantity), "normal")
-    axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1)
+    axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.06)
     axes.set_ylim(len(ends) + 0.5, -0.5)

@@ -23,26 +23,14 @@ def report(
     config: ConfigFile = None,
 ) -> None:
     """Write the outlook, its history and the alert log as one HTML page, and print its path."""
-    from monitor.monitor import SIMULATED
-    from monitor.report import write
+    from monitor import page
     from storage import history
 
     folder = environment.home(home)
     settings = environment.config(config, folder)
     path = out.expanduser().absolute() if out else folder / "report.html"
-    name = settings.general.headline.recession
-    recessions = getattr(settings.models[name].model, "recessions", None) if name else None
     with history.read(folder) as db:
         if not path.parent.is_dir() or (path.exists() and not path.is_file()):
             raise UsageError(f"cannot write {path}: give --out a file in a folder that exists")
-        general = settings.general
-        write(
-            db,
-            path,
-            utc_now(),
-            title=general.title,
-            zone=general.timezone,
-            recessions_series=recessions,
-            simulated=(folder / SIMULATED).exists(),
-        )
+        page.write(settings, folder, db, utc_now(), path)
     output.say(str(path))

@@ -10,7 +10,8 @@ from alerts.explain import Change
 from alerts.situation import Situation
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus
 
-MOST_STEPS = 6
+# A track spans at least this much, so that a trifle does not fill it.
+SHORTEST_TRACK = {"probability": 0.05, "growth": 0.3}
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def quarters(situation: Situation) -> list[Quarter]:
 
 def _steps(situation: Situation, move: Change) -> list[Bar]:
     quantity = situation.models[move.after.model].quantity
-    steps = charts.steps(situation, move, MOST_STEPS)
+    steps = charts.steps(situation, move)
     starts = accumulate((step.size for step in steps), initial=0.0)
     return _fitted(
         [
@@ -94,7 +95,8 @@ def _steps(situation: Situation, move: Change) -> list[Bar]:
                 start + step.size,
             )
             for step, start in zip(steps, starts, strict=False)
-        ]
+        ],
+        quantity,
     )
 
 
@@ -119,12 +121,15 @@ def _parts(situation: Situation, forecast: ForecastRecord) -> list[Bar]:
                 size,
             )
             for name, size in forecast.contributions.items()
-        ]
+        ],
+        quantity,
     )
 
 
-def _fitted(bars: Sequence[Bar]) -> list[Bar]:
-    ends = [end for bar in bars for end in (bar.start, bar.end)]
+def _fitted(bars: Sequence[Bar], quantity: str) -> list[Bar]:
+    ends = [0.0, *(bar.end for bar in bars)]
+    middle, half = (min(ends) + max(ends)) / 2, SHORTEST_TRACK[quantity] / 2
+    ends += [middle - half, middle + half]
     return [replace(b, start=_share(b.start, ends), end=_share(b.end, ends)) for b in bars]
 
 

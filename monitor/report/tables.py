@@ -1,7 +1,7 @@
 """The page's tables: scorecards, rules and inputs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,7 +17,8 @@ class Scorecard:
     evaluation: str
     section: str
     evaluated_at: datetime
-    measures: Sequence[str]
+    measures: Mapping[str, bool]
+    """Whether each column holds numbers."""
     rows: Mapping[str, Mapping[str, str]]
     """Each subject's cells, by measure."""
 
@@ -39,7 +40,8 @@ def scorecards(db: Connection) -> list[Scorecard]:
         rows = defaultdict[str, dict[str, str]](dict)
         for score in scores:
             rows[score.subject][score.measure] = _cell(score)
-        cards.append(Scorecard(*key, list(dict.fromkeys(s.measure for s in scores)), rows))
+        numeric = {s.measure for s in scores if s.value is not None}
+        cards.append(Scorecard(*key, {s.measure: s.measure in numeric for s in scores}, rows))
     return cards
 
 

@@ -4,9 +4,10 @@
 const DAY = 86400, YEAR = 365.25 * DAY;
 const ZOOMS = [["1y", YEAR], ["5y", 5 * YEAR], ["20y", 20 * YEAR]];
 const MARGIN = { left: 42, right: 8, top: 24, bottom: 24 };
-const NARROWEST = 160;
+const NARROWEST = 160, LAST_STEP = 18;
+const DASHES = "repeating-linear-gradient(90deg, var(--muted) 0 4px, transparent 0 6px)";
 
-const signed = (value) => (value < 0 ? "" : "+") + value.toFixed(1);
+const signed = (value) => (value <= -0.05 ? "-" : "+") + Math.abs(value).toFixed(1);
 const dated = (time, parts) => new Date(time * 1000).toLocaleDateString("en-GB", { ...parts, timeZone: "UTC" });
 
 function fill(node, attributes, children) {
@@ -68,7 +69,7 @@ class Chart {
     this.end = Math.max(...this.plot.lines.map((line) => line.times.at(-1)));
     this.odds = this.plot.quantity === "probability";
     this.bands = bandsOf(this.plot);
-    this.span = Infinity;
+    this.span = this.canvas.clientWidth < 500 ? 5 * YEAR : 20 * YEAR;
     this.addLegend(figure.querySelector(".legend"));
     this.addZoom(figure.querySelector(".zoom"));
     this.listen();
@@ -76,8 +77,9 @@ class Chart {
   }
 
   addLegend(legend) {
-    const { lines, layers, ranges, recessions } = this.plot;
-    legend.append(...lines.map((line) => keyed(line.label, line.colour, "line")));
+    const { lines, layers, base, ranges, recessions } = this.plot;
+    if (!layers.length) legend.append(...lines.map((line) => keyed(line.label, line.colour, "line")));
+    if (base.length) legend.append(keyed("Long-run rate", DASHES, "line"));
     legend.append(...layers.map((layer) => keyed(layer.label, layer.colour)));
     if (ranges.some(Boolean)) legend.append(keyed("80% range", "var(--band)"));
     if (recessions.some(([, last]) => last > this.times[0])) legend.append(keyed("Recession", "var(--shade)"));
@@ -85,6 +87,7 @@ class Chart {
 
   addZoom(zoom) {
     const shorter = ZOOMS.filter(([, span]) => span * 1.2 < this.end - this.times[0]);
+    if (!shorter.some(([, span]) => span === this.span)) this.span = Infinity;
     for (const [label, span] of shorter.length ? [...shorter, ["All", Infinity]] : []) {
       const button = zoom.appendChild(html("button", { "aria-pressed": span === this.span }, label));
       button.addEventListener("click", () => {
@@ -114,9 +117,9 @@ class Chart {
     this.tip = html("div", { class: "tip", hidden: "" });
     const bands = this.bands.map(({ from, to, colour }) => {
       const outline = [...this.trace(this.times, from), ...this.trace(this.times, to).reverse()];
-      return svg("polygon", { points: outline.join(" "), fill: colour, opacity: 0.85 });
+      return svg("polygon", { points: outline.join(" "), fill: colour, opacity: this.odds ? 0.62 : 0.8 });
     });
-    const marks = [...this.shading(), ...bands, ...this.axes(), ...this.replayMark(), ...this.lines()];
+    const marks = [...this.shading(), ...bands, ...this.axes(), ...this.replayMark(), ...this.baseLine(), ...this.lines()];
     this.canvas.replaceChildren(svg("svg", {}, ...marks, this.cursor), this.tip);
   }
 
@@ -132,7 +135,8 @@ class Chart {
     const low = shown.reduce((a, b) => Math.min(a, b), 0), high = shown.reduce((a, b) => Math.max(a, b), 1);
     this.low = low < 0 ? low - (high - low) * 0.03 : 0;
     this.high = high + (high - low) * 0.05;
-    this.x = (t) => MARGIN.left + ((t - this.start) / (this.end - this.start)) * (this.right - MARGIN.left);
+    const width = this.right - MARGIN.left - (this.odds ? 0 : LAST_STEP);
+    this.x = (t) => MARGIN.left + ((t - this.start) / (this.end - this.start)) * width;
     this.y = (v) => this.bottom - ((v - this.low) / (this.high - this.low)) * (this.bottom - MARGIN.top);
   }
 
@@ -144,7 +148,7 @@ class Chart {
       if (!this.odds && corners.length) corners.push([this.x(t), corners.at(-1)[1]]);
       corners.push([this.x(t), this.y(values[i])]);
     });
-    return corners;
+    return this.odds ? corners : [...corners, [this.right, corners.at(-1)[1]]];
   }
 
   shading() {
@@ -157,7 +161,7 @@ class Chart {
   }
 
   axes() {
-    const values = valueTicks(this.low, this.high).filter((v) => !this.odds || (v >= 0 && v <= 100));
+    const values = valueTicks(this.odds ? 0 : this.low, this.odds ? Math.min(100, this.high) : this.high);
     const times = timeTicks(this.start, this.end, (this.right - MARGIN.left) / 75);
     return [
       ...values.flatMap((v) => [
@@ -176,16 +180,22 @@ class Chart {
     const label = (text, x, anchor) => svg("text", { x, y: 12, "text-anchor": anchor }, text);
     return [
       svg("path", { d: `M${MARGIN.left},18H${x}V${this.bottom}`, fill: "none", stroke: "var(--muted)", "stroke-dasharray": "2 3" }),
-      label("replayed", Math.max(x - 4, 56), "end"),
-      ...(this.right - x > 32 ? [label("live", Math.max(x + 6, 64), "start")] : []),
+      label("replayed history", Math.max(x - 4, 100), "end"),
+      ...(this.right - x > 32 ? [label("live", Math.max(x + 6, 108), "start")] : []),
     ];
   }
 
+  baseLine() {
+    if (!this.plot.base.length) return [];
+    const points = this.trace(this.times, this.plot.base).join(" ");
+    return [svg("polyline", { points, fill: "none", stroke: "var(--muted)", "stroke-dasharray": "5 3" })];
+  }
+
   lines() {
-    const crowded = this.times.length - this.first > this.right;
+    const crowded = this.times.length - this.first > this.right / 2;
     return [...this.plot.lines].reverse().flatMap((line) => {
       const corners = this.trace(line.times, line.values);
-      const style = { fill: "none", stroke: line.colour, "stroke-width": crowded ? 1.1 : 2, "stroke-linejoin": "round" };
+      const style = { fill: "none", stroke: line.colour, "stroke-width": crowded ? 1.3 : 2, "stroke-linejoin": "round" };
       return corners.length ? [svg("polyline", { points: corners.join(" "), ...style }), this.dot(corners.at(-1), line)] : [];
     });
   }
@@ -214,7 +224,7 @@ class Chart {
       rows.push(row(keyed(line.label, line.colour, "line"), line.texts[i] + age));
       if (!age) this.cursor.append(this.dot([x, this.y(line.values[i])], line));
     }
-    if (base.length) rows.push(row(keyed("Long-run rate", "none"), `${base[index].toFixed(1)}%`));
+    if (base.length) rows.push(row(keyed("Long-run rate", DASHES, "line"), `${base[index].toFixed(1)}%`));
     rows.push(...layers.map((layer) => row(keyed(layer.label, layer.colour), signed(layer.values[index]))));
     if (ranges[index]) rows.push(row(keyed("80% range", "var(--band)"), ranges[index].map(signed).join(" to ")));
     this.tip.replaceChildren(...rows);
