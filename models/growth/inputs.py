@@ -124,7 +124,9 @@ def carried_forward(inputs: Sequence[Input], period: pd.Period, known: Known) ->
 def readings(inputs: Sequence[Input], row: pd.Series, known: Known) -> dict[str, Reading]:
     """The values in one row of a panel, each with the last date of its series."""
     return {
-        each.name: Reading(float(row[each.name]), known.series[each.series].index[-1].date())
+        each.name: Reading(
+            float(row[each.name]), known.series[each.series].index[-1].date(), each.series
+        )
         for each in inputs
         if pd.notna(row.get(each.name))
     }

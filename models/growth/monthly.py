@@ -49,6 +49,10 @@ class MonthlyNowcast(GrowthModel):
         return (self.series, self.indicator)
 
     @property
+    def measures(self) -> tuple[str, ...]:
+        return ("fall_probability", "low80", "high80")
+
+    @property
     def _months(self) -> int:
         return 12 // PER_YEAR[self.period]
 

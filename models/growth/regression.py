@@ -13,6 +13,10 @@ class Regression(InputModel, Learner):
     def slow(self) -> bool:  # type: ignore[override]
         return self.estimator not in LINEAR
 
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.inputs)
+
     def fit(self, past: Past) -> Trained:
         known = past.as_of(past.day)
         growth = self.trainable(self.growth(known)).dropna()
@@ -43,7 +47,7 @@ class Regression(InputModel, Learner):
                 period,
                 value,
                 base=base,
-                contributions=parts.loc[period].to_dict(),
+                contributions=dict.fromkeys(self.terms, 0.0) | parts.loc[period].to_dict(),
                 readings=readings(self.inputs, rows.loc[period], known),
                 absent=self._done_without(rows.loc[period], known),
                 notes=carried_forward(used, period, known),

@@ -76,6 +76,9 @@ class GrowthModel(Model):
             return logs.diff().iloc[1:]
         return logs if self.given_as == "growth" else logs / PER_YEAR[self.period]
 
+    def outcomes(self, known: Known) -> dict[str, float]:
+        return {str(p): float(v) for p, v in self.shown(self.growth(known)).dropna().items()}
+
     def trainable(self, values: pd.Series) -> pd.Series:
         """The periods from `since`, with NaN for any far enough out to dominate a fit."""
         if self.since is not None:

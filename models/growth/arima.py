@@ -1,0 +1,117 @@
+"""ARIMA on the log level, with its order chosen by AIC."""
+
+import warnings
+from dataclasses import dataclass
+from itertools import product
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from models.base import Forecast, Known, ModelError, Past
+from models.growth.stationarity import has_unit_root
+from models.growth.target import GrowthModel, ahead
+
+Terms = Annotated[int, Field(ge=0, le=8)]
+FINALISTS = 2
+PERIODS_PER_TERM = 5
+
+
+@dataclass(frozen=True)
+class ArimaFit:
+    order: tuple[int, int, int]
+    mean: float
+    parameters: np.ndarray
+    aic: float
+
+
+class Arima(GrowthModel):
+    """Ranks every order by conditional least squares, then fits the best few exactly."""
+
+    horizon: int = Field(4, ge=1, le=20)
+    max_p: Terms = 3
+    max_q: Terms = 3
+    order: tuple[Terms, Annotated[int, Field(ge=1, le=2)], Terms] | None = None
+
+    def fit(self, past: Past) -> ArimaFit:
+        growth = self.trainable(self.growth(past.as_of(past.day)))
+        self.require_history(growth.count())
+        if growth.std() < 1e-9:
+            raise ModelError(f"the growth of {self.series} never varies, so ARIMA has no fit")
+        d = self.order[1] if self.order else 1 + has_unit_root(growth)
+        mean = float(growth.mean()) if d == 1 else 0.0
+        values = np.diff(growth.to_numpy() - mean, d - 1)
+        terms = [self.order[::2]] if self.order else self._ranked(values)
+        fits: list[ArimaFit] = []
+        for p, q in terms:
+            if fit := _maximum_likelihood(values, (p, d, q), mean):
+                fits.append(fit)
+            if len(fits) == FINALISTS:
+                break
+        if not fits:
+            raise ModelError(f"ARIMA did not converge on {self.series}; try a lower order")
+        return min(fits, key=lambda fit: fit.aic)
+
+    def forecast(self, fit: ArimaFit, known: Known) -> list[Forecast]:
+        growth = self.growth(known)
+        p, d, q = fit.order
+        model = _state_space(growth.to_numpy() - fit.mean, (p, d - 1, q))
+        parameters = np.append(fit.parameters, 1.0)
+        path = fit.mean + model.filter(parameters, cov_type="none").forecast(self.horizon)
+        return [
+            self.answer(
+                period,
+                self.shown(value),
+                readings=self.last_reading(growth),
+                notes=(f"ARIMA({p},{d},{q}) on the log level.",),
+            )
+            for period, value in zip(ahead(growth, self.horizon), path, strict=True)
+        ]
+
+    def _ranked(self, values: np.ndarray) -> list[tuple[int, int]]:
+        most = np.isfinite(values).sum() // PERIODS_PER_TERM
+        grid = product(range(self.max_p + 1), range(self.max_q + 1))
+        return sorted((t for t in grid if sum(t) <= most), key=lambda t: _rough_aic(values, *t))
+
+
+def _rough_aic(values: np.ndarray, p: int, q: int) -> float:
+    from scipy.optimize import leastsq
+    from scipy.signal import lfilter
+
+    seen, filled = np.isfinite(values), np.nan_to_num(values)
+
+    def errors(weights: np.ndarray) -> Any:
+        return lfilter(np.append(1, -weights[:p]), np.append(1, weights[p:]), filled)[seen]
+
+    weights = np.zeros(p + q)
+    if p + q:
+        weights = leastsq(errors, weights, ftol=1e-5, full_output=True)[0]
+    roots = np.append(np.roots(np.append(1, -weights[:p])), np.roots(np.append(1, weights[p:])))
+    if (np.abs(roots) > 0.99).any():
+        return float("inf")
+    return float(seen.sum() * np.log(np.mean(errors(weights) ** 2)) + 2 * (p + q))
+
+
+def _maximum_likelihood(
+    values: np.ndarray, order: tuple[int, int, int], mean: float
+) -> ArimaFit | None:
+    p, _, q = order
+    if p + q == 0:
+        fitted = np.isfinite(values).sum() * (np.log(2 * np.pi * np.nanmean(values**2)) + 1)
+        return ArimaFit(order, mean, np.empty(0), float(fitted + 2))
+    model = _state_space(values, (p, 0, q), concentrate_scale=True)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            result = model.fit(disp=False, cov_type="none", low_memory=True, maxiter=200)
+    except np.linalg.LinAlgError:
+        return None
+    if not (result.mle_retvals["converged"] and np.isfinite(result.llf)):
+        return None
+    return ArimaFit(order, mean, result.params, float(2 * (p + q + 1 - result.llf)))
+
+
+def _state_space(values: np.ndarray, order: tuple[int, int, int], **options: bool) -> Any:
+    from statsmodels.tsa.statespace.sarimax import SARIMAX
+
+    return SARIMAX(values, order=order, **options)

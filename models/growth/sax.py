@@ -1,0 +1,121 @@
+"""SAX-VSM (Senin and Malinchik, 2013): growth or fall, from the shape of the last few levels."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from models.base import Forecast, Known, Past, categorise
+from models.growth.target import GrowthModel, ahead, latest, windows
+
+Word = tuple[int, ...]
+FLAT = 0.01
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: np.ndarray
+    weights: dict[Word, np.ndarray]
+    """Each word's tf-idf weight in each class, whose vector has unit length."""
+
+    @classmethod
+    def learn(cls, bags: list[list[Word]], labels: np.ndarray) -> Self:
+        classes = np.unique(labels)
+        tallies = [
+            Counter(w for i in np.flatnonzero(labels == c) for w in bags[i]) for c in classes
+        ]
+        words = sorted(set().union(*tallies))
+        counts = np.array([[tally[word] for tally in tallies] for word in words])
+        rarity = 1 + np.log(len(classes) / (counts > 0).sum(axis=1, keepdims=True))
+        weights = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0) * rarity
+        weights /= np.linalg.norm(weights, axis=0)
+        return cls(classes, dict(zip(words, weights, strict=True)))
+
+    def similarity(self, bag: list[Word]) -> np.ndarray:
+        """Proportional to the cosine with each class; all zero if no word has been seen."""
+        nothing = np.zeros(len(self.classes))
+        return np.asarray(np.sum([self.weights.get(word, nothing) for word in bag], axis=0))
+
+
+@dataclass(frozen=True)
+class Horizon:
+    classifier: Classifier
+    typical: dict[str, float]
+    """The median log growth a period among each class's training cases."""
+    commonest: str
+
+
+class SaxVsm(GrowthModel):
+    """Forecast p compares the level p periods ahead with the last one known."""
+
+    horizon: int = Field(4, ge=1, le=20)
+    length: int = Field(6, ge=2, le=40)
+    window: int = Field(4, ge=2)
+    word: int = Field(4, ge=1)
+    alphabet: int = Field(4, ge=2, le=26)
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if not self.word <= self.window <= self.length:
+            raise ValueError("word must be at most window, and window at most length")
+        return self
+
+    def bags(self, levels: np.ndarray) -> list[list[Word]]:
+        """The words of each row's sliding windows, without immediate repeats."""
+        runs = np.lib.stride_tricks.sliding_window_view(levels, self.window, axis=1)
+        spread = runs.std(axis=2, keepdims=True)
+        runs = (runs - runs.mean(axis=2, keepdims=True)) / np.where(spread < FLAT, 1, spread)
+        starts = np.linspace(0, self.window, self.word + 1).astype(int)
+        means = np.add.reduceat(runs, starts[:-1], axis=2) / np.diff(starts)
+        edges = [NormalDist().inv_cdf(i / self.alphabet) for i in range(1, self.alphabet)]
+        letters = np.searchsorted(edges, means.round(12)).tolist()
+        return [[word for word, _ in groupby(map(tuple, row))] for row in letters]
+
+    def cases(self, runs: np.ndarray) -> tuple[list[list[Word]], np.ndarray, np.ndarray]:
+        """From runs of growth: the words that open each, the mean growth after, and its class."""
+        after = runs[:, self.length - 1 :].mean(axis=1)
+        labels = np.array([categorise(value, self.band) for value in self.shown(after)])
+        return self.bags(_levels(runs[:, : self.length - 1])), after, labels
+
+    def learn(self, runs: np.ndarray) -> Horizon:
+        self.require_history(len(runs))
+        bags, after, labels = self.cases(runs)
+        typical = {str(c): float(np.median(after[labels == c])) for c in np.unique(labels)}
+        commonest = str(Counter(labels).most_common(1)[0][0])
+        return Horizon(Classifier.learn(bags, labels), typical, commonest)
+
+    def classify(self, learned: Horizon, bag: list[Word]) -> str:
+        """The most similar class, or the commonest for a shape never seen."""
+        similarity = learned.classifier.similarity(bag)
+        if not similarity.any():
+            return learned.commonest
+        return str(learned.classifier.classes[similarity.argmax()])
+
+    def fit(self, past: Past) -> list[Horizon]:
+        growth = self.trainable(self.growth(past.as_of(past.day)))
+        return [self.learn(windows(growth, self.length + p)) for p in range(self.horizon)]
+
+    def forecast(self, fit: list[Horizon], known: Known) -> list[Forecast]:
+        growth = self.growth(known)
+        [bag] = self.bags(_levels(latest(growth, self.length - 1)[None]))
+        note = (
+            f"The category compares with {growth.index[-1]}; the value is the typical rate of "
+            "past cases in that category."
+        )
+        return [
+            self.answer(
+                period,
+                self.shown(learned.typical[self.classify(learned, bag)]),
+                readings=self.last_reading(growth),
+                notes=(note,),
+            )
+            for period, learned in zip(ahead(growth, len(fit)), fit, strict=True)
+        ]
+
+
+def _levels(growth: np.ndarray) -> np.ndarray:
+    return np.asarray(100 * np.exp(np.pad(growth, ((0, 0), (1, 0))).cumsum(axis=1) / 100))
