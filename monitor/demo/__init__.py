@@ -55,7 +55,7 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
 
 
 def demo_config(start: datetime) -> Config:
-    """The packaged config, without challengers or the brief, and with moves measured over a step."""
+    """The packaged config, without challengers or the brief, and moves measured over a step."""
     config = load(environment.packaged("config.toml"))
     models = {
         name: replace(entry, history_from=entry.history_from and (start - HISTORY).date())
