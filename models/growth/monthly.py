@@ -10,7 +10,7 @@ from models.base import Forecast, Known, ModelError, Past, Reading
 from models.growth.inputs import PER_YEAR, by_period, frequency_of
 from models.growth.target import MOST_OPEN_PERIODS, Z80, GrowthModel, windows
 
-FEWEST_ERRORS = 3
+FEWEST_ERRORS = 8
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class MonthlyNowcast(GrowthModel):
         levels = levels.loc[:end].interpolate()
         self.require_history(len(levels), self._months_read)
         missing = (end - levels.index[-1]).n
-        if missing >= len(fit.deviations):
+        if missing > MOST_OPEN_PERIODS * self._months:
             raise ModelError(
                 f"{self.indicator} ends in {levels.index[-1]}, too long before {period}; "
                 "check its source"
@@ -88,12 +88,18 @@ class MonthlyNowcast(GrowthModel):
         growth = fit.dynamics.period_growth(levels.to_numpy(), missing, self._months)
         change = 100 * np.expm1((levels.iloc[-1] - levels.iloc[-2]) / 100)
         seen = max(self._months - missing, 0)
+        notes = [f"{seen} of {self._months} months of {self.indicator} known."]
+        measures = {}
+        if missing < len(fit.deviations):
+            measures = self.uncertainty(growth, fit.deviations[missing])
+        else:
+            notes.append(f"No range: it takes {FEWEST_ERRORS} past errors to measure one.")
         return self.answer(
             period,
             self.shown(growth),
             readings={self.indicator: Reading(float(change), levels.index[-1].start_time.date())},
-            measures=self.uncertainty(growth, fit.deviations[missing]),
-            notes=(f"{seen} of {self._months} months of {self.indicator} known.",),
+            measures=measures,
+            notes=tuple(notes),
         )
 
     def _log_levels(self, known: Known) -> pd.Series:
@@ -118,8 +124,6 @@ class MonthlyNowcast(GrowthModel):
                 for end, growth in zip(ends, actual, strict=True)
                 if self._months_read <= end - missing <= len(path)
             ]
-            if missing <= self._months:
-                self.require_history(len(errors), FEWEST_ERRORS)
             if len(errors) < FEWEST_ERRORS:
                 break
             deviations.append(np.quantile(np.abs(errors), 0.8) / Z80)

@@ -1,0 +1,192 @@
+"""The UK paper: ARIMA, growth or fall by ARIMA and SAX-VSM, monthly nowcasts and past downturns."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models.base import Known, ModelError, Past, categorise
+from models.growth.arima import Arima
+from models.growth.factor import DynamicFactor
+from models.growth.inputs import Input, by_period
+from models.growth.monthly import MonthlyNowcast
+from models.growth.sax import SaxVsm
+from models.growth.target import GrowthModel, windows
+from models.papers.downturns import downturns
+from models.papers.history import Snapshot, through
+from models.papers.protocol import class_scores, errors, rolling, run_all, side_by_side
+from models.papers.study import Study
+
+NAMES = {"ABMI": "GDP", "L2NC": "services", "L2KX": "manufacturing", "L2N8": "construction"}
+MONTHLY = ("ECY2", "ECYC", "ECY6", "ECY9")
+SERIES = (*NAMES, *MONTHLY)
+PAPER_DAY = pd.Timestamp("2021-02-28")
+TEST_SHARE = 0.3
+SETTINGS: dict[str, Any] = {"annualised": False, "band": 0, "since": 1997}
+ARIMA_SCORES = ("RMSE", "MAPE", "recall", "precision", "F1")
+REPORTED_ARIMA = {
+    "ABMI": (27202.4208, 0.0227, 0.8889, 0.7901, 0.8366),
+    "L2NC": (42746.6305, 0.0559, 0.5185, 0.5472, 0.5266),
+    "L2KX": (7898.8470, 0.0370, 0.5185, 0.5153, 0.5104),
+    "L2N8": (3344.7944, 0.0489, 0.5926, 0.6442, 0.6120),
+}
+REPORTED_SAX = {
+    "ABMI": (0.8693, 0.8872, 0.9559, 0.9007),
+    "L2NC": (0.8739, 0.9167, 0.6901, 0.8482),
+    "L2KX": (0.7713, 0.7500, 0.7273, 0.7967),
+    "L2N8": (0.7320, 0.7366, 0.7641, 0.7330),
+}
+REPORTED_DEPTHS = {
+    "1975": -5.4,
+    "1981": -5.3,
+    "1991": -2.0,
+    "1992": -2.0,
+    "2009": -5.9,
+    "2020": -21.2,
+}
+NOTES = (
+    "All results are pseudo-real-time: each cuts one revised vintage back to earlier periods. "
+    "Revised monthly and quarterly GDP agree more closely than their first releases did.",
+    "ARIMA and SAX-VSM use 1997 to 2020 as known in February 2021, where that vintage is held, and "
+    "are scored on the last 30%. The sectors are volume indices, not the paper's turnover, so "
+    "their RMSE is in another unit.",
+    "Its protocol: the settings that score best on the test quarters. Time order: settings chosen "
+    "on earlier quarters. Naive: no change in the level, and always growth.",
+    "ARIMA is scored one quarter ahead on rolling origins. Reduced grids: p and q to 2 and d to 2 "
+    "under its protocol, refitted yearly; SAX-VSM alphabets of 2 to 6.",
+    "The nowcasts know two of the quarter's months. The factor model needs a few years to fit, so "
+    "it starts in 2001; the paper reports no score for it.",
+)
+Rows = list[dict[str, Any]]
+
+
+def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], None]) -> Study:
+    """Nothing here is random, so `seed` changes nothing."""
+    now = past.as_of(past.day)
+    now.require(*SERIES)
+    then = through(past.as_of(min(PAPER_DAY, past.day)), pd.Period("2020Q4"))
+    then.require(*NAMES)
+    tasks: dict[str, Callable[[], Rows]] = {"nowcasts": partial(nowcasts, now)}
+    for id, name in NAMES.items():
+        tasks[f"ARIMA {name}"] = partial(_arima, id, then)
+        tasks[f"SAX-VSM {name}"] = partial(_sax, id, then)
+    results = run_all(tasks, jobs, progress)
+    tables = {
+        method: pd.DataFrame(
+            [row for name in NAMES.values() for row in results[f"{method} {name}"]]
+        )
+        for method in ("ARIMA", "SAX-VSM")
+    }
+    tables["ARIMA's growth for the next four quarters, %"] = _outlook(then)
+    tables["Growth or fall from monthly GDP"] = pd.DataFrame(results["nowcasts"])
+    past_falls = downturns(by_period(then.series["ABMI"], "Q"))
+    if len(past_falls):
+        past_falls.insert(2, "paper %", past_falls["trough"].str[:4].map(REPORTED_DEPTHS))
+    tables["Downturns"] = past_falls
+    return Study("UK growth and fall", tables, NOTES)
+
+
+def nowcasts(known: Known) -> Rows:
+    monthly = MonthlyNowcast(series="ABMI", indicator="ECY2", **SETTINGS)
+    factor = DynamicFactor(
+        series="ABMI", inputs=tuple(Input(series=s) for s in MONTHLY), **SETTINGS
+    )
+    growth = monthly.shown(monthly.growth(known))
+    runs: tuple[tuple[str, GrowthModel, str, int], ...] = (
+        ("monthly nowcast", monthly, "1998Q1", 1),
+        ("dynamic factor", factor, "2001Q1", 4),
+    )
+    rows = []
+    for name, model, first, refit in runs:
+        actual = growth.loc[first:"2023Q4"].dropna()
+        calls = rolling(model, known, actual.index, refit_every=refit, inputs_through=_second_month)
+        rows.append(
+            {
+                "model": name,
+                "quarters": f"{actual.index[0]} to {actual.index[-1]}",
+                **class_scores(_classes(actual), _classes(calls)),
+                "F1, always growth": class_scores(_classes(actual), ["growth"] * len(actual))["F1"],
+                "RMSE": float(np.sqrt(((calls - actual) ** 2).mean())),
+                "RMSE, no change": float(np.sqrt((actual**2).mean())),
+            }
+        )
+    return rows
+
+
+def _second_month(quarter: pd.Period) -> pd.Period:
+    return quarter.asfreq("M", how="end") - 1
+
+
+def _classes(growth: pd.Series) -> list[str]:
+    return [categorise(value, 0) for value in growth]
+
+
+def _arima(id: str, known: Known) -> Rows:
+    levels = by_period(known.series[id], "Q").loc["1997":]
+    test = levels.index[-round(len(levels) * TEST_SHARE) :]
+    actual = _classes(levels.diff()[test])
+
+    def scores(growth: pd.Series) -> dict[str, float]:
+        predicted = levels.shift()[test] * (1 + growth / 100)
+        return errors(levels[test], predicted) | class_scores(actual, _classes(growth))
+
+    candidates = []
+    for order in product(range(3), (1, 2), range(3)):
+        model = Arima(series=id, order=order, outlier_limit=0, **SETTINGS)
+        with suppress(ModelError):  # An order that does not converge is not a candidate.
+            candidates.append(scores(rolling(model, known, test, refit_every=4)))
+    protocol = min(candidates, key=lambda found: found["RMSE"])
+    honest = scores(rolling(Arima(series=id, **SETTINGS), known, test))
+    naive = errors(levels[test], levels.shift()[test]) | class_scores(
+        actual, ["growth"] * len(test)
+    )
+    paper = dict(zip(ARIMA_SCORES, REPORTED_ARIMA[id], strict=True))
+    return side_by_side({"series": NAMES[id]}, paper, protocol, honest, naive)
+
+
+def _outlook(known: Known) -> pd.DataFrame:
+    rows = []
+    for id, name in NAMES.items():
+        model = Arima(series=id, **SETTINGS)
+        forecasts = model.forecast(model.fit(Snapshot(known)), known)
+        rows.append({"series": name, **{each.target: each.value for each in forecasts}})
+    return pd.DataFrame(rows)
+
+
+def _sax_grid(id: str) -> Iterator[SaxVsm]:
+    for length, window, word, alphabet in product(range(3, 7), *[range(2, 7)] * 3):
+        if word <= window <= length:
+            sizes = {"length": length, "window": window, "word": word, "alphabet": alphabet}
+            yield SaxVsm(series=id, outlier_limit=0, **SETTINGS | sizes)
+
+
+def _sax(id: str, known: Known) -> Rows:
+    grid = list(_sax_grid(id))
+    growth = grid[0].trainable(grid[0].growth(known))
+    held = round(len(growth) * TEST_SHARE)
+    rows = []
+    for p, reported in enumerate(REPORTED_SAX[id], start=1):
+        tested = [_sax_scores(model, growth, p, held) for model in grid]
+        earlier = growth.iloc[: -(held + p - 1)]
+        checked = [_sax_scores(model, earlier, p, held // 2)["F1"] for model in grid]
+        actual = _classes(growth.rolling(p).sum().tail(held))
+        rows += side_by_side(
+            {"series": NAMES[id], "p": p},
+            {"F1": reported},
+            max(tested, key=lambda found: found["F1"]),
+            tested[int(np.argmax(checked))],
+            class_scores(actual, ["growth"] * held),
+        )
+    return rows
+
+
+def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> dict[str, float]:
+    """Scores on the last `held` cases, trained on those settled before the first was asked."""
+    runs = windows(growth, model.length + p - 1)
+    learned = model.learn(runs[: -(held + p - 1)])
+    bags, _, actual = model.cases(runs[-held:])
+    return class_scores(actual, [model.classify(learned, bag) for bag in bags])

@@ -1,0 +1,166 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+
+from models.base import Known, ModelError
+from models.growth.arima import Arima
+from models.growth.factor import DynamicFactor
+from models.growth.learners import GRIDS
+from models.growth.lstm import Lstm, _trainer
+from models.growth.monthly import MonthlyNowcast
+from models.growth.regression import Regression
+from models.growth.sax import Classifier, SaxVsm
+from models.growth.target import windows
+from models.growth.var import Var
+from models.papers.history import Snapshot, awaiting
+
+NOISE = {"series": "NOISE", "transform": "level"}
+ORACLE = """
+import json, sys
+from pyts.classification import SAXVSM
+rows, labels, sizes = json.load(sys.stdin)
+fits = [SAXVSM(window_size=a, word_size=b, n_bins=c, overlapping=False) for a, b, c in sizes]
+json.dump([f.fit(rows[:60], labels).decision_function(rows[60:]).tolist() for f in fits], sys.stdout)
+"""
+
+
+@pytest.mark.parametrize("estimator", GRIDS)
+def test_contributions_add_up_and_favour_the_real_driver(estimator, economy):
+    model = Regression(series="GDP", inputs=["JOBS", NOISE], estimator=estimator, search=False)
+    fit = model.fit(Snapshot(economy))
+    [forecast] = model.forecast(fit, economy)
+    total = forecast.base + sum(forecast.contributions.values())
+    assert total == pytest.approx(forecast.value, abs=1e-6)
+    sizes = fit.explain(fit.rows.tail(20))[1].abs().mean()
+    assert sizes["JOBS"] > 2 * sizes["NOISE"]
+
+
+def test_selection_keeps_the_driver_and_an_absent_input_is_named(economy):
+    model = Regression(series="GDP", inputs=["MONTHLY", NOISE, "GONE"], select=True)
+    fit = model.fit(Snapshot(economy))
+    assert "MONTHLY" in fit.kept
+    assert model.forecast(fit, economy)[0].absent == ("GONE",)
+
+
+def test_a_stopped_input_is_done_without(economy, run):
+    stopped = economy.with_series({"OUTPUT": economy.series["OUTPUT"][:"2020"]})
+    [forecast] = run(Regression(series="GDP", inputs=["JOBS", "OUTPUT"]), stopped)
+    assert forecast.absent == ("OUTPUT",)
+    assert forecast.contributions["OUTPUT"] == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"), [({"max_iter": 1}, "did not converge"), ({"alfa": 1}, "alfa")]
+)
+def test_a_failed_fit_gives_its_cause(parameters, cause, economy, run):
+    model = Regression(
+        series="GDP", inputs=["JOBS"], estimator="neural_network", parameters=parameters
+    )
+    with pytest.raises(ModelError, match=cause):
+        run(model, economy)
+
+
+def test_the_target_cannot_explain_itself():
+    with pytest.raises(ValidationError, match="lag = 1"):
+        Regression(series="GDP", inputs=["GDP"])
+
+
+def test_quarter_on_quarter_compounds_to_annualised(economy, run):
+    quarterly = MonthlyNowcast(series="GDP", indicator="MONTHLY", annualised=False)
+    [small] = run(quarterly, economy)
+    [large] = run(MonthlyNowcast(series="GDP", indicator="MONTHLY"), economy)
+    assert (1 + small.value / 100) ** 4 == pytest.approx(1 + large.value / 100)
+    assert (quarterly.unit, quarterly.band) == ("quarter on quarter", 0.125)
+    assert small.measures["low80"] < small.value < small.measures["high80"]
+
+
+@pytest.mark.parametrize("month", ["2023-11", "2023-12"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        MonthlyNowcast(series="GDP", indicator="MONTHLY"),
+        DynamicFactor(series="GDP", inputs=["MONTHLY", "JOBS"]),
+    ],
+    ids=["monthly", "factor"],
+)
+def test_a_bad_new_month_lowers_the_nowcast_and_news_says_so(model, month, economy):
+    before = awaiting(economy, "GDP", pd.Period("2023Q4"), pd.Period(month) - 1)
+    index = before.series["MONTHLY"]
+    slump = pd.Series([0.98 * index.iloc[-1]], [pd.Timestamp(month)])
+    after = before.with_series({"MONTHLY": pd.concat([index, slump])})
+    fit = model.fit(Snapshot(before))
+    change = model.forecast(fit, after)[0].value - model.forecast(fit, before)[0].value
+    [news] = model.news(fit, before, after)["2023Q4"]
+    assert change < -0.5
+    assert (news.input, news.cause, news.change) == ("MONTHLY", "new_data", pytest.approx(change))
+
+
+def test_arima_recovers_an_autoregression_despite_a_shock():
+    from scipy.signal import lfilter
+
+    growth = 0.5 + lfilter([1], [1, -0.6], np.random.default_rng(0).normal(0, 0.3, 400))
+    growth[300] = -25
+    values = pd.Series(growth, pd.date_range("1920-01-01", periods=400, freq="QS"))
+    known = Known(values.index[-1], {"G": values})
+    model = Arima(series="G", given_as="growth", annualised=False, max_p=1, max_q=0)
+    fit = model.fit(Snapshot(known))
+    assert fit.order == (1, 1, 0)
+    assert fit.parameters[0] == pytest.approx(0.6, abs=0.08)
+    path = [f.value for f in model.forecast(fit, known)]
+    assert path == pytest.approx(0.5 + (growth[-1] - 0.5) * 0.6 ** np.arange(1, 5), abs=0.1)
+
+
+def test_var_keeps_the_leading_input_and_follows_it():
+    lead, noise, error = np.random.default_rng(2).normal(size=(3, 200))
+    dates = pd.date_range("1970-01-01", periods=200, freq="QS")
+    columns = {"G": np.roll(lead, 1) + error / 20, "LEAD": lead, "WALK": noise.cumsum()}
+    known = Known(dates[-1], {id: pd.Series(v, dates) for id, v in columns.items()})
+    inputs = [{"series": id, "transform": "level"} for id in ("LEAD", "WALK")]
+    model = Var(series="G", given_as="growth", annualised=False, inputs=inputs, granger=0.01)
+    fit = model.fit(Snapshot(known))
+    assert fit.columns == ["G", "LEAD"]
+    assert model.forecast(fit, known)[0].value == pytest.approx(lead[-1], abs=0.05)
+    assert model.model_copy(update={"granger": 1}).fit(Snapshot(known)).differenced == ["WALK"]
+
+
+def test_sax_vsm_agrees_with_pyts():
+    random = np.random.default_rng(0)
+    rows, labels = random.normal(size=(100, 8)).cumsum(axis=1), random.integers(0, 3, 60)
+    sizes = [(4, 4, 4), (6, 3, 5), (5, 2, 3), (7, 3, 4), (8, 4, 2)]
+    oracle = subprocess.run(
+        [sys.executable, "-c", ORACLE],
+        input=json.dumps([rows.tolist(), labels.tolist(), sizes]),
+        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    for (window, word, alphabet), cosines in zip(sizes, json.loads(oracle.stdout), strict=True):
+        bags = SaxVsm(series="G", length=8, window=window, word=word, alphabet=alphabet).bags(rows)
+        classifier = Classifier.learn(bags[:60], labels)
+        for bag, expected in zip(bags[60:], cosines, strict=True):
+            counts = [bag.count(each) for each in set(bag) if each in classifier.weights]
+            cosine = classifier.similarity(bag) / (np.linalg.norm(counts) or 1)
+            assert cosine == pytest.approx(expected)
+
+
+def test_the_lstm_is_seeded_and_its_arrays_reproduce_tensorflow(economy):
+    model = Lstm(series="GDP", epochs=20, windows=[3])
+    fit, again = model.fit(Snapshot(economy)), model.fit(Snapshot(economy))
+    runs = windows(model.growth(economy), 3)
+    assert np.array_equal(fit.predict(runs), again.predict(runs))
+    network = _trainer(model.units, model.learning_rate, model.seed).network
+    output = network(((runs - fit.centre) / fit.scale)[:, :, None]).numpy()[:, 0]
+    assert fit.predict(runs) == pytest.approx(fit.centre + fit.scale * output, abs=1e-4)
+
+
+def test_the_lstm_picks_the_window_that_holds_the_signal():
+    runs = np.random.default_rng(0).normal(size=(200, 4))
+    runs[:, -1] = runs[:, 0]
+    assert Lstm(series="G", windows=[1, 3]).train(runs).window == 3
