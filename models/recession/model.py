@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, ClassVar, Literal
 
@@ -21,8 +21,13 @@ class Input(Settings):
     series: str
     mean_of_last: int = Field(1, ge=1)
     """How many of the latest values make up a reading: one week's worth."""
+    month_so_far: bool = False
+    """Read the mean of the newest calendar month instead, as in training."""
 
     def read(self, values: pd.Series, end: int | None = None) -> float:
+        if self.month_so_far:
+            held = values.iloc[:end]
+            return float(held.loc[held.index[-1].replace(day=1) :].mean())
         return float(values.to_numpy()[:end][-self.mean_of_last :].mean())
 
 
@@ -33,17 +38,30 @@ class Fit:
     """The monthly means that it was trained on, which are also SHAP's background."""
 
 
-class Classifier(Model):
-    """Trained on monthly means, scored on each input's latest week."""
+class RecessionModel(Model):
+    """The question that a model answers, by which it is scored."""
 
     quantity: ClassVar[Literal["probability", "growth"]] = "probability"
 
-    refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
-    inputs: dict[str, Input] = Field(min_length=1, max_length=11)
     recessions: str = "USRECM"
     """A monthly series that is 1 in a recession and 0 otherwise."""
     horizon_months: int = Field(12, ge=0, le=60)
     """0 asks whether this month is in a recession."""
+
+    @property
+    def unit(self) -> str:
+        return f"within {self.horizon_months} months" if self.horizon_months else "this month"
+
+    @property
+    def target(self) -> str:
+        return f"{self.horizon_months}m"
+
+
+class Classifier(RecessionModel):
+    """Trained on monthly means, scored on each input's latest week."""
+
+    refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
+    inputs: dict[str, Input] = Field(min_length=1, max_length=11)
     label_wait_months: int = Field(12, ge=0)
     """How long after its horizon a month's label is trusted: the NBER dates turns late."""
     train_from: Month = "1973-01"
@@ -59,16 +77,8 @@ class Classifier(Model):
         return (*dict.fromkeys(i.series for i in self.inputs.values()), self.recessions)
 
     @property
-    def unit(self) -> str:
-        return f"within {self.horizon_months} months" if self.horizon_months else "this month"
-
-    @property
     def terms(self) -> tuple[str, ...]:
         return tuple(self.inputs)
-
-    @property
-    def target(self) -> str:
-        return f"{self.horizon_months}m"
 
     def features(self, known: Known) -> pd.DataFrame:
         known.require(*self.reads[:-1])
@@ -76,13 +86,8 @@ class Classifier(Model):
         return pd.DataFrame(means).sort_index().dropna()
 
     def labels(self, known: Known) -> pd.Series:
-        """1 where a recession month lies within the horizon; no row where that is unknown."""
         known.require(self.recessions)
-        flags = monthly_means(known.series[self.recessions])
-        flags = flags.reindex(pd.period_range(flags.index[0], flags.index[-1]))
-        if not self.horizon_months:
-            return flags.dropna()
-        return flags.rolling(self.horizon_months).max().shift(-self.horizon_months).dropna()
+        return within(monthly_means(known.series[self.recessions]), self.horizon_months)
 
     def training_set(self, known: Known) -> tuple[pd.DataFrame, pd.Series]:
         features, labels = self.features(known), self.labels(known)
@@ -112,10 +117,9 @@ class Classifier(Model):
 
     def forecast_each(self, fit: Fit, knowns: Sequence[Known]) -> list[list[Forecast]]:
         rows = self._rows(knowns)
-        base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
         low, high = fit.sample.to_numpy().min(axis=0), fit.sample.to_numpy().max(axis=0)
         forecasts = []
-        for known, row, value, share in zip(knowns, rows, fit.predict(rows), shares, strict=True):
+        for known, row, forecast in zip(knowns, rows, self._explained(fit, rows), strict=True):
             readings = {
                 name: Reading(float(x), known.series[i.series].index[-1].date(), i.series)
                 for (name, i), x in zip(self.inputs.items(), row, strict=True)
@@ -125,11 +129,20 @@ class Classifier(Model):
                 for name, x, a, b in zip(self.inputs, row, low, high, strict=True)
                 if not a <= x <= b
             )
-            by_input = dict(zip(self.inputs, share.tolist(), strict=True))
-            forecasts.append(
-                [Forecast(self.target, float(value), base, by_input, readings, notes=notes)]
-            )
+            forecasts.append([replace(forecast, readings=readings, notes=forecast.notes + notes)])
         return forecasts
+
+    def _explained(self, fit: Fit, rows: Array) -> list[Forecast]:
+        values = fit.predict(rows).tolist()
+        try:
+            base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
+        except Exception as error:  # The probability stands, whatever goes wrong in the library.
+            note = f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}"
+            return [Forecast(self.target, value, notes=(note,)) for value in values]
+        return [
+            Forecast(self.target, value, base, dict(zip(self.inputs, share, strict=True)))
+            for value, share in zip(values, shares.tolist(), strict=True)
+        ]
 
     def news(self, fit: Fit, before: Known, after: Known) -> dict[str, list[News]]:
         return self.news_each(fit, [before, after])[0]
@@ -138,10 +151,13 @@ class Classifier(Model):
         rows = self._rows(knowns)
         old, new = rows[:-1], rows[1:]
         revised = np.array([self._reread(a, b) for a, b in pairwise(knowns)])
-        steps: dict[Cause, Array] = {
-            "new_data": split_change(fit.predict, revised, new),
-            "revision": split_change(fit.predict, old, revised),
-        }
+        try:
+            steps: dict[Cause, Array] = {
+                "new_data": split_change(fit.predict, revised, new),
+                "revision": split_change(fit.predict, old, revised),
+            }
+        except Exception:  # A target with no news is shown as a change that could not be split.
+            return [{} for _ in new]
         return [
             {
                 self.target: [
@@ -169,6 +185,17 @@ class Classifier(Model):
             end = int(np.searchsorted(new.index.values, old.index.values[-1], side="right"))
             row.append(i.read(new, end) if end else i.read(old))
         return row
+
+
+def within(flags: pd.Series, months: int) -> pd.Series:
+    """1 where a recession month lies within the horizon; no row where that is unknown."""
+    flags = every_month(flags)
+    return (flags.rolling(months).max().shift(-months) if months else flags).dropna()
+
+
+def every_month(values: pd.Series) -> pd.Series:
+    """With NaN for a missing month, so that counting rows is counting months."""
+    return values.reindex(pd.period_range(values.index[0], values.index[-1]))
 
 
 def monthly_means(values: pd.Series) -> pd.Series:

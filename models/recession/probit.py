@@ -24,8 +24,12 @@ class Curve:
 
 class Probit(Classifier):
     def estimate(self, sample: Array, labels: Array) -> Curve:
-        params = regress(sample, labels).params
-        return Curve(float(params[0]), params[1:])
+        return fit_curve(sample, labels)
+
+
+def fit_curve(sample: Array, labels: Array) -> Curve:
+    params = regress(sample, labels).params
+    return Curve(float(params[0]), params[1:])
 
 
 def regress(sample: Array, labels: Array) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from monitor.cli import asking, data, report, rules, running
+from monitor.cli import asking, data, evaluate, report, rules, running
 from monitor.cli.options import ConfigFile, Home, Mirror
 from monitor.environment import without_secrets
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, asking, report, rules, data):
+for module in (running, asking, evaluate, report, rules, data):
     app.add_typer(module.commands)
 
 

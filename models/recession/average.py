@@ -1,0 +1,62 @@
+"""An average of probits, weighted by their earlier errors."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from models.base import ModelError
+from models.recession.model import LEAST_MONTHS, Classifier
+from models.recession.probit import Curve, fit_curve
+from models.shapley import Array
+
+BLOCK_MONTHS = 120
+
+
+@dataclass(frozen=True)
+class Mixture:
+    curves: list[Curve]
+    weights: Array
+
+    def __call__(self, rows: Array) -> Array:
+        return np.asarray(self.weights @ [curve(rows) for curve in self.curves])
+
+
+class ProbitAverage(Classifier):
+    """Each weight is inverse to the member's Brier score on months after those it was fitted to."""
+
+    slow: ClassVar[bool] = True
+
+    members: tuple[tuple[str, ...], ...] = Field(min_length=2, max_length=50)
+    """Each member's inputs, by name."""
+
+    @model_validator(mode="after")
+    def _check_members(self) -> Self:
+        if not all(self.members):
+            raise ValueError("each of `members` needs at least one input")
+        if odd := {name for member in self.members for name in member} ^ set(self.inputs):
+            raise ValueError(f"{', '.join(sorted(odd))} must be in both `inputs` and `members`")
+        return self
+
+    def estimate(self, sample: Array, labels: Array) -> Mixture:
+        # A trace of error leaves the weights equal until there is an error to learn from.
+        errors = np.full(len(self.members), 1e-9)
+        for start in range(LEAST_MONTHS + self.horizon_months, len(sample), BLOCK_MONTHS):
+            past, block = slice(start - self.horizon_months), slice(start, start + BLOCK_MONTHS)
+            # A short past may be perfectly separable. That block then counts for no member.
+            with suppress(ModelError):
+                curves = self._curves(sample[past], labels[past])
+                errors += [((curve(sample[block]) - labels[block]) ** 2).sum() for curve in curves]
+        return Mixture(self._curves(sample, labels), (1 / errors) / (1 / errors).sum())
+
+    def _curves(self, sample: Array, labels: Array) -> list[Curve]:
+        """Each member's curve, with a slope of zero on the inputs that it does not read."""
+        curves = []
+        for member in self.members:
+            reads = np.isin(list(self.inputs), member)
+            own, slopes = fit_curve(sample[:, reads], labels), np.zeros(len(reads))
+            slopes[reads] = own.slopes
+            curves.append(Curve(own.intercept, slopes))
+        return curves

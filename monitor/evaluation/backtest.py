@@ -1,0 +1,118 @@
+"""Configured models run over past dates, in parallel, as the daemon would have run them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from models.base import ModelError
+from monitor.backfill import History, walk
+from monitor.config.load import one_of
+from monitor.config.schema import Config
+from monitor.errors import UsageError
+from monitor.fits import FitCache
+from monitor.forecaster import Forecaster
+from monitor.jobs import Progress
+from monitor.knowledge import Knowledge
+from storage import history
+from storage.archive import Archive
+
+BATCHES_FOR_EACH_MODEL = 12
+"""Enough to keep the workers busy, and few enough that each reads its vintages only a few times."""
+
+
+@dataclass(frozen=True)
+class Backtest:
+    config: Config
+    home: Path
+    archive: Archive
+    now: datetime
+    models: Sequence[str] = ()
+    """As asked for. Each evaluation has its own default."""
+    start: date | None = None
+    end: date | None = None
+    seed: int = 0
+    jobs: int = 1
+    progress: Progress = lambda share: None
+
+    def knowledge(self, *ids: str) -> Knowledge:
+        return Knowledge(self.config, self.archive, ids, self.now)
+
+    def chosen(self, suitable: Sequence[str], default: Sequence[str], what: str) -> list[str]:
+        for name in self.models:
+            if one_of(name, self.config.models, "--model") not in suitable:
+                raise UsageError(f"--model: `{name}` is not a {what} model")
+        if not (names := list(dict.fromkeys(self.models or default))):
+            raise UsageError(f"the config has no {what} model to score. Add one under [models].")
+        return names
+
+    def with_settings(self, name: str, **settings: Any) -> "Backtest":
+        entry = self.config.models[name]
+        changed = replace(entry, model=entry.model.model_copy(update=settings))
+        models = {**self.config.models, name: changed}
+        return replace(self, config=replace(self.config, models=models))
+
+    def seeded(self, seed: int) -> "Backtest":
+        """With this seed in place of every model's own."""
+        backtest = replace(self, seed=seed)
+        for name, entry in self.config.models.items():
+            if hasattr(entry.model, "seed"):
+                backtest = backtest.with_settings(name, seed=seed)
+        return backtest
+
+    def run(self, moments: Mapping[str, Sequence[datetime]]) -> dict[str, History]:
+        """Each model at its moments. It is an error if none of them ever answers."""
+        tasks = [(name, b) for name, own in moments.items() for b in self._batches(name, own)]
+        parts = Parallel(self.jobs, return_as="generator")(
+            delayed(_walk)(self.config, self.home, self.archive.through, *task) for task in tasks
+        )
+        histories = {name: History() for name in moments}
+        self.progress(0.0)
+        for done, ((name, _), part) in enumerate(zip(tasks, parts, strict=True), start=1):
+            histories[name].forecasts += part.forecasts
+            histories[name].failures += part.failures
+            self.progress(done / len(tasks))
+        if not any(history.forecasts for history in histories.values()):
+            raise ModelError(" ".join(["nothing to score.", *failure_notes(histories)]))
+        return histories
+
+    def _batches(self, name: str, moments: Sequence[datetime]) -> list[list[datetime]]:
+        """Whole fit periods, so that no fit is made twice."""
+        fit_day = self.config.models[name].model.fit_day
+        periods = [list(g) for _, g in groupby(moments, lambda m: fit_day(pd.Timestamp(m.date())))]
+        shares = np.array_split(np.arange(len(periods)), BATCHES_FOR_EACH_MODEL)
+        return [[moment for n in share for moment in periods[n]] for share in shares if len(share)]
+
+
+def failure_notes(histories: Mapping[str, History]) -> list[str]:
+    return [
+        f"`{name}` "
+        + (f"failed in {len(h.failures)} of its fit periods" if h.forecasts else "never answered")
+        + f" (last in {h.failures[-1]})."
+        for name, h in histories.items()
+        if h.failures
+    ]
+
+
+def timing_note(histories: Mapping[str, History]) -> str:
+    pseudo = [f.pseudo_real_time for history in histories.values() for f in history.forecasts]
+    if not any(pseudo):
+        return "Real time: every forecast read the vintages of its own day."
+    share = "every forecast" if all(pseudo) else f"{sum(pseudo)} of {len(pseudo)} forecasts"
+    return (
+        f"Pseudo-real-time: {share} read revised data, cut back by its usual publication lag, "
+        "because the store has no vintage that old. This flatters the models."
+    )
+
+
+def _walk(config: Config, home: Path, through: int, name: str, moments: list[datetime]) -> History:
+    with history.read(home) as db:
+        archive = Archive(db, through, settings=config.series_settings)
+        forecaster = Forecaster(config, name, archive, FitCache(home, writable=False))
+        return walk(forecaster, moments, explain=False)

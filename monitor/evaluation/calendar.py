@@ -1,0 +1,73 @@
+"""The days on which a series was published: true vintages, and before them the usual lag."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from models.base import Known
+from monitor.errors import UsageError
+from monitor.evaluation.backtest import Backtest
+from monitor.knowledge import Knowledge
+from storage.archive import period_end
+
+FEWEST_TRUE_RELEASES = 8
+PSEUDO_YEARS = 10
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A `Past` of one series, with a vintage day for each release from `start` to `end`."""
+
+    knowledge: Knowledge
+    days: Sequence[pd.Timestamp]
+    first_true_day: pd.Timestamp
+    start: pd.Timestamp
+    end: pd.Timestamp
+
+    @classmethod
+    def of(cls, backtest: Backtest, series: str) -> "Calendar":
+        """Without `--from`: the true vintages if there are enough, else the last ten years."""
+        knowledge = backtest.knowledge(series)
+        knowledge.known().require(series)
+        true_days = knowledge.vintage_days(series) or [knowledge.day]
+        oldest = knowledge.as_of(true_days[0])
+        oldest.require(series)
+        settings, periods = backtest.config.series_settings[series], oldest.series[series].index
+        usual = pd.to_datetime(
+            [period_end(p, settings.frequency, settings.lag_days) for p in periods]
+        )
+        days = [*usual[usual < true_days[0]], *true_days]
+        added = knowledge.known().series[series].index > periods[-1]
+        last = true_days[-1] if added.any() else min(usual[-1], true_days[0])
+        end = min(pd.Timestamp(backtest.end or last), last)
+        if backtest.start:
+            start = pd.Timestamp(backtest.start)
+        elif added.sum() >= FEWEST_TRUE_RELEASES and true_days[0] < end:
+            start = true_days[0]
+        else:
+            start = end - pd.DateOffset(years=PSEUDO_YEARS)
+        if start >= end:
+            raise UsageError(
+                f"{series} was last published on {last:%Y-%m-%d}. Choose an earlier --from."
+            )
+        lead_in = max(0, sum(day <= start for day in days) - 1)
+        return cls(knowledge, days[lead_in:], true_days[0], max(start, days[0]), end)
+
+    @property
+    def day(self) -> pd.Timestamp:
+        return self.knowledge.day
+
+    def as_of(self, day: pd.Timestamp) -> Known:
+        return self.knowledge.as_of(day)
+
+    def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
+        return self.days
+
+    def outcome_note(self, series: str) -> str:
+        if self.start >= self.first_true_day:
+            return f"Outcomes are the first releases of {series}."
+        return (
+            f"The oldest vintage of {series} is from {self.first_true_day:%Y-%m-%d}, so earlier "
+            "outcomes are revised figures, not first releases."
+        )
