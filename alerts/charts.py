@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -11,7 +10,7 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from alerts import explain, outlook, words
-from alerts.explain import Change
+from alerts.explain import Change, Step
 from alerts.record import Recessions
 from alerts.situation import Situation
 from storage import catalog, forecasts, timeline
@@ -39,14 +38,6 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Step:
-    label: str
-    size: float
-    input: str | None = None
-    refit: bool = False
-
-
-@dataclass(frozen=True)
 class Chart:
     title: str
     stale: bool
@@ -70,7 +61,7 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     points = timeline.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
-    moves = steps(situation, move) if move else []
+    moves = explain.steps(situation, move) if move else []
     if len(points) < 2 and not moves:
         return None
     odds = quantity == "probability"
@@ -105,24 +96,6 @@ def layers(situation: Situation, forecast: ForecastRecord, points: Sequence[Poin
     ]
     others = [sum(each) for each in zip(*(values[name] for name in rest), strict=True)]
     return [*found, Layer("Other inputs", COLOURS[-1], others)] if rest else found
-
-
-def steps(situation: Situation, move: Change) -> list[Step]:
-    """A move by input, largest first, with a refit kept apart. They add up, to rounding."""
-    quantity = situation.models[move.after.model].quantity
-    totals = defaultdict[str, float](float)
-    for part in move.parts:
-        if part.cause != "refit":
-            totals[part.input] += part.change
-    ranked = sorted(totals, key=lambda name: -abs(totals[name]))
-    visible = [name for name in ranked if float(words.points(totals[name], quantity))]
-    shown = visible[: explain.MOST_ROWS]
-    found = [
-        *(Step(situation.input_title(move.after, name), totals[name], name) for name in shown),
-        Step("Other inputs", sum(totals[name] for name in ranked if name not in shown)),
-        Step("Model refit (not news)", move.refit, refit=True),
-    ]
-    return [step for step in found if float(words.points(step.size, quantity))]
 
 
 def step_colour(step: Step, quantity: str) -> str:

@@ -28,6 +28,15 @@ class Change:
         return sum(part.change for part in self.parts if part.cause == "refit")
 
 
+@dataclass(frozen=True)
+class Step:
+    label: str
+    size: float
+    readings: str = ""
+    causes: str = ""
+    refit: bool = False
+
+
 def change(situation: Situation, model: str, since: datetime | None = None) -> Change | None:
     """From the forecast in force at `since`, or else from the last but one."""
     path = situation.path(model)
@@ -64,29 +73,35 @@ def movement(situation: Situation, move: Change) -> str:
     return text
 
 
-def change_table(situation: Situation, move: Change, most: int = MOST_ROWS) -> str:
-    """One row for each input that moved the forecast, largest first. The rows add up."""
+def steps(situation: Situation, move: Change, most: int = MOST_ROWS) -> list[Step]:
+    """A move by input, largest first, with a refit kept apart. They add up, to rounding."""
     quantity = situation.models[move.after.model].quantity
     by_input = defaultdict(list)
     for part in move.parts:
         if part.cause != "refit":
             by_input[part.input].append(part)
-    totals = {name: sum(part.change for part in parts) for name, parts in by_input.items()}
-    names = sorted(totals, key=lambda name: -abs(totals[name]))
-    shown = [name for name in names if float(words.points(totals[name], quantity))][:most]
-    rows = [
-        [
+    each = [
+        Step(
             situation.input_title(move.after, name),
-            _what_changed(situation, move, name, by_input[name]),
-            words.points(totals[name], quantity),
-            _causes(by_input[name], quantity),
-        ]
-        for name in shown
+            sum(part.change for part in parts),
+            _what_changed(situation, move, name, parts),
+            _causes(parts, quantity),
+        )
+        for name, parts in by_input.items()
     ]
-    rest = sum(totals[name] for name in names if name not in shown)
-    for label, size in (("Other inputs", rest), ("Model refit (not news)", move.refit)):
-        if float(words.points(size, quantity)):
-            rows.append([label, "", words.points(size, quantity), ""])
+    each.sort(key=lambda step: -abs(step.size))
+    shown = [step for step in each if _shows(step.size, quantity)][:most]
+    rest = Step("Other inputs", sum(step.size for step in each[len(shown) :]))
+    refit = Step("Model refit (not news)", move.refit, refit=True)
+    return [step for step in (*shown, rest, refit) if _shows(step.size, quantity)]
+
+
+def change_table(situation: Situation, move: Change, most: int = MOST_ROWS) -> str:
+    quantity = situation.models[move.after.model].quantity
+    rows = [
+        [step.label, step.readings, words.points(step.size, quantity), step.causes]
+        for step in steps(situation, move, most)
+    ]
     return words.columns(rows, right=[2])
 
 
@@ -113,6 +128,10 @@ def level_line(situation: Situation, forecast: ForecastRecord) -> str:
     return f"{'Level (SHAP)' if quantity == 'probability' else 'Made up of'}: {', '.join(terms)}"
 
 
+def _shows(change: float, quantity: str) -> bool:
+    return bool(float(words.points(change, quantity)))
+
+
 def _short(situation: Situation, forecast: ForecastRecord, name: str) -> str:
     series = next((r.series for r in forecast.readings if r.input == name), name)
     return series if series in situation.series else name.replace("_", " ")
@@ -127,7 +146,8 @@ def _what_changed(situation: Situation, move: Change, name: str, parts: Sequence
 
 
 def _causes(parts: Sequence[Part], quantity: str) -> str:
-    visible = [part for part in parts if float(words.points(part.change, quantity))]
+    visible = [part for part in parts if _shows(part.change, quantity)]
+    visible.sort(key=lambda part: part.cause)
     if len(visible) > 1:
         shares = [f"{CAUSES[p.cause]} {words.points(p.change, quantity)}" for p in visible]
         return f"({', '.join(shares)})"

@@ -79,9 +79,9 @@ def freshness(situation: Situation, *models: str) -> str:
 
 def cause(situation: Situation, releases: list[Release]) -> str:
     names = list(dict.fromkeys(release.series for release in releases))
-    kinds = {"import": "import", "retraction": "retraction", "backfill": "past vintages"}
-    kind = kinds.get(releases[-1].kind, "update")
-    seen = words.stamp(releases[-1].seen_at, situation.zone)
+    newest = max(releases, key=lambda release: release.id)
+    kind = newest.kind if newest.kind in ("import", "retraction") else "update"
+    seen = words.stamp(newest.seen_at, situation.zone)
     return f"Cause: {words.listing(names)} {kind}, seen {seen}"
 
 

@@ -82,13 +82,13 @@ def quarters(situation: Situation) -> list[Quarter]:
 
 def _steps(situation: Situation, move: Change) -> list[Bar]:
     quantity = situation.models[move.after.model].quantity
-    steps = charts.steps(situation, move)
+    steps = explain.steps(situation, move)
     starts = accumulate((step.size for step in steps), initial=0.0)
     return _fitted(
         [
             Bar(
                 step.label,
-                _detail(situation, move, step.input) if step.input else "",
+                f"{step.readings} {step.causes}".strip().replace("->", "→"),
                 words.points(step.size, quantity),
                 charts.step_colour(step, quantity),
                 start,
@@ -100,13 +100,6 @@ def _steps(situation: Situation, move: Change) -> list[Bar]:
     )
 
 
-def _detail(situation: Situation, move: Change, name: str) -> str:
-    quantity = situation.models[move.after.model].quantity
-    parts = [part for part in move.parts if part.input == name and part.cause != "refit"]
-    changed = explain._what_changed(situation, move, name, parts).replace("->", "→")
-    return f"{changed} {explain._causes(parts, quantity)}".strip()
-
-
 def _parts(situation: Situation, forecast: ForecastRecord) -> list[Bar]:
     quantity = situation.models[forecast.model].quantity
     readings = {r.input: situation.show(r.series, r.value) for r in forecast.readings}
@@ -116,7 +109,7 @@ def _parts(situation: Situation, forecast: ForecastRecord) -> list[Bar]:
                 words.sentence(situation.input_title(forecast, name)),
                 readings.get(name, ""),
                 words.points(size, quantity),
-                charts.step_colour(charts.Step(name, size), quantity),
+                charts.step_colour(explain.Step(name, size), quantity),
                 0.0,
                 size,
             )
