@@ -55,7 +55,12 @@ class Arima(GrowthModel):
     def forecast(self, fit: ArimaFit, known: Known) -> list[Forecast]:
         growth = self.growth(known)
         p, d, q = fit.order
-        model = _state_space(growth.to_numpy() - fit.mean, (p, d - 1, q))
+        # Weights fitted without outliers would echo one for years, so the filter skips them too.
+        usual = self.trainable(growth)
+        notes = [f"ARIMA({p},{d},{q}) on the log level."]
+        if np.isnan(usual.iloc[-1]) and np.isfinite(growth.iloc[-1]):
+            notes.append(f"{growth.index[-1]} is an outlier, and is not projected forward.")
+        model = _state_space(usual.to_numpy() - fit.mean, (p, d - 1, q))
         parameters = np.append(fit.parameters, 1.0)
         path = fit.mean + model.filter(parameters, cov_type="none").forecast(self.horizon)
         return [
@@ -63,7 +68,7 @@ class Arima(GrowthModel):
                 period,
                 self.shown(value),
                 readings=self.last_reading(growth),
-                notes=(f"ARIMA({p},{d},{q}) on the log level.",),
+                notes=tuple(notes),
             )
             for period, value in zip(ahead(growth, self.horizon), path, strict=True)
         ]

@@ -116,6 +116,14 @@ def test_arima_recovers_an_autoregression_despite_a_shock():
     assert path == pytest.approx(0.5 + (growth[-1] - 0.5) * 0.6 ** np.arange(1, 5), abs=0.1)
 
 
+def test_arima_does_not_project_an_outlier_and_says_so(economy, run):
+    gdp = economy.series["GDP"].copy()
+    gdp.iloc[-1] *= 0.8
+    first = run(Arima(series="GDP"), economy.with_series({"GDP": gdp}))[0]
+    assert abs(first.value) < 8
+    assert "2023Q4 is an outlier" in first.notes[-1]
+
+
 def test_var_keeps_the_leading_input_and_follows_it():
     lead, noise, error = np.random.default_rng(2).normal(size=(3, 200))
     dates = pd.date_range("1970-01-01", periods=200, freq="QS")
