@@ -53,7 +53,7 @@ def experiment(
     *,
     seed: int = 0,
     jobs: int = 1,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[str], None] = lambda finished: None,
     alphas: tuple[float, ...] = validation.ALPHAS,
 ) -> RecessionStudy:
     known = with_spread(past.as_of(past.day))
@@ -80,7 +80,7 @@ def experiment(
     network = models[name_of("network", 3)]
     earlier = sample.loc[: WEEKS[0].to_period("M") - network.horizon_months - 1]
     base, weekly = _weekly(network, validation.train(network, earlier, unaware, alphas), known)
-    progress(1.0)
+    progress("SHAP")
     return RecessionStudy(
         "Puglia and Tucker (2021): probit against a neural network",
         tables,

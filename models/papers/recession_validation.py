@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from models.base import ModelError
+from models.papers.protocol import run_all
 from models.recession.model import Classifier, Fit
 from models.recession.network import Network
 
@@ -55,20 +57,14 @@ def cross_validate(
     folds: Sequence[pd.PeriodIndex],
     alphas: Sequence[float],
     jobs: int,
-    progress: Callable[[float], None],
+    progress: Callable[[str], None],
 ) -> Calls:
-    from joblib import Parallel, delayed
-
-    tasks = list(product(models, folds))
-    results = Parallel(jobs, return_as="generator")(
-        delayed(_call)(models[name], sample, labels, fold, alphas) for name, fold in tasks
-    )
-    calls = []
-    for (name, _), called in zip(tasks, results, strict=True):
-        calls.append(called.assign(model=name))
-        progress(len(calls) / (len(tasks) + len(models)))
-    wide = pd.concat(calls).pivot(columns="model")
-    return Calls(wide["paper"][list(models)], wide["settled"][list(models)])
+    tasks = {
+        name: partial(_calls, model, sample, labels, folds, alphas)
+        for name, model in models.items()
+    }
+    wide = pd.concat(run_all(tasks, jobs, progress), axis="columns").swaplevel(axis="columns")
+    return Calls(wide["paper"], wide["settled"])
 
 
 def accuracy(calls: Calls, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) -> pd.DataFrame:
@@ -107,20 +103,23 @@ def mcnemar_pairs(calls: Calls, labels: pd.Series) -> pd.DataFrame:
     return table.assign(**{"p, Holm": multipletests(table["p"], method="holm")[1]})
 
 
-def _call(
+def _calls(
     model: Classifier,
     sample: pd.DataFrame,
     labels: pd.Series,
-    fold: pd.PeriodIndex,
+    folds: Sequence[pd.PeriodIndex],
     alphas: Sequence[float],
 ) -> pd.DataFrame:
-    settled = fold[0] - model.horizon_months - model.label_wait_months
-    fits = {
-        "paper": train(model, sample.loc[: fold[0] - 1], labels, alphas),
-        "settled": train(model, sample.loc[:settled], labels),
-    }
-    rows = sample.loc[fold, list(model.inputs)].to_numpy()
-    return pd.DataFrame({name: fit.predict(rows) > 0.5 for name, fit in fits.items()}, fold)
+    calls = []
+    for fold in folds:
+        settled = fold[0] - model.horizon_months - model.label_wait_months
+        fits = {
+            "paper": train(model, sample.loc[: fold[0] - 1], labels, alphas),
+            "settled": train(model, sample.loc[:settled], labels),
+        }
+        rows = sample.loc[fold, list(model.inputs)].to_numpy()
+        calls.append(pd.DataFrame({k: fit.predict(rows) > 0.5 for k, fit in fits.items()}, fold))
+    return pd.concat(calls)
 
 
 def _best_alpha(

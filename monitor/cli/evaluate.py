@@ -136,7 +136,7 @@ def paper(
     from monitor.evaluation.papers import evaluate
 
     request = Request(json, figures, seed, jobs, home, config)
-    _run(request, lambda backtest: evaluate(backtest, name.value))
+    _run(request, lambda b: evaluate(b, name.value, lambda step: output.warn(f"Done: {step}")))
 
 
 def _run(request: Request, evaluate: Callable[["Backtest"], "Result"]) -> None:

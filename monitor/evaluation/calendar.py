@@ -47,9 +47,10 @@ class Calendar:
             start = true_days[0]
         else:
             start = end - pd.DateOffset(years=PSEUDO_YEARS)
-        if start >= end:
+        if max(start, days[0]) >= end:
             raise UsageError(
-                f"{series} was last published on {last:%Y-%m-%d}. Choose an earlier --from."
+                f"{series} has no release between --from and --to. Its releases run from "
+                f"{days[0]:%Y-%m-%d} to {last:%Y-%m-%d}."
             )
         lead_in = max(0, sum(day <= start for day in days) - 1)
         return cls(knowledge, days[lead_in:], true_days[0], max(start, days[0]), end)

@@ -13,6 +13,7 @@ from models.gdp.nowcast import GdpNowcast
 from models.gdp.releases import NAIVE_QUARTERS
 from models.gdp.simple import SimpleGdp
 from models.growth.target import GrowthModel
+from models.papers.protocol import class_scores
 from models.papers.study import Study
 from monitor.backfill import History
 from monitor.clock import end_of
@@ -69,11 +70,9 @@ def evaluate(backtest: Backtest) -> Result:
 
 def _published(model: Forecasting, known: Known) -> pd.Series:
     """Growth by period, in the model's unit. Empty while the series is too short to have any."""
-    if not isinstance(model, GrowthModel):
-        return pd.Series(model.outcomes(known)).rename(pd.Period)
     if len(known.series.get(model.series, ())) < 2:
         return pd.Series()
-    return model.shown(model.growth(known)).dropna()
+    return pd.Series(model.outcomes(known)).rename(pd.Period)
 
 
 def _releases(calendar: Calendar, model: Forecasting) -> list[Release]:
@@ -130,7 +129,5 @@ def _score(
 
 
 def _f1(said: pd.Series, actual: pd.Series, band: float) -> float:
-    from sklearn.metrics import f1_score
-
     truth = [categorise(growth, band) for growth in actual.loc[said.index]]
-    return float(f1_score(truth, said.tolist(), average="weighted", zero_division=0))
+    return class_scores(truth, said.tolist())["F1"]

@@ -1,5 +1,6 @@
 """A paper's experiment, on the series that the store holds."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
@@ -17,7 +18,7 @@ MOST_PANELS = 8
 MOST_BARS = 40
 
 
-def evaluate(backtest: Backtest, paper: str) -> Result:
+def evaluate(backtest: Backtest, paper: str, progress: Callable[[str], None]) -> Result:
     """`paper` names a module of `models.papers`, and the example config that polls its series."""
     module = import_module(f"models.papers.{paper}")
     past = backtest.knowledge(*module.SERIES)
@@ -28,10 +29,7 @@ def evaluate(backtest: Backtest, paper: str) -> Result:
             f"this paper needs {', '.join(missing)}, which the store lacks. "
             f"Poll them with: nowcast run --once --config {example}"
         )
-    backtest.progress(0.0)
-    study = module.experiment(
-        past, seed=backtest.seed, jobs=backtest.jobs, progress=backtest.progress
-    )
+    study = module.experiment(past, seed=backtest.seed, jobs=backtest.jobs, progress=progress)
     drawings: dict[str, Drawing] = {
         heading: partial(_bars, figures)
         for heading, table in study.tables.items()

@@ -33,6 +33,8 @@ def read(path: Path) -> pd.DataFrame:
         table = table.astype(
             dict.fromkeys(table.columns.intersection([*numbers, "first_release"]), float)
         )
+        if table.isin([float("inf"), float("-inf")]).any(axis=None):
+            raise ValueError("a number is infinite")
         if "test_date" in table:
             table["test_date"] = pd.to_datetime(table["test_date"], format="%Y-%m-%d")
             table = table.dropna(subset="test_date")

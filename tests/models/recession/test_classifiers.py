@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+import shap
+from pydantic import ValidationError
+
+from models.base import Known, ModelError
+from models.papers.history import Snapshot, through
+from models.recession.average import ProbitAverage
+from models.recession.model import Input
+from models.recession.network import Network
+
+
+def changed(known, id, months, value):
+    values = known.series[id].copy()
+    values.loc[months] = value
+    return known.with_series({id: values})
+
+
+def said(model, known):
+    return model.forecast(model.fit(Snapshot(known)), known)[0]
+
+
+@pytest.mark.parametrize(
+    ("horizon", "first", "last"),
+    [(0, "2001-03", "2001-05"), (3, "2000-12", "2001-04"), (12, "2000-03", "2001-04")],
+)
+def test_a_label_looks_at_the_months_after_and_is_unknown_until_they_pass(
+    probit, horizon, first, last
+):
+    flags = pd.Series(0.0, pd.date_range("1999-01", "2003-12", freq="MS"))
+    flags["2001-03":"2001-05"] = 1
+    model = probit.model_copy(update={"horizon_months": horizon})
+    labels = model.labels(Known(flags.index[-1], {"USRECM": flags}))
+    assert list(labels.index[labels == 1]) == list(pd.period_range(first, last, freq="M"))
+    assert labels.index[-1] == pd.Period("2003-12") - horizon
+
+
+def test_a_missing_month_leaves_the_labels_that_need_it_unknown(probit, economy):
+    holed = economy.with_series({"USRECM": economy.series["USRECM"].drop(pd.Timestamp("2000-06"))})
+    lost = probit.labels(economy).index.difference(probit.labels(holed).index)
+    assert list(lost) == list(pd.period_range("1999-06", "2000-05", freq="M"))
+
+
+def test_a_fit_ignores_turning_points_that_the_nber_had_not_had_time_to_date(probit, economy):
+    then = through(economy, pd.Period("2010-12"))
+    assert probit.training_set(then)[0].index[-1] == pd.Period("2009-01")
+    unsettled = changed(then, "USRECM", slice("2010-02", None), 1.0)
+    settled = changed(then, "USRECM", slice("2010-01", None), 1.0)
+    assert said(probit, unsettled).value == said(probit, then).value != said(probit, settled).value
+
+
+def test_inputs_that_separate_the_labels_perfectly_are_refused(probit, economy):
+    oracle = economy.with_series({"ADS": probit.labels(economy).to_timestamp() - 0.5})
+    with pytest.raises(ModelError, match="separate the labels perfectly"):
+        probit.fit(Snapshot(oracle))
+
+
+def test_leaving_out_a_freak_year_keeps_the_model_listening_to_ads(probit, economy):
+    freak = changed(economy, "ADS", slice("2017-03", "2017-05"), -25.0)
+    slump = changed(changed(freak, "spread", "2024-12-01", 1.5), "ADS", "2024-12-01", -3.0)
+    wary = probit.model_copy(update={"leave_out": (("2017-03", "2017-12"),)})
+    assert said(wary, slump).value > 0.8
+    assert said(probit, slump).value < 0.4
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_shap_values_are_a_plain_kernel_explainers_and_add_up(probit, economy, network):
+    inputs = {**probit.inputs, "noise": Input(series="noise")}
+    model = Network(inputs=inputs) if network else probit.model_copy(update={"inputs": inputs})
+    fit = model.fit(Snapshot(economy))
+    forecast = model.forecast(fit, economy)[0]
+    row = np.array([reading.value for reading in forecast.readings.values()])
+    plain = shap.KernelExplainer(fit.predict, fit.sample.to_numpy()).shap_values(row, silent=True)
+    assert list(forecast.contributions.values()) == pytest.approx(plain, abs=1e-9)
+    assert forecast.base + plain.sum() == pytest.approx(forecast.value, abs=1e-9)
+
+
+def test_news_adds_up_and_tells_a_revision_from_new_data(probit, economy):
+    before = through(economy, pd.Period("2024-11"))
+    after = changed(economy, "ADS", "2024-11-01", -2.0)
+    fit = probit.fit(Snapshot(before))
+    news = probit.news(fit, before, after)["12m"]
+    change = probit.forecast(fit, after)[0].value - probit.forecast(fit, before)[0].value
+    assert sum(n.change for n in news) == pytest.approx(change, abs=1e-9)
+    assert [n.input for n in news if n.cause == "revision"] == ["ads"]
+    assert [n.input for n in news if n.cause == "new_data"] == ["spread", "ads"]
+
+
+def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
+    sound = said(probit, economy)
+    monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
+    bare = said(probit, economy)
+    assert (bare.value, bare.readings, bare.contributions) == (sound.value, sound.readings, {})
+    assert "SHAP failed" in bare.notes[0]
+    before = through(economy, pd.Period("2024-11"))
+    assert probit.news(probit.fit(Snapshot(before)), before, economy) == {}
+
+
+def test_the_month_so_far_starts_at_the_first_of_the_month():
+    values = pd.Series([9.0, 1.0, 2.0, 6.0], pd.date_range("2024-01-31", periods=4))
+    assert Input(series="x", month_so_far=True).read(values) == 3
+    assert Input(series="x", month_so_far=True).read(values, end=3) == 1.5
+
+
+def test_an_average_favours_the_member_with_the_smaller_past_errors(probit, economy):
+    inputs = {**probit.inputs, "noise": {"series": "noise"}}
+    average = ProbitAverage(inputs=inputs, members=[["spread", "ads"], ["noise"]])
+    good, bad = average.fit(Snapshot(economy)).predict.weights
+    alone = said(probit.model_copy(update={"inputs": {"noise": Input(series="noise")}}), economy)
+    assert good > 1.5 * bad
+    assert said(average, economy).value == pytest.approx(
+        good * said(probit, economy).value + (1 - good) * alone.value
+    )
+
+
+def test_an_average_names_a_member_input_that_it_lacks(probit):
+    with pytest.raises(ValidationError, match="nfci must be in both"):
+        ProbitAverage(inputs=probit.inputs, members=[["spread", "ads"], ["nfci"]])
