@@ -3,6 +3,13 @@
 from models.base import Model
 from models.gdp.nowcast import GdpNowcast
 from models.gdp.simple import SimpleGdp
+from models.growth.arima import Arima
+from models.growth.factor import DynamicFactor
+from models.growth.lstm import Lstm
+from models.growth.monthly import MonthlyNowcast
+from models.growth.regression import Regression
+from models.growth.sax import SaxVsm
+from models.growth.var import Var
 from models.recession.average import ProbitAverage
 from models.recession.network import Network
 from models.recession.probit import Probit
@@ -15,4 +22,11 @@ MODELS: dict[str, type[Model]] = {
     "sahm": Sahm,
     "gdp_nowcast": GdpNowcast,
     "simple_gdp": SimpleGdp,
+    "monthly_nowcast": MonthlyNowcast,
+    "dynamic_factor": DynamicFactor,
+    "regression": Regression,
+    "var": Var,
+    "arima": Arima,
+    "sax_vsm": SaxVsm,
+    "lstm": Lstm,
 }

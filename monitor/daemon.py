@@ -17,18 +17,15 @@ from monitor import liveness
 from monitor.config.schedule import Schedule
 from monitor.intake import Fetched
 from monitor.monitor import Monitor
-from monitor.poller import SETTLE_SECONDS, Poller
+from monitor.poller import Poller
 from monitor.worker import Worker
 from sources.web import Web
-from storage import forecasts
 from storage.history import HISTORY
 
 log = logging.getLogger(__name__)
 
 TURN_AT_LEAST_EVERY_SECONDS = 60
 RETRY_SECONDS = 5
-# The first summary is worth waiting for.
-FIRST_SETTLE_SECONDS = 15
 
 
 class Window(BaseTrigger):  # type: ignore[misc]
@@ -78,12 +75,8 @@ class Daemon:
         for name, series in groups.items():
             schedule = config.general.schedules[name] if name else Schedule()
             scheduler.add_job(self._poller.poll, Window(schedule), [series])
-        with self._monitor.store.session() as db:
-            first = forecasts.last_update(db) is None
-        everything = list(self._monitor.intake.sources)
-        scheduler.add_job(
-            self._poller.poll, args=[everything, FIRST_SETTLE_SECONDS if first else SETTLE_SECONDS]
-        )
+        catch_up = [list(self._monitor.intake.sources), self._monitor.settle_seconds()]
+        scheduler.add_job(self._poller.poll, args=catch_up)
         return scheduler
 
     def _loop(self) -> None:
@@ -107,8 +100,9 @@ class Daemon:
         self._failing = None
         self._worker.submit(turn.jobs)
         liveness.beat(self._monitor.store.home)
-        if turn.retry_at is None:
+        if turn.healthy:
             self._heartbeat()
+        if turn.retry_at is None:
             return (
                 RETRY_SECONDS
                 if turn.jobs and not self._worker.progress()

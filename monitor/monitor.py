@@ -15,8 +15,10 @@ from monitor.config.schema import Config
 from monitor.intake import Fetched, Intake
 from monitor.jobs import Job
 from monitor.pipeline import Pipeline
+from monitor.poller import FIRST_SETTLE_SECONDS, SETTLE_SECONDS
 from monitor.worker import Finished
 from sources.web import Web
+from storage import forecasts
 from storage.archive import Cache
 from storage.polls import Visit
 from storage.records import Alert
@@ -34,6 +36,7 @@ class Turn:
     """For the worker. What they read has been published."""
     retry_at: datetime | None
     """When to try again with alerts that could not be delivered."""
+    healthy: bool
 
 
 class Monitor:
@@ -67,7 +70,12 @@ class Monitor:
                 self.publish()
         if self.outbox.illustrate():
             self.publish()
-        return Turn(visits, jobs, delivery.retry_at)
+        return Turn(visits, jobs, delivery.retry_at, update.answering and not delivery.retry_at)
+
+    def settle_seconds(self) -> float:
+        """How long a poll of everything waits for the next source to answer."""
+        with self.store.session() as db:
+            return SETTLE_SECONDS if forecasts.last_update(db) else FIRST_SETTLE_SECONDS
 
     def publish(self) -> None:
         with self.store.session() as db:

@@ -1,12 +1,15 @@
 """One pass over every source."""
 
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 
 from monitor.jobs import Job
 from monitor.monitor import Monitor, Turn
+from monitor.poller import Poller
 from monitor.worker import Finished, Worker
 
 PROCESSES = 2
@@ -14,9 +17,17 @@ SLACK_PATIENCE = timedelta(seconds=15)
 
 
 def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Turn:
-    series = monitor.intake.sources
-    with ThreadPoolExecutor(max(1, len(series)), finished) as threads:
-        return monitor.turn(list(threads.map(monitor.intake.fetch, series)))
+    """What comes in promptly is alerted on before the stragglers are waited for."""
+    series, arrived = list(monitor.intake.sources), threading.Semaphore(0)
+    with closing(Poller(monitor.intake.fetch, len(series), arrived.release)) as poller:
+        poller.poll(series, monitor.settle_seconds())
+        turn = monitor.turn(poller.take(), finished)
+        visits = list(turn.visits)
+        while len(visits) < len(series):
+            arrived.acquire()
+            turn = monitor.turn(poller.take())
+            visits += turn.visits
+    return replace(turn, visits=visits)
 
 
 def wait_for_slack(monitor: Monitor, turn: Turn) -> Turn:

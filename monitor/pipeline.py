@@ -38,6 +38,8 @@ class Update:
     alerts: list[Alert] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
     changed: bool = False
+    answering: bool = False
+    """Whether every headline model has an answer."""
 
 
 class Pipeline:
@@ -170,6 +172,7 @@ class Pipeline:
         outbox.add(db, update.alerts)
         if situation.releases:
             forecasts.record_update(db, now, archive.through)
+        update.answering = all(map(situation.current, situation.headlines))
         update.changed = bool(
             situation.releases or update.answers or update.alerts or states != before
         )

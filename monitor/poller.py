@@ -8,6 +8,8 @@ from monitor.intake import Fetched
 
 # Series of one release should make one message, but a slow one must not hold back the rest.
 SETTLE_SECONDS = 3
+FIRST_SETTLE_SECONDS = 15
+"""The first summary is worth a longer wait."""
 
 
 class Poller:
@@ -53,7 +55,7 @@ class Poller:
             self._busy -= {item.series for item in fetched}
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self._threads.shutdown(wait=False)
 
     def _hand_over(self, *futures: "Future[Fetched]") -> None:
         with self._lock:

@@ -99,6 +99,8 @@ def _start(shares: MutableSequence[float]) -> None:
     _shares = shares
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(5)
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its notice ignores the log level.
     logs.configure(logging.WARNING)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 

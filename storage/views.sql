@@ -42,6 +42,20 @@ FROM raw.standing o JOIN raw.releases r ON r.id = o.release
 QUALIFY o.value IS DISTINCT FROM lag(o.value) OVER (PARTITION BY o.series, o.period ORDER BY o.vintage);
 COMMENT ON VIEW vintages IS 'Each version of each value: new, revised or withdrawn (null). vintage is the published time, else the seen time.';
 
+CREATE OR REPLACE MACRO quarterly_growth(id) AS TABLE
+WITH versions AS (
+    SELECT period, vintage, value FROM raw.standing WHERE series = id
+), moments AS (
+    SELECT period, vintage FROM versions UNION SELECT (period + INTERVAL 3 MONTH)::DATE, vintage FROM versions
+)
+SELECT year(m.period) || 'Q' || quarter(m.period) AS quarter, m.period, m.vintage,
+       100 * (pow(this.value / prior.value, 4) - 1) AS growth
+FROM moments m
+ASOF JOIN versions this ON this.period = m.period AND this.vintage <= m.vintage
+ASOF JOIN versions prior ON prior.period = (m.period - INTERVAL 3 MONTH)::DATE AND prior.vintage <= m.vintage
+WHERE this.value IS NOT NULL AND prior.value IS NOT NULL;
+COMMENT ON MACRO TABLE quarterly_growth IS 'Annualised growth of a quarterly series in each vintage that touched it, always within one vintage.';
+
 CREATE OR REPLACE VIEW releases AS
 SELECT r.*, undo.seen_at AS retracted_at
 FROM raw.releases r LEFT JOIN raw.releases undo ON undo.retracts = r.id;

@@ -59,11 +59,11 @@ class Nowcast:
             process.kill()
             process.wait()
 
-    def wait_for(self, condition, seconds=120):
+    def wait_for(self, condition, seconds=120, pause=0.1):
         deadline = time.monotonic() + seconds
         while not (found := condition()):
             assert time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.1)
+            time.sleep(pause)
         return found
 
 

@@ -74,7 +74,8 @@ class Slack(Server):
     `outage` is set, it answers everything.
     """
 
-    def __init__(self):
+    def __init__(self, delay_seconds=0):
+        self.delay_seconds = delay_seconds
         self.posts, self.uploads, self.faults, self.outage = [], [], [], None
         self.upload_status = 200
         super().__init__()
@@ -118,6 +119,7 @@ class Slack(Server):
         if fault not in (None, "lose reply"):
             return fault
         self.posts.append({**form, "ts": f"{time.time():.6f}"})
+        time.sleep(self.delay_seconds)
         if fault:
             return DROP
         return api(channel=form["channel"], ts=self.posts[-1]["ts"]) if by_api else (200, b"ok", {})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from alerts.situation import Situation
 from storage.records import Severity
@@ -47,9 +47,9 @@ class Event:
 class Rule(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    title: str
-    severity: Severity = "warning"
-    channel: str | None = None
+    title: str = Field(description="Its name in messages. The table's name, unless given.")
+    severity: Severity = Field("warning", description="info, warning or critical.")
+    channel: str | None = Field(None, description="A Slack channel in place of the default one.")
 
     @property
     def models(self) -> tuple[str, ...]:

@@ -14,7 +14,9 @@ class Level(Watch):
     above: float | None = None
     below: float | None = None
     clear: float | None = None
+    """The level that ends the alert. The one that trips it, unless given."""
     persist: int = Field(1, ge=1)
+    """How many observations in a row must be past the level."""
     update_by: float | None = Field(None, gt=0)
     """While it is tripped, say so each time the value goes this much further."""
 

@@ -20,9 +20,13 @@ class Point:
 
 class Watch(Rule):
     model: str | None = None
+    """Watch this model's forecast of its nearest target."""
     measure: str | None = None
+    """Watch one of the model's other numbers instead, such as `fall_probability`."""
     shap: str | None = None
+    """Watch one input's or component's contribution instead."""
     series: str | None = None
+    """Watch a series' latest value, in place of a model."""
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:

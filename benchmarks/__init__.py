@@ -1,0 +1,1 @@
+"""Timings beside their baselines, and the long endurance runs."""

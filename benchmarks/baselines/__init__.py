@@ -1,0 +1,1 @@
+"""The same jobs, as a competent user of the same libraries would write them."""

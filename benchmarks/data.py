@@ -1,0 +1,44 @@
+"""A complete mirror: the real files where they are at hand, else the simulated economy."""
+
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from monitor import environment
+from monitor.config.load import load
+from monitor.demo import publishers
+from monitor.demo.economy import Economy
+
+REAL = Path(__file__).resolve().parents[2] / "shared" / "data"
+CONFIG = environment.packaged("config.toml")
+
+
+def mirror():
+    if not REAL.is_dir():
+        return publishers.files(
+            Economy(date.today(), seed=11), load(CONFIG).series_settings, date.today()
+        )
+    files = {path.name: path.read_bytes() for path in (REAL / "mirror").iterdir()}
+    # GDP's components end in 2022. Moved to last year, they leave the usual quarters to nowcast.
+    for id, values in indicators().items():
+        files[f"{id}.csv"] = publishers.fred_csv(
+            id, values.shift(12 * (date.today().year - 2023), "MS")
+        )
+    return files
+
+
+def indicators():
+    """The latest values of GDP and its monthly and quarterly indicators."""
+    if not REAL.is_dir():
+        made = Economy(date.today(), seed=11).series
+        return {id: values for id, values in made.items() if len(values) < 500 and id != "USRECM"}
+    table = pd.read_parquet(REAL / "vintages/us_weekly_2016_2022.parquet").astype(
+        {"period": "datetime64[us]"}
+    )
+    latest = (
+        table.sort_values("vintage").drop_duplicates(["series", "period"], keep="last").dropna()
+    )
+    return {
+        id: rows.set_index("period")["value"].sort_index() for id, rows in latest.groupby("series")
+    }

@@ -1,0 +1,62 @@
+"""The worker's slow jobs, on one core, with libraries already loaded on both sides."""
+
+import warnings
+
+from benchmarks import data
+from benchmarks.baselines import cron_alert, loops
+from benchmarks.commands import filled_home
+from benchmarks.measure import Row, call, side_by_side
+from models.base import Known
+from models.growth.arima import Arima
+from models.papers.history import Snapshot
+from monitor.clock import utc_now
+from monitor.config.load import load
+from monitor.jobs import FillHistory
+from tests.standins import Publishers
+
+
+def history(folder):
+    home, config = filled_home(folder).home, load(data.CONFIG)
+    with Publishers(data.mirror()) as publishers:
+        inputs, recessions = cron_alert.download(publishers.url)
+    jobs = [FillHistory(config, home, name, "", utc_now()) for name in ("probit", "network")]
+    timings = side_by_side(
+        lambda: call(lambda: [job.run() for job in jobs]),
+        lambda: call(lambda: loops.weekly_history(inputs, recessions)),
+        rounds=1,
+    )
+    yield Row("Weekly history from 1985 with SHAP", *timings, "2x; 5x faster")
+
+
+def arima(folder):
+    """Each side searches p and q from 0 to 3 at every origin, and forecasts four quarters."""
+    import pmdarima
+
+    model, gdp = Arima(series="GDPC1", since=1997, outlier_limit=0), data.indicators()["GDPC1"]
+    origins = [Known(day, {"GDPC1": gdp.loc[:day]}) for day in gdp.index[-40:-12:2]]
+    differences = {}
+
+    def ours():
+        for known in origins:
+            fit = model.fit(Snapshot(known))
+            model.forecast(fit, known)
+            differences[known.day] = fit.order[1] - 1
+
+    def theirs():
+        grid = {
+            "start_p": 0,
+            "start_q": 0,
+            "max_p": 3,
+            "max_q": 3,
+            "max_order": None,
+            "stepwise": False,
+        }
+        for known in origins:
+            growth = model.trainable(model.growth(known)).to_numpy()
+            pmdarima.auto_arima(
+                growth, d=differences[known.day], seasonal=False, error_action="ignore", **grid
+            ).predict(4)
+
+    with warnings.catch_warnings(action="ignore"):
+        timings = side_by_side(lambda: call(ours), lambda: call(theirs), rounds=1)
+    yield Row("ARIMA order search over rolling origins", *timings, "2x; 4x faster")

@@ -1,0 +1,81 @@
+"""What the pipeline relies on, for every kind of model."""
+
+import pickle
+from functools import cache
+
+import pandas as pd
+import pytest
+
+from models.base import Known, ModelError
+from models.registry import MODELS
+from monitor import environment
+from monitor.config.load import load
+from tests.desk import economy
+
+GDP = {"series": "GDPC1"}
+MARKETS = {"inputs": {"ads": {"series": "ADS"}, "nfci": {"series": "NFCI"}}}
+SAMPLES = {
+    "probit": MARKETS,
+    "network": MARKETS,
+    "probit_average": {**MARKETS, "members": [["ads"], ["nfci"]]},
+    "sahm": {"series": "UNRATE"},
+    "gdp_nowcast": load(environment.packaged("config.toml")).models["gdp"].model.model_dump(),
+    "simple_gdp": GDP,
+    "monthly_nowcast": {**GDP, "indicator": "INDPRO"},
+    "dynamic_factor": {**GDP, "inputs": ["INDPRO", "PAYEMS"]},
+    "regression": {**GDP, "inputs": ["INDPRO", "PAYEMS"], "estimator": "ridge"},
+    "var": {**GDP, "granger": 1, "inputs": ["INDPRO", "PAYEMS"]},
+    "arima": GDP,
+    "sax_vsm": GDP,
+    "lstm": {**GDP, "epochs": 5},
+}
+
+
+@cache
+def known(day):
+    series = {**economy().series, "UNRATE": 5 - economy().series["GACDFSA066MSFRBPHI"] / 20}
+    ends = {
+        id: day - pd.DateOffset(months=4 if len(values) < 200 else 1)
+        for id, values in series.items()
+    }
+    return Known(day, {id: values.loc[: ends[id]] for id, values in series.items()})
+
+
+class Past:
+    day = pd.Timestamp("2021-03-31")
+
+    def as_of(self, day):
+        assert day <= self.day
+        return known(day)
+
+    def vintage_days(self, series):
+        return []
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_model_keeps_the_contract(kind):
+    model = MODELS[kind](**SAMPLES[kind])
+    assert MODELS[kind].model_validate_json(model.model_dump_json()) == model
+    fit = pickle.loads(pickle.dumps(model.fit(Past())))
+    before, after = (known(pd.Timestamp(day)) for day in ("2021-05-10", "2021-06-10"))
+    after = Known(after.day, {id: after.series[id] for id in model.reads})
+    was, news = (
+        {f.target: f.value for f in model.forecast(fit, before)},
+        model.news(fit, before, after),
+    )
+    for forecast in model.forecast(fit, after):
+        assert forecast.contributions or forecast.readings
+        assert set(forecast.contributions) <= set(model.terms) and set(forecast.measures) <= set(
+            model.measures
+        )
+        assert (forecast.category is None) == (model.quantity == "probability")
+        if forecast.contributions:
+            assert forecast.base + sum(forecast.contributions.values()) == pytest.approx(
+                forecast.value, abs=1e-6
+            )
+        if forecast.target in was:
+            assert sum(part.change for part in news[forecast.target]) == pytest.approx(
+                forecast.value - was[forecast.target], abs=1e-9
+            )
+    with pytest.raises(ModelError, match="no data for"):
+        model.forecast(fit, Known(after.day, {}))

@@ -1,0 +1,239 @@
+import json
+import subprocess
+import sys
+from datetime import datetime
+
+import pytest
+from typer.testing import CliRunner
+
+from monitor.cli import app
+from monitor.demo import run_demo
+from monitor.errors import UsageError
+from storage import history
+from tests.desk import CONFIG, Desk
+from tests.processes import Nowcast
+
+
+def command(desk, *arguments, status=0):
+    places = {
+        "NOWCAST_HOME": desk.home,
+        "NOWCAST_CONFIG": desk.config_file,
+        "NOWCAST_MIRROR": desk.mirror,
+    }
+    env = {name: str(path) for name, path in places.items()}
+    result = CliRunner().invoke(app, list(map(str, arguments)), env=env, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return json.loads(result.stdout) if "--json" in arguments else result.stdout
+
+
+@pytest.fixture(scope="module")
+def past(tmp_path_factory):
+    """With a weekly history and one alert. Tests only read it."""
+    desk = Desk(
+        tmp_path_factory.mktemp("past"),
+        CONFIG.replace('kind = "probit"', 'kind = "probit"\nhistory_from = 2016-01-01'),
+    )
+    desk.poll()
+    desk.work()
+    desk.add_week(0.9)
+    desk.poll(days=1)
+    return desk
+
+
+def test_status_forecast_and_whatif_share_one_shape_and_change_nothing(past):
+    before = {path: path.read_bytes() for path in past.home.rglob("*") if path.is_file()}
+    for arguments in (["status"], ["forecast", "--as-of", "2019-03-01"], ["whatif", "nfci=0"]):
+        found = command(past, *arguments, "--json")
+        recession = found["recession"]
+        assert recession["base"] + sum(recession["contributions"].values()) == pytest.approx(
+            recession["probability"]
+        )
+        assert {"quarter", "growth", "category"} <= found["gdp"].keys()
+        assert "Recession odds" in command(past, *arguments)
+    assert {path: path.read_bytes() for path in past.home.rglob("*") if path.is_file()} == before
+
+
+def test_a_forecast_as_of_a_live_day_is_what_was_said_that_day(past):
+    said = past.rows(
+        "SELECT as_of::DATE, value FROM forecasts WHERE model = 'probit' AND NOT replayed"
+    )
+    assert len(said) == 2
+    for day, value in said:
+        assert command(past, "forecast", "--as-of", day, "--json")["recession"][
+            "probability"
+        ] == pytest.approx(value)
+
+
+def test_a_day_before_the_data_gives_null_and_the_reason(past):
+    found = command(past, "forecast", "--as-of", "1950-01-01", "--json")
+    assert found["recession"] is None and "no data for" in found["recession_reason"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("2019-03-01", "2019-09-06"), ("2021-05-07", "2021-06-10")]
+)
+def test_explain_adds_up_and_agrees_with_the_sql_macro(past, start, end):
+    found = command(past, "explain", "--from", start, "--to", end, "--json")["recession"]
+    first, last = (
+        command(past, "forecast", "--as-of", day, "--json")["recession"]["probability"]
+        for day in (start, end)
+    )
+    parts = {(part["input"], part["cause"]): part["change"] for part in found["parts"]}
+    assert found["change"] == pytest.approx(last - first) == sum(parts.values())
+    macro = past.rows(
+        f"SELECT input, cause, change FROM explain_change('{start}', '{end}') WHERE model = 'probit'"
+    )
+    assert {(name, cause): change for name, cause, change in macro} == pytest.approx(parts)
+
+
+@pytest.mark.parametrize(
+    ("change", "result"),
+    [
+        ("spread=-0.5", lambda was: -0.5),
+        ("SPREAD=+50bp", lambda was: was + 0.5),
+        ("spread=-50bp", lambda was: was - 0.5),
+        ("spread-=1", lambda was: was - 1),
+    ],
+)
+def test_whatif_sets_or_shifts(past, change, result):
+    found = command(past, "whatif", change, "--json")
+    was = found["baseline"]["recession"]["inputs"]["spread"]["value"]
+    assert found["recession"]["inputs"]["spread"]["value"] == pytest.approx(result(was))
+
+
+def test_whatif_reaches_through_a_formula_finds_where_a_rule_trips_and_warns_of_extrapolation(past):
+    by_bill, by_spread = (
+        command(past, "whatif", c, "--json")["recession"]["probability"]
+        for c in ("DTB3=+50bp", "spread=-50bp")
+    )
+    assert by_bill == pytest.approx(by_spread)
+    (watch,) = [
+        rule
+        for rule in command(past, "whatif", "nfci=-0.5", "--json")["rules"]
+        if rule["rule"] == "watch"
+    ]
+    at_the_edge = command(past, "whatif", f"nfci={watch['at']['nfci']:.6f}", "--json")
+    assert not watch["tripped"] and at_the_edge["recession"]["probability"] == pytest.approx(
+        0.35, abs=0.002
+    )
+    assert "outside the training range" in command(past, "whatif", "nfci=9")
+    with pytest.raises(UsageError, match=r"(?i)Did you mean `nfci`"):
+        command(past, "whatif", "nfcj=1")
+
+
+def test_replay_finds_the_warning_before_the_simulated_recession(past):
+    replayed = command(past, "replay", "--messages", "--json")
+    assert [lead > 0 for lead in replayed["rules"]["watch"]["lead_months"].values()] == [True]
+    assert len(replayed["messages"]) == sum(replayed["posts_by_year"].values()) > 0
+    assert "revised data" in command(past, "replay", "--rule", "watch")
+
+
+def test_audit_recomputes_an_alert_and_notices_a_changed_record(desk):
+    desk.add_week(0.9)
+    desk.poll()
+    desk.add_week(-0.9)
+    desk.poll()
+    sha256 = desk.one("SELECT sha256 FROM releases WHERE id = 6")
+    shown = command(desk, "audit", 2)
+    assert sha256 in shown and '"above":0.35' in shown and shown.count(": matches.") == 2
+    with desk.store.transaction() as db:
+        db.execute("UPDATE raw.observations SET value = 0.5 WHERE release = 6")
+    desk.store.publish()
+    assert "DOES NOT MATCH" in command(desk, "audit", 2, status=1)
+
+
+def test_sql_prints_json_rows_and_csv_that_is_safe_in_a_spreadsheet(past):
+    query = (
+        "SELECT '=1+1' AS \"@name\", -1.5 AS value, DATE '2020-01-01' AS day, 'nan'::DOUBLE AS none"
+    )
+    assert json.loads(command(past, "sql", query, "--format", "json")) == [
+        {"@name": "=1+1", "value": -1.5, "day": "2020-01-01", "none": None}
+    ]
+    assert command(past, "sql", query, "--format", "csv").splitlines() == [
+        "'@name,value,day,none",
+        "'=1+1,-1.5,2020-01-01,nan",
+    ]
+
+
+def test_an_import_is_shown_first_guarded_idempotent_and_can_be_retracted(desk, tmp_path):
+    file, count = (
+        tmp_path / "orders.csv",
+        "SELECT count(*) FROM observations WHERE series = 'orders'",
+    )
+    file.write_text(
+        "Month;Orders\n"
+        + "".join(f"{2000 + n // 12}-{n % 12 + 1:02};{100 + n},5\n" for n in range(60))
+    )
+    shown = command(desk, "import", file, "--series", "orders", "--dry-run")
+    assert (
+        all(fact in shown for fact in ("monthly", "Jan 2000 to Dec 2004", "60", "159.5"))
+        and desk.one(count) == 0
+    )
+    assert "nowcast retract 6" in command(desk, "import", file, "--series", "orders")
+    assert "Nothing new" in command(desk, "import", file, "--series", "orders")
+    for name, refusal in (
+        ("GDPC1", "quarterly in the config, but monthly"),
+        ("USRECM", "does not look like the USRECM"),
+    ):
+        with pytest.raises(UsageError, match=refusal):
+            command(desk, "import", file, "--series", name)
+    assert desk.one(count) == 60
+    command(desk, "retract", 6, "--reason", "wrong file")
+    assert desk.one(count) == 0
+    assert desk.rows("SELECT kind, origin FROM releases WHERE series = 'orders' ORDER BY id") == [
+        ("import", "orders.csv"),
+        ("retraction", "wrong file"),
+    ]
+
+
+def test_doctor_names_the_source_that_fails(desk):
+    (desk.mirror / "DTB3.csv").write_text("<html>")
+    (line,) = [
+        line for line in command(desk, "doctor", status=1).splitlines() if line.startswith("DTB3")
+    ]
+    assert "FAILED" in line and "HTML" in line
+
+
+def test_init_writes_where_run_looks_and_never_overwrites(tmp_path):
+    nowcast = Nowcast(tmp_path / "home")
+    nowcast("init", "--example", "uk")
+    assert "ABMI" in (nowcast.home / "config.toml").read_text()
+    assert "already exists" in nowcast("init", status=1).stderr
+
+
+def test_a_pass_with_no_reading_fails_and_says_so(tmp_path):
+    done = Nowcast(tmp_path / "home")("--mirror", tmp_path, "run", "--once", status=1)
+    assert "There is no reading" in done.stderr and "NFCI.csv on the mirror" in done.stdout
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["sql", "SELECT 1"]])
+def test_the_light_commands_import_no_modelling_library(past, arguments):
+    python = [sys.executable, "-X", "importtime", "-m", "monitor", "--home", past.home, *arguments]
+    imported = {
+        line.split("|")[-1].strip()
+        for line in subprocess.run(
+            python, capture_output=True, text=True, check=True
+        ).stderr.splitlines()
+    }
+    assert "typer" in imported and not imported & {
+        "numpy",
+        "pandas",
+        "statsmodels",
+        "sklearn",
+        "shap",
+    }
+
+
+def test_the_demo_goes_into_a_downturn_and_out_and_touches_only_its_own_folder(tmp_path):
+    said = []
+    run_demo(tmp_path / "demo", datetime(2026, 10, 15, 14), 7, said.append)
+    assert said[0].startswith("SIMULATED ECONOMY")
+    events = history.query(
+        tmp_path / "demo",
+        "SELECT change FROM rule_events WHERE rule = 'alarm_level' ORDER BY alert",
+    )[1]
+    assert (events[0], events[-1]) == (("fired",), ("cleared",))
+    assert any("GDP came in at -" in message for message in said)
+    assert "simulated" in (tmp_path / "demo/report.html").read_text().lower()
+    with pytest.raises(UsageError, match="not a demo's"):
+        run_demo(tmp_path, datetime(2026, 10, 15), 7, said.append)
