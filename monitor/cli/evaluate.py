@@ -194,8 +194,9 @@ def _show(study: "Study") -> None:
             continue
         numeric = [n for n, kind in enumerate(table.dtypes) if kind.kind in "iuf"]
         cells = table.astype(object).where(table.notna(), None).to_numpy()
-        rows = [map(_in_figures, row) for row in cells]
-        output.table(list(map(str, table.columns)), list(map(list, rows)), heading, numeric)
+        rows = [[_in_figures(cell) for cell in row] for row in cells]
+        output.say(heading)
+        output.table([str(name) for name in table.columns], rows, right=numeric)
     for note in study.notes:
         output.say(note)
 

@@ -55,7 +55,7 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
         f"annualised percent. {calendar.outcome_note(model.series)}",
         "Each row scores the last forecast made at least that many days before the release.",
         timing_note(histories),
-        *_absent(histories[first]),
+        *_input_notes(histories[first], model.index),
         ERROR_NOTE,
         *failure_notes(histories),
     ]
@@ -84,9 +84,12 @@ def _calls(history: History) -> list[Call]:
     return [Call(pd.Timestamp(f.as_of.date()), f.target, f.value) for f in history.forecasts]
 
 
-def _absent(history: History) -> list[str]:
+def _input_notes(history: History, index: str | None) -> list[str]:
     ever = dict.fromkeys(id for forecast in history.forecasts for id in forecast.absent)
-    return [f"Absent on some or all dates: {', '.join(ever)}."] if ever else []
+    notes = [f"Absent on some or all dates: {', '.join(ever)}."] if ever else []
+    if index and any(f.pseudo_real_time and index not in f.absent for f in history.forecasts):
+        notes.append(f"Where {index} is a later vintage, it may already reflect the outcome.")
+    return notes
 
 
 def _scorecards(

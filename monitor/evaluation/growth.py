@@ -33,6 +33,8 @@ class Release:
     period: pd.Period
     growth: float
     eve: datetime
+    latest: pd.Period
+    """The newest period published before it."""
     naive: Mapping[str, float]
     """From the vintage before."""
 
@@ -83,7 +85,9 @@ def _releases(calendar: Calendar, model: Forecasting) -> list[Release]:
             periods = NAIVE_QUARTERS if before.index[-1].freqstr[0] == "Q" else NAIVE_QUARTERS // 4
             naive = {MEAN: before.iloc[-periods:].mean(), LAST: before.iloc[-1]}
             eve = end_of((day - pd.Timedelta(days=1)).date())
-            releases.append(Release(growth.index[-1], growth.iloc[-1], eve, naive))
+            releases.append(
+                Release(growth.index[-1], growth.iloc[-1], eve, before.index[-1], naive)
+            )
         before = growth
     if not releases:
         raise UsageError(f"{model.series} has no release between --from and --to. Widen them.")
@@ -101,11 +105,8 @@ def _score(
     made: dict[int, dict[str, dict[str, ForecastRecord]]] = defaultdict(lambda: defaultdict(dict))
     for name, history in histories.items():
         for f in history.forecasts:
-            if (
-                f.target in actual
-                and (steps := (pd.Period(f.target) - by_eve[f.as_of].period).n + 1) > 0
-            ):
-                made[steps][name][f.target] = f
+            if f.target in actual:
+                made[(pd.Period(f.target) - by_eve[f.as_of].latest).n][name][f.target] = f
     tables: dict[str, pd.DataFrame] = {}
     drawings: dict[str, Drawing] = {}
     for steps, by_model in sorted(made.items()):
