@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from models.gdp.scoring import PANDEMIC_YEAR, bootstrap_rmse, diebold_mariano
+from models.gdp.scoring import MIN_TEST_QUARTERS, PANDEMIC_YEAR, bootstrap_rmse, diebold_mariano
 
 ERROR_NOTE = (
     "Low and high are the central 90% of a bootstrap. `p` is the two-sided Diebold-Mariano test "
@@ -23,6 +23,8 @@ def accuracy(calls: pd.DataFrame, actual: pd.Series, steps: int = 1) -> pd.DataF
         if both.any():
             theirs, first = own[both].to_numpy(), errors.iloc[:, 0][both].to_numpy()
             low, high = bootstrap_rmse(theirs)
+            # Overlapping errors count for less, and with too few the test finds gaps everywhere.
+            testable = len(theirs) >= MIN_TEST_QUARTERS * steps
             rows.append(
                 {
                     "forecaster": name,
@@ -32,7 +34,7 @@ def accuracy(calls: pd.DataFrame, actual: pd.Series, steps: int = 1) -> pd.DataF
                     "RMSE high": high,
                     "MAE": np.abs(theirs).mean(),
                     "first row's RMSE": np.sqrt(np.mean(first**2)),
-                    "p": diebold_mariano(first, theirs, steps),
+                    "p": diebold_mariano(first, theirs, steps) if testable else None,
                 }
             )
     return pd.DataFrame(rows)
