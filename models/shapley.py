@@ -1,6 +1,8 @@
 """Shapley values from the shap library, for many rows in one call."""
 
 from collections.abc import Callable
+from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +10,14 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Predict = Callable[[Array], Array]
 
+FEW_INPUTS = 6
+
 
 def shap_values(predict: Predict, background: Array, rows: Array) -> tuple[float, Array]:
     """The mean prediction over `background`, and each row's SHAP values, which add up to the rest.
 
     These are `KernelExplainer`'s values with the full background: exact up to 11 inputs, sampled
-    with a fixed seed beyond. The explainer is run once, on the game "which inputs are kept", with
+    with a fixed seed beyond. The explainer is run on the game "which inputs are kept", with
     one output for each row, so the model is called on a few large arrays, not many small ones.
     """
     background, rows = np.asarray(background, float), np.asarray(rows, float)
@@ -30,8 +34,6 @@ def split_change(predict: Predict, before: Array, after: Array) -> Array:
 
 
 def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
-    import shap
-
     width = rows.shape[1]
 
     def worth(coalitions: Array) -> Array:
@@ -41,7 +43,29 @@ def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
             means.append(predict(mixed.reshape(-1, width)).reshape(len(rows), -1).mean(axis=1))
         return np.array(means)
 
+    if width > FEW_INPUTS:
+        return _explain(worth, width)
+    coalitions, weights = _weights(width)
+    return worth(coalitions).T @ weights
+
+
+@cache
+def _weights(width: int) -> tuple[Array, Array]:
+    """Every coalition, and its weight in each input's value.
+
+    The explainer is linear in the coalitions' worths, so one call, with an output for each
+    coalition, serves every model and row of this width.
+    """
+    coalitions = np.array(list(product([0.0, 1.0], repeat=width)))
+    return coalitions, _explain(
+        lambda asked: 1.0 * (asked[:, None] == coalitions).all(axis=2), width
+    )
+
+
+def _explain(worth: Predict, width: int) -> Array:
+    import shap
+
     explainer = shap.KernelExplainer(worth, np.zeros((1, width)))
     np.random.seed(0)  # KernelExplainer samples from numpy's global generator.
     values = explainer.shap_values(np.ones(width), l1_reg=False, silent=True)
-    return np.reshape(values, (width, len(rows))).T
+    return np.reshape(values, (width, -1)).T

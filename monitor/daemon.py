@@ -54,7 +54,7 @@ class Daemon:
         try:
             self._monitor.pipeline.warm_up()
             scheduler.start()
-            self._loop()
+            self._loop(scheduler)
         finally:
             self._web.close()
             if scheduler.running:
@@ -79,9 +79,10 @@ class Daemon:
         scheduler.add_job(self._poller.poll, args=catch_up)
         return scheduler
 
-    def _loop(self) -> None:
+    def _loop(self, scheduler: BackgroundScheduler) -> None:
         pause = 2.0 * TURN_AT_LEAST_EVERY_SECONDS
         while self._sleep(pause):
+            scheduler.wakeup()  # Its own timer stands still while the machine sleeps.
             fetched = self._poller.take()
             try:
                 pause = self._turn(fetched)

@@ -82,13 +82,13 @@ class Monitor:
             self.store.publish()
             self._published, self._unpublished = self.clock(), False
             try:
-                page.write(self.config, self.store.home, db, self.clock())
+                page.write(self.store.home, db, self.clock())
             except Exception:
                 log.exception("report page not written")
 
     def _chart(self, alert: Alert) -> bytes | None:
         with self.store.session() as db:
-            chart = charts.load(db, alert, self.config.recessions_series)
+            chart = charts.load(db, alert, self.config.desk.recessions_series)
         return charts.render(chart) if chart else None
 
     def _save(self, finished: Sequence[Finished]) -> None:

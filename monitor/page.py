@@ -2,24 +2,24 @@
 
 from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from monitor import report
-from monitor.config.schema import Config
+from storage import catalog
 from storage.rows import Connection
 
 SIMULATED = "SIMULATED"
 """The file that marks a demo's home."""
 
 
-def write(
-    config: Config, home: Path, db: Connection, now: datetime, path: Path | None = None
-) -> None:
+def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
+    desk = catalog.desk(db)
     report.write(
         db,
         path or home / "report.html",
         now,
-        title=config.general.title,
-        zone=config.general.timezone,
-        recessions_series=config.recessions_series,
+        title=desk.title,
+        zone=ZoneInfo(desk.timezone),
+        recessions_series=desk.recessions_series,
         simulated=(home / SIMULATED).exists(),
     )

@@ -47,6 +47,7 @@ class Pipeline:
         self._config, self._store, self._clock, self._cache = config, store, clock, cache
         self._fits = FitCache(store.home, writable=True)
         with store.transaction() as db:
+            catalog.configure_desk(db, config.desk)
             catalog.configure(db, list(config.series_settings.values()))
             catalog.configure_models(db, list(config.model_infos.values()))
 

@@ -22,12 +22,14 @@ class Poller:
         self._threads = ThreadPoolExecutor(max(1, series), "poll")
         self._lock = threading.Lock()
         self._busy: set[str] = set()
+        self._again: set[str] = set()
         self._done: list[Fetched] = []
 
     def poll(self, series: Sequence[str], patience_seconds: float = SETTLE_SECONDS) -> None:
         """Hand results over together, for as long as they keep coming."""
         with self._lock:
             idle = [id for id in series if id not in self._busy]
+            self._again |= self._busy.intersection(series)
             self._busy.update(idle)
         waiting = {self._threads.submit(self._fetch, id) for id in idle}
         ready: set[Future[Fetched]] = set()
@@ -51,8 +53,13 @@ class Poller:
             self._done += fetched
 
     def release(self, fetched: Sequence[Fetched]) -> None:
+        """They are stored. A poll that was asked for meanwhile, as after a pause, starts now."""
+        stored = {item.series for item in fetched}
         with self._lock:
-            self._busy -= {item.series for item in fetched}
+            again, self._again = self._again & stored, self._again - stored
+            self._busy -= stored - again
+        for id in again:
+            self._threads.submit(self._fetch, id).add_done_callback(self._hand_over)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)

@@ -72,7 +72,8 @@ class Worker:
         """Stop at once. Whatever was unfinished is planned again at the next start."""
         if self._pool:
             for process in self._context.active_children():
-                process.kill()
+                if isinstance(process, self._context.Process):
+                    process.kill()
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 

@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from datetime import date
 
 from storage import rows
-from storage.records import ModelInfo, SeriesSettings, SeriesStatus
+from storage.records import DeskSettings, ModelInfo, SeriesSettings, SeriesStatus
 from storage.rows import Connection
+
+
+def configure_desk(db: Connection, desk: DeskSettings) -> None:
+    db.execute("DELETE FROM raw.desk")
+    rows.insert(db, "desk", [vars(desk)])
+
+
+def desk(db: Connection) -> DeskSettings:
+    return next((DeskSettings(**row) for row in rows.select(db, "FROM raw.desk")), DeskSettings())
 
 
 def configure(db: Connection, series: Sequence[SeriesSettings]) -> None:

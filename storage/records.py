@@ -16,6 +16,13 @@ class StoreError(Exception):
 
 
 @dataclass(frozen=True)
+class DeskSettings:
+    title: str = "nowcast"
+    timezone: str = "UTC"
+    recessions_series: str | None = None
+
+
+@dataclass(frozen=True)
 class SeriesSettings:
     id: str
     title: str

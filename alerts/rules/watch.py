@@ -49,7 +49,10 @@ class Watch(Rule):
         return f"{super().subject} {self.model} {self.measure} {self.shap} {self.series}"
 
     def quantity(self, of_model: str | None) -> str | None:
-        return "probability" if self.measure and "probability" in self.measure else of_model
+        """None for a measure that is neither a probability nor a growth rate."""
+        if self.measure is None or (of_model == "growth" and self.measure[-2:].isdigit()):
+            return of_model
+        return "probability" if self.measure.endswith("probability") else None
 
     def refuse_percentages(self, quantity: str | None, **limits: float | None) -> None:
         for key, limit in limits.items():
@@ -86,7 +89,9 @@ class Watch(Rule):
     def show(self, value: float, situation: Situation) -> str:
         if self.model is None:
             return situation.show(self.series or "", value)
-        quantity = self.quantity(situation.models[self.model].quantity) or ""
+        quantity = self.quantity(situation.models[self.model].quantity)
+        if quantity is None:
+            return words.reading(value)
         return (
             f"{words.points(value, quantity)} points" if self.shap else words.level(value, quantity)
         )

@@ -106,17 +106,19 @@ def bootstrap_rmse(errors: Floats) -> tuple[float, float]:
 def diebold_mariano(ours: Floats, theirs: Floats, steps: int = 1) -> float | None:
     """The p-value, for errors in time order of forecasts made `steps` releases ahead.
 
-    With one step, Harvey, Leybourne and Newbold's small-sample form is the paired t-test. Further
-    ahead the errors overlap, and the variance is Newey and West's.
+    This is Harvey, Leybourne and Newbold's small-sample form, which for one step is the paired
+    t-test. Further ahead the errors overlap, and the variance is Newey and West's.
     """
+    from scipy.stats import t
     from statsmodels.regression.linear_model import OLS
 
     gap = ours**2 - theirs**2
     if len(gap) < MIN_TEST_QUARTERS or np.ptp(gap) == 0:
         return None
-    options = {"maxlags": steps - 1, "use_correction": True}
-    fitted = OLS(gap, np.ones(len(gap))).fit(cov_type="HAC", cov_kwds=options, use_t=True)
-    return float(fitted.pvalues[0])
+    n = len(gap)
+    fitted = OLS(gap, np.ones(n)).fit(cov_type="HAC", cov_kwds={"maxlags": steps - 1})
+    shrink = np.sqrt(max(0, n + 1 - 2 * steps + steps * (steps - 1) / n) / n)
+    return float(2 * t.sf(abs(fitted.tvalues[0]) * shrink, n - 1))
 
 
 def _standing(sample: list[Dated], releases: Mapping[str, FirstRelease], days: int) -> list[Dated]:

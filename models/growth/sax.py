@@ -52,6 +52,8 @@ class Horizon:
 class SaxVsm(GrowthModel):
     """Forecast p compares the level p periods ahead with the last one known."""
 
+    band: float = Field(0.0, ge=0)
+    """The method cannot see how rare a class is, so a thin `constant` class wins nearly always."""
     horizon: int = Field(4, ge=1, le=20)
     length: int = Field(6, ge=2, le=40)
     window: int = Field(4, ge=2)

@@ -36,7 +36,11 @@ class GrowthModel(Model):
         """Half a point a year is an eighth of a point a quarter."""
         if not isinstance(given, dict) or given.get("frequency") == "annual":
             return given
-        return {"band": 0.125, **given} if given.get("annualised") is False else given
+        return (
+            {"band": cls.model_fields["band"].default / 4, **given}
+            if given.get("annualised") is False
+            else given
+        )
 
     @property
     def reads(self) -> tuple[str, ...]:

@@ -3,8 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -82,8 +83,10 @@ class Classifier(RecessionModel):
 
     def features(self, known: Known) -> pd.DataFrame:
         known.require(*self.reads[:-1])
-        means = {name: monthly_means(known.series[i.series]) for name, i in self.inputs.items()}
-        return pd.DataFrame(means).sort_index().dropna()
+        means = [monthly_means(known.series[i.series]) for i in self.inputs.values()]
+        months = reduce(np.intersect1d, (each.index.asi8 for each in means))
+        table = [each.to_numpy()[each.index.asi8.searchsorted(months)] for each in means]
+        return pd.DataFrame(np.column_stack(table), _months(months), list(self.inputs))
 
     def labels(self, known: Known) -> pd.Series:
         known.require(self.recessions)
@@ -93,11 +96,13 @@ class Classifier(RecessionModel):
         features, labels = self.features(known), self.labels(known)
         served = (known.day + pd.Timedelta(days=1)).to_period("M")
         newest = served - self.horizon_months - self.label_wait_months
-        months = features.index.intersection(labels.index)
-        months = months[(months >= pd.Period(self.train_from)) & (months <= newest)]
+        months, rows, answers = np.intersect1d(
+            features.index.asi8, labels.index.asi8, return_indices=True
+        )
+        kept = (months >= _number(self.train_from)) & (months <= newest.ordinal)
         for first, last in self.leave_out:
-            months = months[(months < pd.Period(first)) | (months > pd.Period(last))]
-        return features.loc[months], labels.loc[months]
+            kept &= (months < _number(first)) | (months > _number(last))
+        return features.iloc[rows[kept]], labels.iloc[answers[kept]]
 
     def fit(self, past: Past) -> Fit:
         return self.fit_to(*self.training_set(past.as_of(past.day)))
@@ -199,8 +204,16 @@ def every_month(values: pd.Series) -> pd.Series:
 
 
 def monthly_means(values: pd.Series) -> pd.Series:
-    # A replay fits 500 times, and this is ten times quicker than `resample`.
+    # A replay fits 500 times, so months are plain numbers here: many times quicker than `resample`.
     months = values.index.to_period("M").asi8
     starts = np.flatnonzero(np.diff(months, prepend=months[0] - 1))
     means = np.add.reduceat(values.to_numpy(), starts) / np.diff(starts, append=len(months))
-    return pd.Series(means, index=pd.PeriodIndex.from_ordinals(months[starts], freq="M"))
+    return pd.Series(means, index=_months(months[starts]))
+
+
+def _months(numbers: Any) -> pd.PeriodIndex:
+    return pd.PeriodIndex.from_ordinals(numbers, freq="M")
+
+
+def _number(month: str) -> int:
+    return int(np.datetime64(month, "M").astype(int))

@@ -27,10 +27,15 @@ def report(
     from storage import history
 
     folder = environment.home(home)
-    settings = environment.config(config, folder)
     path = out.expanduser().absolute() if out else folder / "report.html"
     with history.read(folder) as db:
-        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-            raise UsageError(f"cannot write {path}: give --out a file in a folder that exists")
-        page.write(settings, folder, db, utc_now(), path)
+        if (
+            not path.parent.is_dir()
+            or path.is_dir()
+            or path.suffix.lower() not in (".html", ".htm")
+        ):
+            raise UsageError(
+                f"cannot write {path}: give --out an .html file in a folder that exists"
+            )
+        page.write(folder, db, utc_now(), path)
     output.say(str(path))

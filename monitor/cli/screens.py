@@ -100,7 +100,17 @@ def _model_row(situation: Situation, name: str) -> list[str]:
     info, current = situation.models[name], situation.current(name)
     if current is None:
         return [info.title, "", "", situation.errors.get(name, "not run yet")]
-    remarks = [info.unit, current.category, "stale inputs" if situation.stale(name) else None]
+    own_words = (
+        current.notes[0]
+        if current.notes and not current.contributions and info.quantity == "probability"
+        else None
+    )
+    remarks = [
+        info.unit,
+        own_words,
+        current.category,
+        "stale inputs" if situation.stale(name) else None,
+    ]
     return [
         info.title,
         current.target,

@@ -14,7 +14,7 @@ from models.base import Model, Settings
 from monitor.config.formula import Formula
 from monitor.config.schedule import Schedule, Weekday
 from sources.base import Source
-from storage.records import Frequency, ModelInfo, Role, SeriesSettings
+from storage.records import DeskSettings, Frequency, ModelInfo, Role, SeriesSettings
 
 USUAL_LAG_DAYS: dict[Frequency, int] = {
     "daily": 1,
@@ -159,10 +159,10 @@ class Config:
         }
 
     @property
-    def recessions_series(self) -> str | None:
-        """What the headline model takes recessions from."""
+    def desk(self) -> DeskSettings:
         entry = self.models.get(self.general.headline.recession or "")
-        return getattr(entry.model, "recessions", None) if entry else None
+        recessions = getattr(entry.model, "recessions", None) if entry else None
+        return DeskSettings(self.general.title, self.general.timezone.key, recessions)
 
     def role(self, model: str) -> Role:
         headline = self.general.headline

@@ -1,5 +1,11 @@
 -- Times are UTC. Users read the views in views.sql, never these tables.
 
+CREATE TABLE raw.desk (
+    title VARCHAR NOT NULL,
+    timezone VARCHAR NOT NULL,
+    recessions_series VARCHAR
+);
+
 CREATE TABLE raw.series (
     id VARCHAR NOT NULL,
     title VARCHAR NOT NULL,

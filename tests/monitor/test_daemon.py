@@ -74,7 +74,7 @@ def test_a_working_day(tmp_path, publishers, slack):
 
 
 def test_a_daemon_paused_across_a_window_makes_one_catch_up_poll(tmp_path, publishers):
-    opens = datetime.now(UTC) + timedelta(seconds=25)
+    opens = datetime.now(UTC) + timedelta(seconds=18)
     if opens.date() != (opens + timedelta(seconds=3)).date():
         opens += timedelta(seconds=3)
     window = f'["{opens:%H:%M:%S}", "{opens + timedelta(seconds=2):%H:%M:%S}"]'

@@ -1,9 +1,13 @@
 """The packaged config on the publishers' real files."""
 
+from datetime import datetime
+
 import duckdb
+import pandas as pd
 import pytest
 
 from monitor import environment
+from monitor.questions import asking
 from tests.desk import with_week
 from tests.processes import Nowcast
 from tests.standins import Publishers, text_of
@@ -61,7 +65,7 @@ def test_an_ads_of_late_2008_still_reads_as_a_recession(mirrored):
 
 def test_the_default_rules_warn_before_each_recession_and_interrupt_rarely(mirrored):
     replay = mirrored.json("replay")
-    for recession in ("2001-03", "2007-12", "2020-02"):
+    for recession in ("1990-07", "2001-03", "2007-12", "2020-02"):
         assert replay["rules"]["watch_level"]["lead_months"][recession] > 3
     assert max(replay["posts_by_year"].values()) <= 12
 
@@ -115,3 +119,20 @@ def test_a_daemon_turns_real_releases_into_one_release_each_and_a_stress_into_on
     assert "Cause: NFCI update" in text_of(post)
     assert len(nowcast.rows("FROM rule_events WHERE alert = (SELECT max(id) FROM alerts)")) >= 3
     assert nowcast.rows(counts) == [(3,), (3,), (3,)]
+
+
+def test_revised_data_flatters_the_replay_of_march_2020(mirrored, real_data):
+    published = pd.read_csv(
+        real_data / "earlier/ADS_latest_value_by_vintage_2020H1.csv", index_col="vintage"
+    )
+    published.index = pd.to_datetime(published.index, format="ADS_INDEX_%m%d%y")
+    last, moment = published.loc[:"2020-03-06"].iloc[-1], datetime(2020, 3, 6, 23)
+    week = pd.Series(
+        last["last_value"], pd.date_range(end=last["last_date"].replace(":", "-"), periods=7)
+    )
+    with asking(mirrored.home, None) as questions:
+        probit = questions.forecaster("probit")
+        revised, then = (
+            probit.answer(moment, overrides=ads).forecasts[0].value for ads in (None, {"ADS": week})
+        )
+    assert revised > 0.99 and then == pytest.approx(0.48, abs=0.03)

@@ -22,7 +22,9 @@ def weekly(real_data, tmp_path_factory):
 
 
 def test_the_last_call_before_each_release_is_as_good_as_an_accounting_bridge(weekly, real_data):
-    peers = pd.read_csv(real_data / "peers/gdp_by_quarter.csv", index_col="quarter").loc["2017Q1":"2022Q3"]
+    peers = pd.read_csv(real_data / "peers/gdp_by_quarter.csv", index_col="quarter").loc[
+        "2017Q1":"2022Q3"
+    ]
     peers = peers[~peers.index.str.startswith("2020")]
     with asking(weekly.home, None) as questions:
         days = [end_of(datetime.fromisoformat(day).date()) for day in peers["test_date"]]
@@ -34,16 +36,23 @@ def test_the_last_call_before_each_release_is_as_good_as_an_accounting_bridge(we
 def test_a_change_in_the_nowcast_splits_exactly_and_the_absent_recession_model_says_why(weekly):
     explained = weekly.json("explain", "--from", "2019-06-07", "--to", "2019-07-19")
     gdp = explained["gdp"]
-    assert sum(part["change"] for part in gdp["parts"]) == pytest.approx(gdp["to"] - gdp["from"], abs=1e-6)
+    assert sum(part["change"] for part in gdp["parts"]) == pytest.approx(
+        gdp["to"] - gdp["from"], abs=1e-6
+    )
     assert {part["cause"] for part in gdp["parts"]} == {"new_data", "revision", "refit"}
     assert explained["recession"] is None and "no data for" in explained["recession_reason"]
 
 
-def test_polling_and_importing_in_either_order_never_splices_two_base_years(weekly, real_data, tmp_path):
+def test_polling_and_importing_in_either_order_never_splices_two_base_years(
+    weekly, real_data, tmp_path
+):
     config = tmp_path / "config.toml"
     config.write_text('series.PCEC96 = { source = "fred", frequency = "monthly" }')
     settings = {"NOWCAST_CONFIG": config, "NOWCAST_MIRROR": real_data / "mirror"}
-    imported_first, polled_first = Nowcast(tmp_path / "a", **settings), Nowcast(tmp_path / "b", **settings)
+    imported_first, polled_first = (
+        Nowcast(tmp_path / "a", **settings),
+        Nowcast(tmp_path / "b", **settings),
+    )
     shutil.copytree(weekly.home, imported_first.home)
     for nowcast in (imported_first, polled_first):
         nowcast("run", "--once")
@@ -52,7 +61,9 @@ def test_polling_and_importing_in_either_order_never_splices_two_base_years(week
 
     published = pd.read_csv(real_data / "mirror/PCEC96.csv")["PCEC96"].tolist()
     for nowcast in (imported_first, polled_first):
-        latest = nowcast.rows("SELECT value FROM observations WHERE series = 'PCEC96' ORDER BY period")
+        latest = nowcast.rows(
+            "SELECT value FROM observations WHERE series = 'PCEC96' ORDER BY period"
+        )
         assert [value for (value,) in latest] == published
     for day in ("2018-07-20", "2018-08-10", "2022-12-30"):
         query = f"FROM observations_as_of('{day}') WHERE series = 'PCEC96' ORDER BY period"

@@ -36,7 +36,7 @@ def test_a_stored_fit_explains_the_first_unpublished_quarter_on_any_day(build, e
     fit = pickle.loads(pickle.dumps(model.fit(Snapshot(economy))))
     forecasts = model.forecast(fit, economy)
     assert forecasts[0].target == "2024Q1"
-    assert all(f.readings and f.category == categorise(f.value, 0.5) for f in forecasts)
+    assert all(f.readings and f.category == categorise(f.value, model.band) for f in forecasts)
     assert model.forecast(fit, replace(economy, day=pd.Timestamp("2030-01-01"))) == forecasts
 
 

@@ -4,6 +4,7 @@ import pytest
 import shap
 from pydantic import ValidationError
 
+from models import shapley
 from models.base import Known, ModelError
 from models.papers.history import Snapshot, through
 from models.recession.average import ProbitAverage
@@ -90,6 +91,7 @@ def test_news_adds_up_and_tells_a_revision_from_new_data(probit, economy):
 def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
     sound = said(probit, economy)
     monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
+    shapley._weights.cache_clear()
     bare = said(probit, economy)
     assert (bare.value, bare.readings, bare.contributions) == (sound.value, sound.readings, {})
     assert "SHAP failed" in bare.notes[0]
