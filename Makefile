@@ -8,6 +8,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q monitor sources models storage alerts
 	touch $@
 
 demo: install
@@ -22,7 +23,8 @@ test: install
 
 bench: install
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,bench]"
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m compileall -q monitor sources models storage alerts
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks
 
 docs: install
 	$(BIN)/python docs/generate.py

@@ -9,8 +9,11 @@ from benchmarks import data
 from benchmarks.measure import Row, process, python, side_by_side
 from tests.processes import COMMAND, Nowcast
 
-MODELLING = "import duckdb, pandas, shap, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
-TABLES = "import duckdb, pandas, pyarrow.csv, python_calamine"
+ALWAYS = "from pydantic import BaseModel; import typer, duckdb"
+MODELLING = (
+    f"{ALWAYS}, pandas, shap, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
+)
+TABLES = f"{ALWAYS}, pandas, pyarrow.csv, python_calamine"
 
 
 def filled_home(folder):
@@ -45,8 +48,8 @@ def commands(folder):
         (["explain", "--from", date.today() - timedelta(days=1)], MODELLING),
         (["whatif", "ads=-3"], MODELLING),
         (["forecast"], MODELLING),
-        (["report"], "import duckdb, jinja2"),
-        (["replay"], "import duckdb, pandas"),
+        (["report"], f"{ALWAYS}, jinja2"),
+        (["replay"], f"{ALWAYS}, httpx, pandas"),
         (["import", folder / "mirror/DGS10.csv", "--series", "mine"], TABLES),
     ):
         yield beside(arguments, code, "2x; 1.3x", 3)

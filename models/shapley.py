@@ -36,12 +36,15 @@ def split_change(predict: Predict, before: Array, after: Array) -> Array:
 def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
     width = rows.shape[1]
 
+    def mean(kept: NDArray[np.bool_]) -> Array:
+        if kept.all():
+            return predict(rows)
+        mixed = np.where(kept, rows[:, None, :], references) if kept.any() else references
+        means = predict(mixed.reshape(-1, width)).reshape(len(mixed), -1).mean(axis=1)
+        return np.broadcast_to(means, len(rows))
+
     def worth(coalitions: Array) -> Array:
-        means = []
-        for kept in coalitions.astype(bool):
-            mixed = np.where(kept, rows[:, None, :], references)
-            means.append(predict(mixed.reshape(-1, width)).reshape(len(rows), -1).mean(axis=1))
-        return np.array(means)
+        return np.array([mean(kept) for kept in coalitions.astype(bool)])
 
     if width > FEW_INPUTS:
         return _explain(worth, width)

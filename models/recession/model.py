@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, StringConstraints
 
 from models.base import Cause, Forecast, Known, Model, ModelError, News, Past, Reading, Settings
@@ -195,7 +196,11 @@ class Classifier(RecessionModel):
 def within(flags: pd.Series, months: int) -> pd.Series:
     """1 where a recession month lies within the horizon; no row where that is unknown."""
     flags = every_month(flags)
-    return (flags.rolling(months).max().shift(-months) if months else flags).dropna()
+    ahead = flags.to_numpy()
+    if months:
+        ahead = sliding_window_view(np.r_[ahead[1:], np.full(months, np.nan)], months).max(axis=1)
+    known = np.flatnonzero(~np.isnan(ahead))
+    return pd.Series(ahead[known], index=flags.index[known])
 
 
 def every_month(values: pd.Series) -> pd.Series:
@@ -205,10 +210,14 @@ def every_month(values: pd.Series) -> pd.Series:
 
 def monthly_means(values: pd.Series) -> pd.Series:
     # A replay fits 500 times, so months are plain numbers here: many times quicker than `resample`.
-    months = values.index.to_period("M").asi8
-    starts = np.flatnonzero(np.diff(months, prepend=months[0] - 1))
-    means = np.add.reduceat(values.to_numpy(), starts) / np.diff(starts, append=len(months))
-    return pd.Series(means, index=_months(months[starts]))
+    days = values.index.to_numpy()
+    first, last = days[[0, -1]].astype("datetime64[M]")
+    months = np.arange(first, last + 2)
+    edges = days.searchsorted(months.astype(days.dtype))
+    counts = np.diff(edges)
+    held = np.flatnonzero(counts)
+    means = np.add.reduceat(values.to_numpy(), edges[held]) / counts[held]
+    return pd.Series(means, index=_months(months[held].astype(int)))
 
 
 def _months(numbers: Any) -> pd.PeriodIndex:

@@ -1,5 +1,6 @@
 """The `nowcast` command. Each command imports what it needs, so the light ones are quick."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -29,6 +30,8 @@ def shared_options(home: Home = None, config: ConfigFile = None, mirror: Mirror 
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # By default, a tenth of the time to import pandas goes on collecting.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # On matrices this small, threads cost time.
     try:
         app()
     except Exception as error:

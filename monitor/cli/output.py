@@ -14,7 +14,7 @@ from typing import Any
 from alerts.words import columns, printable
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
-WIDTH_IN_A_PIPE = 200
+MOST_WRAPPED_ROWS = 300
 
 
 def say(text: str = "") -> None:
@@ -31,46 +31,25 @@ def table(
     title: str | None = None,
     right: Sequence[int] = (),
 ) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    shown = Table(
-        title=title,
-        title_justify="left",
-        title_style="bold",
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
-        show_edge=False,
-    )
-    for n, header in enumerate(headers):
-        shown.add_column(
-            printable(header), justify="right" if n in right else "left", overflow="fold"
-        )
-    for row in found:
-        shown.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
-    width = None if sys.stdout.isatty() else WIDTH_IN_A_PIPE
-    console = Console(markup=False, emoji=False, highlight=False, width=width)
-    console.print(shown)
-    console.print()
+    """Wrapped to fit on a terminal. In a pipe, or when long, each row is one plain line."""
+    cells = [[_text(cell) for cell in row] for row in (headers, *found)]
+    if sys.stdout.isatty() and len(cells) <= MOST_WRAPPED_ROWS:
+        _wrapped(cells, title, right)
+    else:
+        cells = [[cell.replace("\n", " ") for cell in row] for row in cells]
+        rule = ["-" * max(map(len, column)) for column in zip(*cells, strict=True)]
+        print("\n".join(filter(None, [title, columns([cells[0], rule, *cells[1:]], right)])))
+    print(flush=True)
 
 
 def rows(headers: Sequence[str], found: Sequence[Sequence[Any]]) -> None:
-    """A query's result. Plain text, since a rich table takes seconds for a long series."""
-    cells = [
-        ["" if c is None else f"{c:.10g}" if isinstance(c, float) else str(c) for c in row]
-        for row in found
-    ]
+    """A query's result, with numbers to the right."""
     numeric = [
         n
         for n in range(len(headers))
         if any(isinstance(row[n], int | float | Decimal) for row in found[:100])
     ]
-    widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
-    if any("\n" in cell for row in cells for cell in row):
-        table(headers, cells, right=numeric)
-    else:
-        say(columns([headers, ["-" * width for width in widths], *cells], numeric))
+    table(headers, found, right=numeric)
 
 
 def as_json(value: Any) -> None:
@@ -106,6 +85,32 @@ def progress() -> Iterator[Callable[[Mapping[str, float]], None]]:
                 bars.update(task, visible=title in shares)
 
         yield show
+
+
+def _wrapped(cells: Sequence[Sequence[str]], title: str | None, right: Sequence[int]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    shown = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        show_edge=False,
+    )
+    for n, header in enumerate(cells[0]):
+        shown.add_column(header, justify="right" if n in right else "left", overflow="fold")
+    for row in cells[1:]:
+        shown.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(shown)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return "" if cell is None else printable(str(cell))
 
 
 def _inert(cell: Any) -> Any:
