@@ -15,6 +15,8 @@ from models.growth.target import GrowthModel, ahead
 Terms = Annotated[int, Field(ge=0, le=8)]
 FINALISTS = 2
 PERIODS_PER_TERM = 5
+LARGEST_ROUGH_ROOT = 0.99
+LARGEST_FITTED_ROOT = 0.999
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Arima(GrowthModel):
             if len(fits) == FINALISTS:
                 break
         if not fits:
-            raise ModelError(f"ARIMA did not converge on {self.series}; try a lower order")
+            raise ModelError(f"ARIMA found no stable fit to {self.series}; try a lower order")
         return min(fits, key=lambda fit: fit.aic)
 
     def forecast(self, fit: ArimaFit, known: Known) -> list[Forecast]:
@@ -91,8 +93,7 @@ def _rough_aic(values: np.ndarray, p: int, q: int) -> float:
     weights = np.zeros(p + q)
     if p + q:
         weights = leastsq(errors, weights, ftol=1e-5, full_output=True)[0]
-    roots = np.append(np.roots(np.append(1, -weights[:p])), np.roots(np.append(1, weights[p:])))
-    if (np.abs(roots) > 0.99).any():
+    if max(_largest_root(-weights[:p]), _largest_root(weights[p:])) > LARGEST_ROUGH_ROOT:
         return float("inf")
     return float(seen.sum() * np.log(np.mean(errors(weights) ** 2)) + 2 * (p + q))
 
@@ -113,7 +114,15 @@ def _maximum_likelihood(
         return None
     if not (result.mle_retvals["converged"] and np.isfinite(result.llf)):
         return None
+    # On the unit circle the filter breaks down: the likelihood looks best, and forecasts explode.
+    if _largest_root(-result.params[:p]) > LARGEST_FITTED_ROOT:
+        return None
     return ArimaFit(order, mean, result.params, float(2 * (p + q + 1 - result.llf)))
+
+
+def _largest_root(weights: np.ndarray) -> float:
+    """The largest inverse root of the lag polynomial 1 + weights, in modulus."""
+    return float(np.abs(np.roots(np.append(1, weights))).max(initial=0))
 
 
 def _state_space(values: np.ndarray, order: tuple[int, int, int], **options: bool) -> Any:

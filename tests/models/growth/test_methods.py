@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -122,6 +123,27 @@ def test_arima_does_not_project_an_outlier_and_says_so(economy, run):
     first = run(Arima(series="GDP"), economy.with_series({"GDP": gdp}))[0]
     assert abs(first.value) < 8
     assert "2023Q4 is an outlier" in first.notes[-1]
+
+
+def test_arima_refuses_a_fit_on_the_unit_circle(run):
+    growth = 0.5 + (-1) ** np.arange(80) + np.random.default_rng(0).normal(0, 0.01, 80)
+    values = pd.Series(growth, pd.date_range("2000-01-01", periods=80, freq="QS"))
+    with pytest.raises(ModelError, match="no stable fit"):
+        run(
+            Arima(series="G", given_as="growth", order=(1, 1, 0)),
+            Known(values.index[-1], {"G": values}),
+        )
+
+
+def test_arima_steps_by_date_across_a_period_that_never_existed(economy):
+    rates = 100 * economy.series["GDP"].pct_change().dropna()
+    whole, holed = (economy.with_series({"GDP": s}) for s in (rates, rates.drop("2023-07-01")))
+    model = Arima(series="GDP", given_as="growth", annualised=False, order=(2, 1, 0))
+    fit = replace(model.fit(Snapshot(whole)), mean=0.0, parameters=np.array([0.0, 0.5]))
+    first, second = model.forecast(fit, holed)[:2]
+    # Each quarter is half the one two before, so 2024Q1 reaches over the hole to 2023Q1.
+    assert first.value == pytest.approx(rates["2023-01-01"] / 4, abs=0.005)
+    assert second.value == pytest.approx(rates["2023-10-01"] / 2, abs=0.005)
 
 
 def test_var_keeps_the_leading_input_and_follows_it():

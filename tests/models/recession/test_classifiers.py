@@ -57,6 +57,13 @@ def test_inputs_that_separate_the_labels_perfectly_are_refused(probit, economy):
         probit.fit(Snapshot(oracle))
 
 
+def test_inputs_that_separate_all_but_a_few_tied_months_are_refused(probit, economy):
+    oracle = probit.labels(economy).to_timestamp() - 0.5
+    oracle.iloc[::10] = 0.0
+    with pytest.raises(ModelError, match="did not converge"):
+        probit.fit(Snapshot(economy.with_series({"ADS": oracle})))
+
+
 def test_leaving_out_a_freak_year_keeps_the_model_listening_to_ads(probit, economy):
     freak = changed(economy, "ADS", slice("2017-03", "2017-05"), -25.0)
     slump = changed(changed(freak, "spread", "2024-12-01", 1.5), "ADS", "2024-12-01", -3.0)
