@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from sources.web import Web
 
 Memo = Mapping[str, str]
-"""What a source keeps between polls, such as an ETag and a hash. Empty at first; no secrets."""
+"""What a source keeps between polls, such as an ETag and a hash. It holds no secrets.
+
+It is empty at first, and the caller empties it whenever the source's settings change.
+"""
 
 
 class SourceError(Exception):

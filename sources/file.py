@@ -10,12 +10,14 @@ from pydantic import model_validator
 from sources.base import Download, Memo, Poll, Source, SourceError
 from sources.publisher import Url
 from sources.tables import ReadOptions, Table, read_bytes, read_table
-from sources.web import Reply, Web, digest
+from sources.web import Reply, Web, if_changed
 
 
 class FileSource(ReadOptions, Source):
     path: Path | None = None
+    """The file on disk. Give this or `url`."""
     url: Url | None = None
+    """The address to download it from."""
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -24,23 +26,18 @@ class FileSource(ReadOptions, Source):
         return self
 
     def poll(self, series: str, web: Web, memo: Memo) -> Poll:
-        # Under other settings, such as another column, the same bytes are another series.
-        settings = digest(self.model_dump_json().encode())
-        name, reply = self._fetch(series, web, memo if memo.get("settings") == settings else {})
+        name, reply = self._fetch(series, web, memo)
         if reply is None:
             return Poll(None, memo)
         table = read_table(reply.body, name, self.model_copy(update={"series": series}))
-        return Poll(_download(table, name, reply.sha256), {**reply.memo, "settings": settings})
+        return Poll(_download(table, name, reply.sha256), reply.memo)
 
     def _fetch(self, series: str, web: Web, memo: Memo) -> tuple[str, Reply | None]:
         if self.path is None:
             url = self.url or ""
             name = unquote(PurePosixPath(urlsplit(url).path).name) or f"{series}.csv"
             return name, web.get(url, mirror_name=name, memo=memo)
-        body = read_bytes(self.path)
-        sha256 = digest(body)
-        unchanged = sha256 == memo.get("sha256")
-        return self.path.name, None if unchanged else Reply(body, sha256, {"sha256": sha256})
+        return self.path.name, if_changed(read_bytes(self.path), memo)
 
 
 def _download(table: Table, name: str, sha256: str) -> Download:

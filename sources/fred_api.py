@@ -68,9 +68,8 @@ class FredApi(Fred):  # type: ignore[misc]
             if not len(page) or page.get("count") != count or page.get("offset") != str(len(root)):
                 raise SourceError(f"FRED's reply is cut short: {len(root)} of {count} rows")
             root.extend(page)
-        if len({(row.get("date"), row.get("realtime_start"), row.text) for row in root}) < len(
-            root
-        ):
+        distinct = {(row.get("date"), row.get("realtime_start"), row.text) for row in root}
+        if len(distinct) < len(root):
             raise SourceError("a date appears more than once in FRED's reply")
         return root
 

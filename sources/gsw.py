@@ -1,14 +1,16 @@
 """The Federal Reserve Board's Gürkaynak-Sack-Wright Treasury yield curve."""
 
 import re
-from functools import partial
+
+import pandas as pd
 
 from sources.base import Memo, Poll
-from sources.parsing import csv_column
+from sources.parsing import csv_column, tidy
 from sources.publisher import Publisher, Url, poll_file
 from sources.web import Web
 
 FILE_NAME = "feds200628.csv"
+NOT_ESTIMATED = -999.99  # TAU2, before 1980.
 
 
 class Gsw(Publisher):
@@ -18,5 +20,10 @@ class Gsw(Publisher):
 
     def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
         column = self.column or re.sub(r"^DGS(\d+)$", lambda term: f"SVENY{term[1]:0>2}", code)
-        parse = partial(csv_column, column=column, date_headers=["Date"])
+
+        def parse(body: bytes) -> pd.Series:
+            values = csv_column(body, column, date_headers=["Date"])
+            estimated = values[values != NOT_ESTIMATED]
+            return tidy(estimated.index, estimated.tolist())
+
         return poll_file(web, self.url, FILE_NAME, memo, parse)

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import StringConstraints
 
 from sources.base import Download, Memo, Poll, Source
-from sources.web import Web, digest
+from sources.web import Web
 
 Url = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
 Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
@@ -20,10 +20,7 @@ class Publisher(Source):
     """The publisher's name for the series, where it differs from ours."""
 
     def poll(self, series: str, web: Web, memo: Memo) -> Poll:
-        # Under other settings, such as another column, the same bytes are another series.
-        settings = digest(f"{type(self).__name__} {self.model_dump_json()}".encode())
-        poll = self.fetch(self.id or series, web, memo if memo.get("settings") == settings else {})
-        return replace(poll, memo={**poll.memo, "settings": settings})
+        return self.fetch(self.id or series, web, memo)
 
     @abstractmethod
     def fetch(self, code: str, web: Web, memo: Memo) -> Poll:

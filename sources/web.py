@@ -29,6 +29,13 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def if_changed(body: bytes, memo: Memo, **validators: str) -> Reply | None:
+    sha256 = digest(body)
+    if sha256 == memo.get("sha256"):
+        return None
+    return Reply(body, sha256, {"sha256": sha256, **validators})
+
+
 class Web:
     """Safe to share between threads. `mirror` is a folder or a base URL.
 
@@ -77,10 +84,7 @@ class Web:
                 if answer.status != httpx.codes.OK:
                     raise SourceError(answer.summary)
                 body, validators = answer.body, self._validators(answer.headers, address)
-        sha256 = digest(body)
-        if sha256 == memo.get("sha256"):
-            return None
-        return Reply(body, sha256, {"sha256": sha256, **validators})
+        return if_changed(body, memo, **validators)
 
     def call(self, url: str) -> Answer:
         """Call an API that explains its refusals in the body. A mirror cannot stand in for it."""

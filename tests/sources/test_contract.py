@@ -112,12 +112,12 @@ def test_another_series_is_refused_by_name(name, poll_body):
 
 
 @every_publisher
-def test_id_gives_the_publishers_name_and_changing_it_rereads_the_same_bytes(name, poll_body):
+def test_id_gives_the_publishers_name(name, poll_body):
     body = CASES[name].render(VALUES, "THEIRS")
     poll = poll_body(make(name, id="THEIRS"), body)
     assert poll.download.values.tolist() == VALUES.tolist()
     with pytest.raises(SourceError, match="THEIRS"):
-        poll_body(make(name, id="OURS"), body, memo=poll.memo)
+        poll_body(make(name, id="OURS"), body)
 
 
 @every_publisher

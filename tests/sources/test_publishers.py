@@ -71,6 +71,11 @@ def test_the_column_follows_the_series_name_unless_given(poll_body, source, seri
     assert poll_body(source, body, series).download.values.tolist() == [1, 2, 3]
 
 
+def test_the_curves_mark_of_an_absent_parameter_is_not_a_value(poll_body):
+    body = layouts.gsw(layouts.series([-999.99, 2.5]), "TAU2")
+    assert poll_body(Gsw(), body, "TAU2").download.values.tolist() == [2.5]
+
+
 def test_ons_rows_are_the_finest_unless_others_are_asked_for(poll_body):
     body = layouts.ons(VALUES, "ECY2") + b'"2003 Q2","4"\n"2003 MAY","5"\n"2003 JUN",""\n'
 

@@ -2,9 +2,14 @@ import httpx
 import pytest
 from pydantic import ValidationError
 
+from monitor.clock import utc_now
+from monitor.config.load import parse
+from monitor.intake import Intake
 from sources.base import SourceError
 from sources.file import FileSource
 from sources.web import Web, digest
+from storage.archive import Cache
+from storage.store import Store
 
 TEXT = "date,a,b\n2024-02,2,4\n2024-01,1,3\n"
 
@@ -20,16 +25,30 @@ def web(tmp_path):
     return Web(mirror=str(tmp_path))
 
 
-def test_a_file_is_read_again_only_when_it_or_the_settings_change(path, web):
+def test_a_file_is_read_again_only_when_it_changes(path, web):
     source = FileSource(path=path, column="a")
     first = source.poll("X", web, {})
     assert list(first.download.values) == [1, 2]
     assert first.download.vintages is None
     assert source.poll("X", web, first.memo).download is None
-    other = FileSource(path=path, column="b").poll("X", web, first.memo)
-    assert list(other.download.values) == [3, 4]
     path.write_text(TEXT + "2024-03,5,6\n")
     assert list(source.poll("X", web, first.memo).download.values) == [1, 2, 5]
+
+
+def test_the_same_bytes_are_read_again_under_other_settings(path, web, tmp_path):
+    store = Store(tmp_path / "home")
+
+    def poll(column):
+        series = {"source": "file", "path": str(path), "column": column, "frequency": "monthly"}
+        config = parse({"series": {"X": series}}, tmp_path)
+        intake = Intake(config, store, web, utc_now, Cache())
+        fetched = intake.fetch("X")
+        intake.store([fetched])
+        return fetched.poll.download
+
+    assert list(poll("a").values) == [1, 2]
+    assert poll("a") is None
+    assert list(poll("b").values) == [3, 4]
 
 
 def test_unchanged_bytes_are_not_parsed(path, web):
