@@ -68,6 +68,15 @@ def annualise(log_percent: Floats) -> Floats:
     return 100 * np.expm1(4 * log_percent / 100)
 
 
+def published_growth(known: Known, series: str) -> dict[str, float]:
+    """By quarter's name (`2027Q1`), in annualised percent, inside one vintage."""
+    if series not in known.series:
+        return {}
+    quarters = known.series[series].to_period("Q")
+    before = quarters.reindex(quarters.index - 1).to_numpy()
+    return dict((100 * ((quarters / before) ** 4 - 1)).dropna().rename(str).items())
+
+
 def _place(slots: np.ndarray, values: Floats, size: int) -> Floats:
     """The mean of each slot. Holes are interpolated; the two ends stay blank."""
     inside = (slots >= 0) & (slots < size)

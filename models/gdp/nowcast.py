@@ -11,10 +11,9 @@ from pydantic import Field
 from models.base import Forecast, Known, Model, ModelError, News, Past, categorise, revised
 from models.gdp import blend
 from models.gdp.factor import Factors, estimate
-from models.gdp.grid import HISTORY_QUARTERS, Grid
+from models.gdp.grid import HISTORY_QUARTERS, Grid, published_growth
 from models.gdp.members import MEMBERS, REMAINDER, Members, Views
 from models.gdp.regression import Usual, log_change, observed
-from models.gdp.releases import published_growth
 
 RECORD_MONTHS = 120
 RECORD_DAY = 22

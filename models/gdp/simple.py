@@ -8,10 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from models.base import Forecast, Known, Model, Past, categorise
-from models.gdp.grid import Grid, annualise, quarter_means
+from models.gdp.grid import Grid, annualise, published_growth, quarter_means
 from models.gdp.months import extend, usable
 from models.gdp.regression import Floats, Shrinkage, Usual, lagged, log_change, observed, regress
-from models.gdp.releases import published_growth
 
 PAST_GROWTH = "past growth"
 EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from models.accuracy import rmse
 from models.base import Known
 from models.growth.target import GrowthModel
 from models.papers.history import Snapshot, awaiting
@@ -33,19 +34,11 @@ def errors(actual: Any, predicted: Any) -> dict[str, float]:
     actual = np.asarray(actual, float)
     misses = np.abs(actual - np.asarray(predicted, float))
     return {
-        "RMSE": float(np.sqrt(np.mean(misses**2))),
+        "RMSE": rmse(misses),
         "MAE": float(misses.mean()),
         "MSE": float(np.mean(misses**2)),
         "MAPE": float(np.mean(misses / np.abs(actual))),
     }
-
-
-def class_scores(actual: Any, predicted: Any) -> dict[str, float]:
-    """Each class's scores, weighted by how often it occurred."""
-    from sklearn.metrics import precision_recall_fscore_support
-
-    scores = precision_recall_fscore_support(actual, predicted, average="weighted", zero_division=0)
-    return dict(zip(("precision", "recall", "F1"), map(float, scores[:3]), strict=True))
 
 
 def side_by_side(

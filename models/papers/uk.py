@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.base import Known, ModelError, Past, categorise
+from models.accuracy import category_scores, class_scores, rmse
+from models.base import Known, ModelError, Past
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
 from models.growth.inputs import Input, by_period
@@ -18,7 +19,7 @@ from models.growth.sax import SaxVsm
 from models.growth.target import GrowthModel, windows
 from models.papers.downturns import downturns
 from models.papers.history import Snapshot, through
-from models.papers.protocol import class_scores, errors, rolling, run_all, side_by_side
+from models.papers.protocol import errors, rolling, run_all, side_by_side
 from models.papers.study import Study
 
 NAMES = {"ABMI": "GDP", "L2NC": "services", "L2KX": "manufacturing", "L2N8": "construction"}
@@ -107,10 +108,10 @@ def nowcasts(known: Known) -> Rows:
             {
                 "model": name,
                 "quarters": f"{actual.index[0]} to {actual.index[-1]}",
-                **class_scores(_classes(actual), _classes(calls)),
-                "F1, always growth": class_scores(_classes(actual), ["growth"] * len(actual))["F1"],
-                "RMSE": float(np.sqrt(((calls - actual) ** 2).mean())),
-                "RMSE, no change": float(np.sqrt((actual**2).mean())),
+                **category_scores(actual, calls),
+                "F1, always growth": _always_growth(actual)["F1"],
+                "RMSE": rmse(calls - actual),
+                "RMSE, no change": rmse(actual),
             }
         )
     return rows
@@ -120,18 +121,18 @@ def _second_month(quarter: pd.Period) -> pd.Period:
     return quarter.asfreq("M", how="end") - 1
 
 
-def _classes(growth: pd.Series) -> list[str]:
-    return [categorise(value, 0) for value in growth]
+def _always_growth(actual: pd.Series) -> dict[str, float]:
+    return category_scores(actual, np.ones(len(actual)))
 
 
 def _arima(id: str, known: Known) -> Rows:
     levels = by_period(known.series[id], "Q").loc["1997":]
     test = levels.index[-round(len(levels) * TEST_SHARE) :]
-    actual = _classes(levels.diff()[test])
+    actual = levels.diff()[test]
 
     def scores(growth: pd.Series) -> dict[str, float]:
         predicted = levels.shift()[test] * (1 + growth / 100)
-        return errors(levels[test], predicted) | class_scores(actual, _classes(growth))
+        return errors(levels[test], predicted) | category_scores(actual, growth)
 
     candidates = []
     for order in product(range(3), (1, 2), range(3)):
@@ -140,9 +141,7 @@ def _arima(id: str, known: Known) -> Rows:
             candidates.append(scores(rolling(model, known, test, refit_every=4)))
     protocol = min(candidates, key=lambda found: found["RMSE"])
     honest = scores(rolling(Arima(series=id, **SETTINGS), known, test))
-    naive = errors(levels[test], levels.shift()[test]) | class_scores(
-        actual, ["growth"] * len(test)
-    )
+    naive = errors(levels[test], levels.shift()[test]) | _always_growth(actual)
     paper = dict(zip(ARIMA_SCORES, REPORTED_ARIMA[id], strict=True))
     return side_by_side({"series": NAMES[id]}, paper, protocol, honest, naive)
 
@@ -172,13 +171,12 @@ def _sax(id: str, known: Known) -> Rows:
         tested = [_sax_scores(model, growth, p, held) for model in grid]
         earlier = growth.iloc[: -(held + p - 1)]
         checked = [_sax_scores(model, earlier, p, held // 2)["F1"] for model in grid]
-        actual = _classes(growth.rolling(p).sum().tail(held))
         rows += side_by_side(
             {"series": NAMES[id], "p": p},
-            {"F1": reported},
+            {"recall": np.nan, "precision": np.nan, "F1": reported},
             max(tested, key=lambda found: found["F1"]),
             tested[int(np.argmax(checked))],
-            class_scores(actual, ["growth"] * held),
+            _always_growth(growth.rolling(p).sum().tail(held)),
         )
     return rows
 

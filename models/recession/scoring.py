@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from models.accuracy import RESAMPLES
 from models.recession.model import within
 from models.shapley import Array
 
@@ -18,7 +19,6 @@ ALARM = 0.5
 SPLIT = pd.Period("2019-01")
 """From here on, everyone who designs a model knows how the curve's inversions turned out."""
 BLOCK_MONTHS = 24
-RESAMPLES = 2000
 BANDS = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
 
 

@@ -7,23 +7,58 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from models.base import Forecast
+from models.accuracy import PANDEMIC_YEAR, accuracy
 from models.gdp.nowcast import GdpNowcast
-from models.gdp.releases import FirstRelease, first_releases
-from models.gdp.scoring import NOWCAST, PANDEMIC_YEAR, Call, Scorecard, score
+from models.gdp.scoring import Call, before_release, by_days_to_release, coverage
 from models.gdp.simple import SimpleGdp
 from models.papers.study import Study
+from models.releases import FirstRelease, first_releases
 from monitor.backfill import History, fridays
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.calendar import Calendar
-from monitor.evaluation.errors import ERROR_NOTE, accuracy, against_outcomes, samples
+from monitor.evaluation.comparison import ERROR_NOTE, against_outcomes, samples
 from monitor.evaluation.result import Drawing, Result
 
 
 def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Result:
+    names, model = _chosen(backtest)
+    calendar = Calendar.of(backtest, model.series)
+    moments = _moments(backtest, names, calendar)
+    histories = backtest.run(dict.fromkeys(names, moments))
+    releases = first_releases(calendar, model.series, model.outcomes)
+    calls = {name: _calls(history) for name, history in histories.items()}
+    if not before_release(calls[names[0]], releases):
+        reasons = failure_notes(histories) or ["Widen --from and --to."]
+        raise UsageError(" ".join([f"`{names[0]}` forecast no quarter since published.", *reasons]))
+    tables = _scorecards(calls, releases, model.band, backtest.seed)
+    drawings: dict[str, Drawing] = {
+        heading: partial(_by_days, table) for heading, table in tables.items() if "RMSE" in table
+    }
+    notes = [
+        f"{len(moments)} Fridays, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
+        f"annualised percent. {calendar.outcome_note(model.series)}",
+        "Each row scores the last forecast made at least that many days before the release.",
+        timing_note(histories),
+        *_input_notes(histories[names[0]], model.index),
+        ERROR_NOTE,
+        *failure_notes(histories),
+    ]
+    if peer_table is not None:
+        actual = peers.outcomes(peer_table, releases)
+        for occasion, compared in peers.comparisons(peer_table, calls, releases).items():
+            for words, sample in samples(compared).items():
+                heading = occasion + words
+                tables[heading] = accuracy(sample, actual, band=model.band, seed=backtest.seed)
+                drawings[heading] = partial(against_outcomes, sample, actual, model.unit)
+        notes.append(peers.NOTE)
+    return Result("gdp", Study(f"{model.series}: the backtest", tables, tuple(notes)), drawings)
+
+
+def _chosen(backtest: Backtest) -> tuple[list[str], GdpNowcast | SimpleGdp]:
+    """The models to score, and the first of them, which the others are compared with."""
     config = backtest.config
     suitable = [name for name, entry in config.models.items() if entry.model.unit == "annualised"]
     headline = config.general.headline.gdp
@@ -34,36 +69,7 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
     for name in names:
         if getattr(config.models[name].model, "series", None) != model.series:
             raise UsageError(f"--model: `{name}` does not forecast {model.series}")
-    calendar = Calendar.of(backtest, model.series)
-    moments = _moments(backtest, names, calendar)
-    histories = backtest.run(dict.fromkeys(names, moments))
-    releases = first_releases(calendar, model.series)
-    first, *others = names
-    dated = [
-        (pd.Timestamp(f.as_of.date()), Forecast(f.target, f.value, measures=f.measures))
-        for f in histories[first].forecasts
-    ]
-    cards = score(dated, releases, {name: _calls(histories[name]) for name in others}, model.band)
-    if not cards:
-        reasons = failure_notes(histories) or ["Widen --from and --to."]
-        raise UsageError(" ".join([f"`{first}` forecast no quarter since published.", *reasons]))
-    if not any(f.target.startswith(PANDEMIC_YEAR) and f.target in releases for _, f in dated):
-        cards = cards[:1]
-    tables, drawings = _scorecards(cards, first)
-    notes = [
-        f"{len(moments)} Fridays, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
-        f"annualised percent. {calendar.outcome_note(model.series)}",
-        "Each row scores the last forecast made at least that many days before the release.",
-        timing_note(histories),
-        *_input_notes(histories[first], model.index),
-        ERROR_NOTE,
-        *failure_notes(histories),
-    ]
-    if peer_table is not None:
-        calls = {name: _calls(history) for name, history in histories.items()}
-        _add_peers(peer_table, calls, releases, tables, drawings)
-        notes.append(peers.NOTE)
-    return Result("gdp", Study(f"{model.series}: the backtest", tables, tuple(notes)), drawings)
+    return names, model
 
 
 def _moments(backtest: Backtest, names: Sequence[str], calendar: Calendar) -> list[datetime]:
@@ -81,7 +87,9 @@ def _moments(backtest: Backtest, names: Sequence[str], calendar: Calendar) -> li
 
 
 def _calls(history: History) -> list[Call]:
-    return [Call(pd.Timestamp(f.as_of.date()), f.target, f.value) for f in history.forecasts]
+    return [
+        Call(pd.Timestamp(f.as_of.date()), f.target, f.value, f.measures) for f in history.forecasts
+    ]
 
 
 def _input_notes(history: History, index: str | None) -> list[str]:
@@ -93,55 +101,24 @@ def _input_notes(history: History, index: str | None) -> list[str]:
 
 
 def _scorecards(
-    cards: Sequence[Scorecard], name: str
-) -> tuple[dict[str, pd.DataFrame], dict[str, Drawing]]:
-    tables: dict[str, pd.DataFrame] = {}
-    drawings: dict[str, Drawing] = {}
-    coverage = []
-    for card in cards:
-        sample = "with 2020" if card.with_2020 else "without 2020"
-        rows = [
-            {
-                "days to release": horizon.days_to_release,
-                "forecaster": name if row.forecaster == NOWCAST else row.forecaster,
-                "periods": row.quarters,
-                "RMSE": row.rmse,
-                "RMSE low": row.rmse_interval[0],
-                "RMSE high": row.rmse_interval[1],
-                "MAE": row.mae,
-                "category F1": row.category_f1,
-                "p": row.p_value,
-            }
-            for horizon in card.horizons
-            for row in horizon.accuracy
-        ]
-        if rows:
-            heading = f"By days to release, {sample}"
-            tables[heading] = pd.DataFrame(rows)
-            drawings[heading] = partial(_by_days, tables[heading])
-        spans = [
-            ("all", card.coverage),
-            *((str(h.days_to_release), h.coverage) for h in card.horizons),
-        ]
-        coverage += [(sample, d, c.forecasts, c.within50, c.within80) for d, c in spans if c]
-    if coverage:
-        columns = ["sample", "days to release", "forecasts", "in 50% range", "in 80% range"]
-        tables["Range coverage"] = pd.DataFrame(coverage, columns=columns)
-    return tables, drawings
-
-
-def _add_peers(
-    table: pd.DataFrame,
     calls: Mapping[str, Sequence[Call]],
     releases: Mapping[str, FirstRelease],
-    tables: dict[str, pd.DataFrame],
-    drawings: dict[str, Drawing],
-) -> None:
-    actual = peers.outcomes(table, releases)
-    for occasion, compared in peers.comparisons(table, calls, releases).items():
-        for words, sample in samples(compared).items():
-            tables[occasion + words] = accuracy(sample, actual)
-            drawings[occasion + words] = partial(against_outcomes, sample, actual, "annualised")
+    band: float,
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    ours = next(iter(calls.values()))
+    calm = {q: release for q, release in releases.items() if not q.startswith(PANDEMIC_YEAR)}
+    spans: dict[str, Mapping[str, FirstRelease]] = {f"without {PANDEMIC_YEAR}": calm}
+    if len(before_release(ours, releases)) > len(before_release(ours, calm)):
+        spans[f"with {PANDEMIC_YEAR}"] = releases
+    tables = {
+        f"By days to release, {words}": by_days_to_release(calls, sample, band=band, seed=seed)
+        for words, sample in spans.items()
+    }
+    covered = {words: coverage(ours, sample) for words, sample in spans.items()}
+    if covered := {words: table for words, table in covered.items() if len(table)}:
+        tables["Range coverage"] = pd.concat(covered, names=["sample"]).reset_index("sample")
+    return {heading: table for heading, table in tables.items() if len(table)}
 
 
 def _by_days(table: pd.DataFrame, figure: Figure) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.gdp.releases import FirstRelease
-from models.gdp.scoring import MAX_AGE_DAYS, Call
+from models.gdp.scoring import NAIVE_MEAN, Call, standing
+from models.releases import FirstRelease
 from monitor.errors import UsageError
 
 LARGEST_BYTES = 1_000_000
@@ -64,20 +64,15 @@ def comparisons(
     found = {}
     for occasion, days in occasions.items():
         ours = {
-            name: [_standing(made, quarter, day) for quarter, day in days.items()]
+            name: [c.value if (c := standing(made, q, day)) else None for q, day in days.items()]
             for name, made in calls.items()
         }
         theirs = {column: table[column] for column in table if column.endswith(ENDINGS[occasion])}
         naive = [n.mean if (n := releases[q].naive(day)) else None for q, day in days.items()]
-        columns = {**ours, **theirs, "mean of 40 quarters": naive}
+        columns = {**ours, **theirs, NAIVE_MEAN: naive}
         compared = pd.DataFrame(columns, table.index, dtype=float)
         if len(compared := compared.dropna(subset=compared.columns[0])):
             found[occasion] = compared
     if not found:
         raise UsageError("--peers has none of the backtest's quarters. Widen --from and --to.")
     return found
-
-
-def _standing(calls: Sequence[Call], quarter: str, day: pd.Timestamp) -> float | None:
-    made = [c for c in calls if c.target == quarter and 0 <= (day - c.day).days <= MAX_AGE_DAYS]
-    return made[-1].value if made else None

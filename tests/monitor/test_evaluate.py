@@ -129,6 +129,26 @@ def test_the_result_does_not_depend_on_the_number_of_processes(home):
     assert all(alone[heading].equals(shared[heading]) for heading in alone)
 
 
+@pytest.mark.parametrize("command", ["growth", "gdp --from 2014-01-01"])
+def test_the_seed_moves_the_bootstrap_and_not_the_score(home, command):
+    first, second = (
+        next(iter(evaluate(home, *command.split(), "--model", "own_past", "--seed", n)[0].values()))
+        for n in (1, 2)
+    )
+    assert first["RMSE"].equals(second["RMSE"])
+    assert not first["RMSE low"].equals(second["RMSE low"])
+
+
+def test_categories_are_judged_by_one_band_throughout_a_table(home, tmp_path):
+    wide = 'wide = { kind = "simple_gdp", index = "absent", band = 99 }'
+    (config := tmp_path / "config.toml").write_text(CONFIG + wide)
+    tables, _ = evaluate(
+        home, "growth", "--model", "own_past", "--model", "wide", "--config", config
+    )
+    scores = tables["GDPC1, annualised: 1 ahead"].set_index("forecaster")["category F1"]
+    assert scores["wide"] == scores["own_past"] < 1
+
+
 def test_gdp_is_scored_against_first_releases_beside_peers(home, tmp_path):
     first = vintages()[1].iloc[1:]
     peers = pd.DataFrame({"sharp_final": first + 0.25, "blunt_mid": first - 2.0})

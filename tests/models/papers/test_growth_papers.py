@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from models.accuracy import class_scores
 from models.base import Known, ModelError
 from models.growth.inputs import by_period
 from models.growth.monthly import MonthlyNowcast
@@ -11,7 +12,7 @@ from models.papers import us as us_paper
 from models.papers import uzbekistan as uzbekistan_paper
 from models.papers.downturns import downturns
 from models.papers.history import Snapshot, awaiting
-from models.papers.protocol import class_scores, rolling
+from models.papers.protocol import rolling
 
 
 def test_a_downturn_runs_from_the_peak_to_its_recovery():

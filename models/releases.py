@@ -1,0 +1,54 @@
+"""Growth as it was first printed, and what a naive forecaster would have said before."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from models.base import Known, Past
+
+NAIVE_YEARS = 10
+
+
+@dataclass(frozen=True)
+class Naive:
+    """From the vintage of `day`: mean growth over ten years, and the last period's."""
+
+    day: pd.Timestamp
+    last_period: str
+    mean: float
+    last: float
+
+
+@dataclass(frozen=True)
+class FirstRelease:
+    day: pd.Timestamp
+    growth: float
+    earlier: tuple[Naive, ...] = field(repr=False)
+    """One for each earlier vintage, oldest first. Never empty."""
+
+    def naive(self, day: pd.Timestamp) -> Naive | None:
+        return next((naive for naive in reversed(self.earlier) if naive.day <= day), None)
+
+
+def first_releases(
+    past: Past, series: str, outcomes: Callable[[Known], Mapping[str, float]]
+) -> dict[str, FirstRelease]:
+    """By period, for each that was the newest in a vintage after the oldest.
+
+    Any other period may already have been revised when it was first seen.
+    """
+    releases: dict[str, FirstRelease] = {}
+    earlier: list[Naive] = []
+    newest = ""
+    for day in past.vintage_days(series):
+        known = past.as_of(day)
+        if len(known.series.get(series, ())) < 2 or (growth := pd.Series(outcomes(known))).empty:
+            continue
+        period, last = growth.index[-1], float(growth.iloc[-1])
+        if earlier and period > newest:
+            releases[period] = FirstRelease(day, last, tuple(earlier))
+        newest = max(newest, period)
+        recent = growth.tail(NAIVE_YEARS * (4 if "Q" in period else 1))
+        earlier.append(Naive(day, period, float(recent.mean()), last))
+    return releases
