@@ -20,6 +20,7 @@ class Ads(Publisher):
     url: Url = (
         f"https://www.philadelphiafed.org/-/media/FRBP/Assets/Surveys-And-Data/ads/{FILE_NAME}"
     )
+    """The workbook's address."""
 
     def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
         return poll_file(web, self.url, FILE_NAME, memo, self._parse)

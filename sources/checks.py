@@ -4,6 +4,7 @@ Only shared history is compared, and by medians. So a new value of any size gets
 does the correction of a few old ones.
 """
 
+import numpy as np
 import pandas as pd
 
 FEW_PERIODS = 3
@@ -27,8 +28,12 @@ def suspect(old: pd.Series, new: pd.Series) -> str | None:
         return None
     if new.empty:
         return "it holds no values"
-    shared = old.index.intersection(new.index)
-    return _cut_short(old, new) or _history_gone(old, new) or _unlike(old[shared], new[shared])
+    _, in_old, in_new = np.intersect1d(old.index, new.index, return_indices=True)
+    return (
+        _cut_short(old, new)
+        or _history_gone(old, new, lost=np.delete(old.index.to_numpy(), in_old))
+        or _unlike(old.to_numpy()[in_old], new.to_numpy()[in_new])
+    )
 
 
 def _cut_short(old: pd.Series, new: pd.Series) -> str | None:
@@ -40,21 +45,22 @@ def _cut_short(old: pd.Series, new: pd.Series) -> str | None:
     )
 
 
-def _history_gone(old: pd.Series, new: pd.Series) -> str | None:
+def _history_gone(old: pd.Series, new: pd.Series, lost: np.ndarray) -> str | None:
     """A rolling window loses early periods too, but keeps its length and has no holes."""
-    lost = old.index.difference(new.index)
     shrunk = len(old) - len(new) > max(FEW_PERIODS, MAX_SHRINKAGE * len(old))
-    holed = (lost > new.index[0]).sum() > max(FEW_PERIODS, MAX_HOLES * len(old))
+    holed = (lost > new.index.to_numpy()[0]).sum() > max(FEW_PERIODS, MAX_HOLES * len(old))
     if shrunk or holed:
         return f"much of its history is gone: {len(lost):,} of the {len(old):,} periods held"
     return None
 
 
-def _unlike(old: pd.Series, new: pd.Series) -> str | None:
-    ratios = (new / old)[(old != 0) & (new != 0)].abs()
+def _unlike(old: np.ndarray, new: np.ndarray) -> str | None:
+    """Takes the values of the periods that both have."""
+    nonzero = (old != 0) & (new != 0)
+    ratios = np.abs(new[nonzero] / old[nonzero])
     if len(ratios) < FEW_PERIODS:
         return None
-    scale = ratios.median()
+    scale = np.median(ratios)
     factor = max(scale, 1 / scale)
     if factor >= UNIT_CHANGE:
         return (
@@ -62,8 +68,8 @@ def _unlike(old: pd.Series, new: pd.Series) -> str | None:
             f"{'larger' if scale > 1 else 'smaller'}: a change of unit, or another series"
         )
     # The floor keeps a nearly constant series from making every revision look large.
-    variation = max((old - old.median()).abs().mean(), 0.05 * old.abs().median())
-    misfit = (new / scale - old).abs().median() / variation
+    variation = max(np.abs(old - np.median(old)).mean(), 0.05 * np.median(np.abs(old)))
+    misfit = np.median(np.abs(new / scale - old)) / variation
     limit = MAX_MISFIT if factor <= BASE_CHANGE else MAX_MISFIT_WHEN_RESCALED
     if len(old) >= MIN_PERIODS_TO_IDENTIFY and misfit > limit:
         return "it looks like another series: its history does not follow the one held"

@@ -13,6 +13,7 @@ FILE_NAME = "nfci-data-series-csv.csv"
 class ChicagoFed(Publisher):
     # The file at www.chicagofed.org still downloads but is no longer updated.
     url: Url = f"https://api.data.chicagofed.org/NFCI/{FILE_NAME}"
+    """The CSV file's address."""
     column: str | None = None
     """By default the series' own name, such as NFCI or ANFCI."""
 

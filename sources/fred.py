@@ -19,7 +19,9 @@ FRED_TIME_ZONE = ZoneInfo("America/Chicago")
 
 class Fred(Publisher):
     url: Url = "https://fred.stlouisfed.org/graph/fredgraph.csv"
+    """The CSV download, used without a key."""
     api_url: Url = "https://api.stlouisfed.org/fred"
+    """The API, used with `FRED_API_KEY`."""
     vintages: bool | None = None
     """Whether a key also loads ALFRED's vintages. By default: for monthly and slower series."""
 

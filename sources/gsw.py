@@ -15,6 +15,7 @@ NOT_ESTIMATED = -999.99  # TAU2, before 1980.
 
 class Gsw(Publisher):
     url: Url = f"https://www.federalreserve.gov/data/yield-curve-tables/{FILE_NAME}"
+    """The CSV file's address."""
     column: str | None = None
     """By default the series' own name; for DGS1 to DGS30, the zero-coupon yield of that term."""
 

@@ -44,7 +44,9 @@ class _Search(BaseModel):
 
 class Ons(Publisher):
     url: Url = "https://www.ons.gov.uk/generator"
+    """The address that makes a series' CSV file."""
     search_url: Url = "https://api.beta.ons.gov.uk/v1/search"
+    """Where unknown `paths` are looked up."""
     paths: tuple[Annotated[str, StringConstraints(pattern=r"^/\S+$")], ...] = ()
     """One for each data set that carries the series. By default known, or else searched for."""
     periods: Periods | None = None

@@ -49,7 +49,9 @@ _REPLY: TypeAdapter[_Page | tuple[_Header]] = TypeAdapter(_Page | tuple[_Header]
 
 class WorldBank(Publisher):
     country: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]{2,3}$", to_upper=True)]
+    """A two- or three-letter code, such as UZB."""
     url: Url = "https://api.worldbank.org/v2"
+    """The API's address."""
     database: PositiveInt = 2
     """The API's `source`; 2 is the World Development Indicators."""
 
