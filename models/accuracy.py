@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.base import categorise
-from models.shapley import Array
+from models.base import Floats, categorise
 
 PANDEMIC_YEAR = "2020"
 RESAMPLES = 2000
@@ -48,13 +47,13 @@ def rmse(errors: Any) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
-def bootstrap_rmse(errors: Array, seed: int) -> tuple[float, float]:
+def bootstrap_rmse(errors: Floats, seed: int) -> tuple[float, float]:
     draws = np.random.default_rng(seed).choice(errors, (RESAMPLES, len(errors)))
     low, high = np.quantile(np.sqrt((draws**2).mean(axis=1)), [0.05, 0.95])
     return float(low), float(high)
 
 
-def diebold_mariano(ours: Array, theirs: Array, steps: int = 1) -> float | None:
+def diebold_mariano(ours: Floats, theirs: Floats, steps: int = 1) -> float | None:
     """The two-sided p-value, for errors in time order of forecasts made `steps` releases ahead.
 
     This is Harvey, Leybourne and Newbold's small-sample form, which for one step is the paired

@@ -7,9 +7,12 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, ClassVar, Literal, Protocol
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+Floats = NDArray[np.float64]
 Category = Literal["growth", "constant", "fall"]
 Cause = Literal["new_data", "revision"]
 
@@ -107,6 +110,7 @@ class Model(Settings):
     """Whether refits belong in the worker process."""
 
     refit: Literal["monthly", "quarterly", "yearly"] = "quarterly"
+    """How often it is fitted again: monthly, quarterly or yearly."""
 
     @property
     @abstractmethod

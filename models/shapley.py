@@ -7,13 +7,14 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Predict = Callable[[Array], Array]
+from models.base import Floats
+
+Predict = Callable[[Floats], Floats]
 
 FEW_INPUTS = 6
 
 
-def shap_values(predict: Predict, background: Array, rows: Array) -> tuple[float, Array]:
+def shap_values(predict: Predict, background: Floats, rows: Floats) -> tuple[float, Floats]:
     """The mean prediction over `background`, and each row's SHAP values, which add up to the rest.
 
     These are `KernelExplainer`'s values with the full background: exact up to 11 inputs, sampled
@@ -25,7 +26,7 @@ def shap_values(predict: Predict, background: Array, rows: Array) -> tuple[float
     return float(np.mean(predict(background))), values
 
 
-def split_change(predict: Predict, before: Array, after: Array) -> Array:
+def split_change(predict: Predict, before: Floats, after: Floats) -> Floats:
     """Each input's Shapley share of the change in prediction, from each row to its pair."""
     moved = before != after
     if not moved.any():
@@ -33,17 +34,17 @@ def split_change(predict: Predict, before: Array, after: Array) -> Array:
     return np.where(moved, _shapley(predict, before[:, None, :], after), 0.0)
 
 
-def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
+def _shapley(predict: Predict, references: Floats, rows: Floats) -> Floats:
     width = rows.shape[1]
 
-    def mean(kept: NDArray[np.bool_]) -> Array:
+    def mean(kept: NDArray[np.bool_]) -> Floats:
         if kept.all():
             return predict(rows)
         mixed = np.where(kept, rows[:, None, :], references) if kept.any() else references
         means = predict(mixed.reshape(-1, width)).reshape(len(mixed), -1).mean(axis=1)
         return np.broadcast_to(means, len(rows))
 
-    def worth(coalitions: Array) -> Array:
+    def worth(coalitions: Floats) -> Floats:
         return np.array([mean(kept) for kept in coalitions.astype(bool)])
 
     if width > FEW_INPUTS:
@@ -53,7 +54,7 @@ def _shapley(predict: Predict, references: Array, rows: Array) -> Array:
 
 
 @cache
-def _weights(width: int) -> tuple[Array, Array]:
+def _weights(width: int) -> tuple[Floats, Floats]:
     """Every coalition, and its weight in each input's value.
 
     The explainer is linear in the coalitions' worths, so one call, with an output for each
@@ -65,7 +66,7 @@ def _weights(width: int) -> tuple[Array, Array]:
     )
 
 
-def _explain(worth: Predict, width: int) -> Array:
+def _explain(worth: Predict, width: int) -> Floats:
     import shap
 
     explainer = shap.KernelExplainer(worth, np.zeros((1, width)))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.base import Floats
 from models.gdp.members import MEMBERS
-from models.gdp.regression import Floats, Usual
+from models.gdp.regression import Usual
 
 MIN_ERRORS = 12
 BANDWIDTH_MONTHS = 0.8

@@ -7,11 +7,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from models.base import ModelError, Settings
+from models.base import Floats, ModelError, Settings
 from models.gdp.grid import quarter_means
 from models.gdp.months import Months
 from models.gdp.regression import (
-    Floats,
     Shrinkage,
     Usual,
     compound,

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models.base import ModelError
+from models.base import Floats, ModelError
 from models.gdp.grid import HISTORY_QUARTERS, annualise
-from models.gdp.regression import Floats, Shrinkage, Usual, observed, regress
+from models.gdp.regression import Shrinkage, Usual, observed, regress
 
 MAX_ITERATIONS = 300
 TOLERANCE = 1e-5

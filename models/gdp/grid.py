@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models.base import Known, ModelError
-from models.gdp.regression import Floats
+from models.base import Floats, Known, ModelError
 
 HISTORY_QUARTERS = 120
 MIN_QUARTERS = 12

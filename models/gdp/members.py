@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import Known, ModelError, Settings
+from models.base import Floats, Known, ModelError, Settings
 from models.gdp import bridge, simple
 from models.gdp.factor import Factors
 from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, Grid, annualise
 from models.gdp.months import Months, complete, usable
-from models.gdp.regression import Floats, log_change, observed
+from models.gdp.regression import log_change, observed
 
 MEMBERS = {
     "bridge": "component bridge",
@@ -44,6 +44,7 @@ class Views:
 
 class Members(Settings):
     series: str = "GDPC1"
+    """Real GDP, in quarterly levels."""
     index: str | None = None
     """A business conditions index, such as ADS, for the simple member."""
     indicators: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -53,6 +54,7 @@ class Members(Settings):
     factor: tuple[str, ...] = ()
     """The indicators in the factor model."""
     components: dict[str, bridge.Component] = Field(default_factory=dict)
+    """The parts of GDP, by name: each a `series`, a `role` and its monthly `sources`."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from models.base import Floats
 from models.gdp.regression import (
-    Floats,
     Shrinkage,
     Usual,
     compound,

@@ -33,6 +33,7 @@ class GdpNowcast(Members, Model):
     slow: ClassVar[bool] = True
 
     band: float = Field(default=0.5, ge=0)
+    """Growth within this many points of zero is `constant`."""
 
     @property
     def unit(self) -> str:

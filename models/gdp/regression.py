@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from models.base import Floats
 
 OUTLIER_SIGMAS = 4.0
 _SIGMAS_PER_MAD = 1.4826

@@ -7,10 +7,10 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from models.base import Forecast, Known, Model, Past, categorise
+from models.base import Floats, Forecast, Known, Model, Past, categorise
 from models.gdp.grid import Grid, annualise, published_growth, quarter_means
 from models.gdp.months import extend, usable
-from models.gdp.regression import Floats, Shrinkage, Usual, lagged, log_change, observed, regress
+from models.gdp.regression import Shrinkage, Usual, lagged, log_change, observed, regress
 
 PAST_GROWTH = "past growth"
 EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)
@@ -51,8 +51,11 @@ class SimpleGdp(Model):
     quantity: ClassVar[Literal["probability", "growth"]] = "growth"
 
     series: str = "GDPC1"
+    """Real GDP, in quarterly levels."""
     index: str = "ADS"
+    """A business conditions index."""
     band: float = Field(default=0.5, ge=0)
+    """Growth within this many points of zero is `constant`."""
 
     @property
     def reads(self) -> tuple[str, ...]:

@@ -31,9 +31,13 @@ class Arima(GrowthModel):
     """Ranks every order by conditional least squares, then fits the best few exactly."""
 
     horizon: int = Field(4, ge=1, le=20)
+    """How many periods to forecast."""
     max_p: Terms = 3
+    """The most autoregressive terms to try."""
     max_q: Terms = 3
+    """The most moving-average terms to try."""
     order: tuple[Terms, Annotated[int, Field(ge=1, le=2)], Terms] | None = None
+    """`[p, d, q]`, in place of the search."""
 
     def fit(self, past: Past) -> ArimaFit:
         growth = self.trainable(self.growth(past.as_of(past.day)))

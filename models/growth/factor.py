@@ -26,6 +26,7 @@ class FactorFit:
 
 class DynamicFactor(InputModel):
     factors: int = Field(1, ge=1, le=5)
+    """How many common factors. It needs more inputs than this."""
 
     def fit(self, past: Past) -> FactorFit:
         known = past.as_of(past.day)

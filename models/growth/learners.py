@@ -85,12 +85,19 @@ class Trained:
 
 class Learner(Settings):
     estimator: Estimator = "ridge"
+    """ols, lasso, ridge, elastic_net, random_forest, boosting, xgboost, svr or neural_network."""
     parameters: dict[str, Parameter] = Field(default_factory=dict)
+    """Fixed values, by their scikit-learn or XGBoost names."""
     select: bool = False
+    """Whether to drop inputs by recursive feature elimination."""
     search: bool = True
+    """Whether to tune the parameters in `grid`."""
     grid: dict[str, list[Parameter]] | None = None
+    """The values to try for each parameter. By default, a few that suit the estimator."""
     folds: int = Field(3, ge=2, le=20)
+    """Time-ordered splits for selection and search."""
     seed: int = Field(0, ge=0, lt=2**32)
+    """For the estimators that draw random numbers."""
 
     def train(self, rows: pd.DataFrame, target: pd.Series, splits: Any = None) -> Trained:
         """Select, tune and fit. The splits are in time order unless a splitter is given."""

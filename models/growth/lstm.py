@@ -37,11 +37,17 @@ class Lstm(GrowthModel):
     slow: ClassVar[bool] = True
 
     horizon: int = Field(4, ge=1, le=20)
+    """How many periods to forecast."""
     windows: tuple[Annotated[int, Field(ge=1, le=40)], ...] = Field((2, 4, 8), min_length=1)
+    """Numbers of past periods to read. Validation chooses one."""
     units: int = Field(8, ge=1, le=256)
+    """Cells in its one layer."""
     epochs: int = Field(100, ge=1, le=10_000)
+    """Training steps, each on the whole sample."""
     learning_rate: float = Field(0.01, gt=0, le=1)
+    """Adam's step size."""
     seed: int = Field(0, ge=0, lt=2**31)
+    """Sets the starting weights."""
 
     def fit(self, past: Past) -> Network:
         growth = self.trainable(self.growth(past.as_of(past.day)))
@@ -63,6 +69,8 @@ class Lstm(GrowthModel):
     def train(self, runs: np.ndarray) -> Network:
         """Learn the last column from those before it; the last rows choose the window."""
         self.require_history(len(runs))
+        if len(self.windows) == 1:
+            return self._trained(runs, self.windows[0])
         split = round(len(runs) * (1 - VALIDATION_SHARE))
 
         def error(window: int) -> float:

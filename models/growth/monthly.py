@@ -42,7 +42,9 @@ class MonthlyNowcast(GrowthModel):
     """Completes the period's months by autoregression, and compares its mean with the last one."""
 
     indicator: str = Field(min_length=1)
+    """A monthly estimate of the target, in levels."""
     lags: int = Field(3, ge=0, le=12)
+    """Terms in the autoregression that completes its missing months."""
 
     @property
     def reads(self) -> tuple[str, ...]:

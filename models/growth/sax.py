@@ -55,10 +55,15 @@ class SaxVsm(GrowthModel):
     band: float = Field(0.0, ge=0)
     """The method cannot see how rare a class is, so a thin `constant` class wins nearly always."""
     horizon: int = Field(4, ge=1, le=20)
+    """How many periods to forecast."""
     length: int = Field(6, ge=2, le=40)
+    """How many of the latest levels are classified."""
     window: int = Field(4, ge=2)
+    """How many levels make one word."""
     word: int = Field(4, ge=1)
+    """Letters in a word."""
     alphabet: int = Field(4, ge=2, le=26)
+    """How many different letters there are."""
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:

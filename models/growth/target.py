@@ -23,12 +23,19 @@ class GrowthModel(Model):
     quantity: ClassVar[Literal["probability", "growth"]] = "growth"
 
     series: str = Field(min_length=1)
+    """The series whose growth is forecast."""
     frequency: Literal["quarterly", "annual"] = "quarterly"
+    """The target's: quarterly or annual."""
     given_as: Literal["level", "growth", "annualised_growth"] = "level"
+    """The target holds a `level`, or a percentage: `growth` or `annualised_growth`."""
     annualised: bool = True
+    """False shows growth quarter on quarter, and divides the default `band` by four."""
     band: float = Field(0.5, ge=0)
+    """Growth within this many points of zero is `constant`."""
     since: int | None = Field(None, ge=1700, le=2200)
+    """The first year to fit on."""
     outlier_limit: float = Field(6.0, ge=0)
+    """A fit skips growth over this many interquartile ranges from the median; 0 keeps all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -136,6 +143,7 @@ class InputModel(GrowthModel):
     """A growth model that reads other series too."""
 
     inputs: tuple[Input, ...] = Field(min_length=1, max_length=100)
+    """Series ids, or tables of `series`, `transform` and `lag`."""
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:

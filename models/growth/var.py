@@ -26,10 +26,15 @@ class VarFit:
 
 class Var(InputModel):
     horizon: int = Field(4, ge=1, le=20)
+    """How many periods to forecast."""
     granger: float = Field(0.05, gt=0, le=1)
+    """Keep the inputs that Granger-cause the target at this level; 1 keeps all."""
     difference: bool = True
+    """Whether to difference a column in which the Dickey-Fuller test leaves a unit root."""
     criterion: Literal["aic", "bic"] = "bic"
+    """What chooses the number of lags: aic or bic."""
     max_lags: int = Field(4, ge=1, le=12)
+    """The most lags to try."""
 
     def fit(self, past: Past) -> VarFit:
         frame = self._frame(past.as_of(past.day)).apply(self.trainable)

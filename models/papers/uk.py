@@ -28,6 +28,15 @@ SERIES = (*NAMES, *MONTHLY)
 PAPER_DAY = pd.Timestamp("2021-02-28")
 TEST_SHARE = 0.3
 SETTINGS: dict[str, Any] = {"annualised": False, "band": 0, "since": 1997}
+NOWCASTS: dict[str, tuple[GrowthModel, str, int]] = {
+    "monthly nowcast": (MonthlyNowcast(series="ABMI", indicator="ECY2", **SETTINGS), "1998Q1", 1),
+    "dynamic factor": (
+        DynamicFactor(series="ABMI", inputs=tuple(Input(series=s) for s in MONTHLY), **SETTINGS),
+        "2001Q1",
+        4,
+    ),
+}
+"""Each model, the first quarter that it is scored on, and the quarters between refits."""
 ARIMA_SCORES = ("RMSE", "MAPE", "recall", "precision", "F1")
 REPORTED_ARIMA = {
     "ABMI": (27202.4208, 0.0227, 0.8889, 0.7901, 0.8366),
@@ -70,7 +79,7 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], No
     now.require(*SERIES)
     then = through(past.as_of(min(PAPER_DAY, past.day)), pd.Period("2020Q4"))
     then.require(*NAMES)
-    tasks: dict[str, Callable[[], Rows]] = {"nowcasts": partial(nowcasts, now)}
+    tasks: dict[str, Callable[[], Rows]] = {name: partial(nowcast, name, now) for name in NOWCASTS}
     for id, name in NAMES.items():
         tasks[f"ARIMA {name}"] = partial(_arima, id, then)
         tasks[f"SAX-VSM {name}"] = partial(_sax, id, then)
@@ -82,7 +91,9 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], No
         for method in ("ARIMA", "SAX-VSM")
     }
     tables["ARIMA's growth for the next four quarters, %"] = _outlook(then)
-    tables["Growth or fall from monthly GDP"] = pd.DataFrame(results["nowcasts"])
+    tables["Growth or fall from monthly GDP"] = pd.DataFrame(
+        [row for name in NOWCASTS for row in results[name]]
+    )
     past_falls = downturns(by_period(then.series["ABMI"], "Q"))
     if len(past_falls):
         past_falls.insert(2, "paper %", past_falls["trough"].str[:4].map(REPORTED_DEPTHS))
@@ -90,31 +101,19 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], No
     return Study("UK growth and fall", tables, NOTES)
 
 
-def nowcasts(known: Known) -> Rows:
-    monthly = MonthlyNowcast(series="ABMI", indicator="ECY2", **SETTINGS)
-    factor = DynamicFactor(
-        series="ABMI", inputs=tuple(Input(series=s) for s in MONTHLY), **SETTINGS
-    )
-    growth = monthly.shown(monthly.growth(known))
-    runs: tuple[tuple[str, GrowthModel, str, int], ...] = (
-        ("monthly nowcast", monthly, "1998Q1", 1),
-        ("dynamic factor", factor, "2001Q1", 4),
-    )
-    rows = []
-    for name, model, first, refit in runs:
-        actual = growth.loc[first:"2023Q4"].dropna()
-        calls = rolling(model, known, actual.index, refit_every=refit, inputs_through=_second_month)
-        rows.append(
-            {
-                "model": name,
-                "quarters": f"{actual.index[0]} to {actual.index[-1]}",
-                **category_scores(actual, calls),
-                "F1, always growth": _always_growth(actual)["F1"],
-                "RMSE": rmse(calls - actual),
-                "RMSE, no change": rmse(actual),
-            }
-        )
-    return rows
+def nowcast(name: str, known: Known) -> Rows:
+    model, first, refit = NOWCASTS[name]
+    actual = model.shown(model.growth(known)).loc[first:"2023Q4"].dropna()
+    calls = rolling(model, known, actual.index, refit_every=refit, inputs_through=_second_month)
+    row = {
+        "model": name,
+        "quarters": f"{actual.index[0]} to {actual.index[-1]}",
+        **category_scores(actual, calls),
+        "F1, always growth": _always_growth(actual)["F1"],
+        "RMSE": rmse(calls - actual),
+        "RMSE, no change": rmse(actual),
+    }
+    return [row]
 
 
 def _second_month(quarter: pd.Period) -> pd.Period:

@@ -7,10 +7,9 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import ModelError
+from models.base import Floats, ModelError
 from models.recession.model import LEAST_MONTHS, Classifier
 from models.recession.probit import Curve, fit_curve
-from models.shapley import Array
 
 BLOCK_MONTHS = 120
 
@@ -18,9 +17,9 @@ BLOCK_MONTHS = 120
 @dataclass(frozen=True)
 class Mixture:
     curves: list[Curve]
-    weights: Array
+    weights: Floats
 
-    def __call__(self, rows: Array) -> Array:
+    def __call__(self, rows: Floats) -> Floats:
         return np.asarray(self.weights @ [curve(rows) for curve in self.curves])
 
 
@@ -40,7 +39,7 @@ class ProbitAverage(Classifier):
             raise ValueError(f"{', '.join(sorted(odd))} must be in both `inputs` and `members`")
         return self
 
-    def estimate(self, sample: Array, labels: Array) -> Mixture:
+    def estimate(self, sample: Floats, labels: Floats) -> Mixture:
         # A trace of error leaves the weights equal until there is an error to learn from.
         errors = np.full(len(self.members), 1e-9)
         for start in range(LEAST_MONTHS + self.horizon_months, len(sample), BLOCK_MONTHS):
@@ -51,7 +50,7 @@ class ProbitAverage(Classifier):
                 errors += [((curve(sample[block]) - labels[block]) ** 2).sum() for curve in curves]
         return Mixture(self._curves(sample, labels), (1 / errors) / (1 / errors).sum())
 
-    def _curves(self, sample: Array, labels: Array) -> list[Curve]:
+    def _curves(self, sample: Floats, labels: Floats) -> list[Curve]:
         """Each member's curve, with a slope of zero on the inputs that it does not read."""
         curves = []
         for member in self.members:

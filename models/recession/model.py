@@ -12,8 +12,19 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, StringConstraints
 
-from models.base import Cause, Forecast, Known, Model, ModelError, News, Past, Reading, Settings
-from models.shapley import Array, Predict, shap_values, split_change
+from models.base import (
+    Cause,
+    Floats,
+    Forecast,
+    Known,
+    Model,
+    ModelError,
+    News,
+    Past,
+    Reading,
+    Settings,
+)
+from models.shapley import Predict, shap_values, split_change
 
 Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
 LEAST_MONTHS = 60
@@ -64,14 +75,16 @@ class Classifier(RecessionModel):
 
     refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
     inputs: dict[str, Input] = Field(min_length=1, max_length=11)
+    """By name: each a `series`, read as its `mean_of_last` values or its `month_so_far`."""
     label_wait_months: int = Field(12, ge=0)
     """How long after its horizon a month's label is trusted: the NBER dates turns late."""
     train_from: Month = "1973-01"
+    """The first month to train on."""
     leave_out: tuple[tuple[Month, Month], ...] = ()
     """Spans of months kept out of training."""
 
     @abstractmethod
-    def estimate(self, sample: Array, labels: Array) -> Predict:
+    def estimate(self, sample: Floats, labels: Floats) -> Predict:
         """Fit a picklable function from rows to probabilities, or raise `ModelError`."""
 
     @property
@@ -138,7 +151,7 @@ class Classifier(RecessionModel):
             forecasts.append([replace(forecast, readings=readings, notes=forecast.notes + notes)])
         return forecasts
 
-    def _explained(self, fit: Fit, rows: Array) -> list[Forecast]:
+    def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:
         values = fit.predict(rows).tolist()
         try:
             base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
@@ -158,7 +171,7 @@ class Classifier(RecessionModel):
         old, new = rows[:-1], rows[1:]
         revised = np.array([self._reread(a, b) for a, b in pairwise(knowns)])
         try:
-            steps: dict[Cause, Array] = {
+            steps: dict[Cause, Floats] = {
                 "new_data": split_change(fit.predict, revised, new),
                 "revision": split_change(fit.predict, old, revised),
             }
@@ -176,7 +189,7 @@ class Classifier(RecessionModel):
             for n in range(len(new))
         ]
 
-    def _rows(self, knowns: Sequence[Known]) -> Array:
+    def _rows(self, knowns: Sequence[Known]) -> Floats:
         for known in knowns:
             known.require(*self.reads[:-1])
         return np.array(

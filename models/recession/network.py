@@ -7,9 +7,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from models.base import ModelError
+from models.base import Floats, ModelError
 from models.recession.model import Classifier
-from models.shapley import Array
 
 ITERATIONS = 5000
 
@@ -18,7 +17,7 @@ ITERATIONS = 5000
 class Trained:
     pipeline: Any
 
-    def __call__(self, rows: Array) -> Array:
+    def __call__(self, rows: Floats) -> Floats:
         return np.asarray(self.pipeline.predict_proba(rows)[:, 1])
 
 
@@ -27,9 +26,11 @@ class Network(Classifier):
 
     refit: Literal["monthly", "quarterly", "yearly"] = "yearly"
     layers: tuple[int, ...] = (9, 5)
+    """The number of units in each hidden layer."""
     alpha: float = Field(3.0, gt=0)
     """The weight penalty."""
     seed: int = 0
+    """Sets the starting weights."""
 
     def untrained(self) -> Any:
         from sklearn.neural_network import MLPClassifier
@@ -45,7 +46,7 @@ class Network(Classifier):
         )
         return make_pipeline(StandardScaler(), network)
 
-    def estimate(self, sample: Array, labels: Array) -> Trained:
+    def estimate(self, sample: Floats, labels: Floats) -> Trained:
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="error", category=ConvergenceWarning):

@@ -6,33 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from models.base import ModelError
+from models.base import Floats, ModelError
 from models.recession.model import Classifier
-from models.shapley import Array
 
 
 @dataclass(frozen=True)
 class Curve:
     intercept: float
-    slopes: Array
+    slopes: Floats
 
-    def __call__(self, rows: Array) -> Array:
+    def __call__(self, rows: Floats) -> Floats:
         from scipy.special import ndtr
 
         return np.asarray(ndtr(self.intercept + rows @ self.slopes))
 
 
 class Probit(Classifier):
-    def estimate(self, sample: Array, labels: Array) -> Curve:
+    def estimate(self, sample: Floats, labels: Floats) -> Curve:
         return fit_curve(sample, labels)
 
 
-def fit_curve(sample: Array, labels: Array) -> Curve:
+def fit_curve(sample: Floats, labels: Floats) -> Curve:
     params = regress(sample, labels).params
     return Curve(float(params[0]), params[1:])
 
 
-def regress(sample: Array, labels: Array) -> Any:
+def regress(sample: Floats, labels: Floats) -> Any:
     """statsmodels' result, with the constant first."""
     from statsmodels.discrete import discrete_model
 

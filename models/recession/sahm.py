@@ -16,6 +16,7 @@ class Sahm(RecessionModel):
 
     horizon_months: Literal[0] = 0
     series: str = "UNRATE"
+    """The unemployment rate, in percent."""
     threshold: float = Field(0.5, gt=0)
     """In percentage points of unemployment."""
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import RESAMPLES
+from models.base import Floats
 from models.recession.model import within
-from models.shapley import Array
 
 BASELINE = "long-run rate"
 BASELINE_FROM = pd.Period("1973-01")
@@ -111,7 +111,7 @@ class Record:
         return self.with_baseline.sub(self.labels, axis="index") ** 2
 
 
-def auroc(said: Array, labels: Array) -> Array:
+def auroc(said: Floats, labels: Floats) -> Floats:
     """Along the last axis, so that every resample is ranked at once. NaN with only one class."""
     from scipy.stats import rankdata
 
@@ -133,7 +133,7 @@ def runs(true: pd.Series) -> Iterator[pd.PeriodIndex]:
     yield from months.groupby(months.asi8 - np.arange(len(months))).values()
 
 
-def _interval(name: str, value: Array | float, resampled: Array) -> dict[str, float]:
+def _interval(name: str, value: Floats | float, resampled: Floats) -> dict[str, float]:
     finite = resampled[np.isfinite(resampled)]
     low, high = np.quantile(finite, [0.05, 0.95]) if len(finite) else (np.nan, np.nan)
     return {name: float(value), f"{name} low": float(low), f"{name} high": float(high)}

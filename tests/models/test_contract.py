@@ -52,18 +52,26 @@ class Past:
         return []
 
 
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", [kind for kind in MODELS if kind != "lstm"])
 def test_a_model_keeps_the_contract(kind):
+    """The LSTM's turn is in growth/test_every_kind.py, which loads TensorFlow."""
+    check_contract(kind)
+
+
+def check_contract(kind):
     model = MODELS[kind](**SAMPLES[kind])
     assert MODELS[kind].model_validate_json(model.model_dump_json()) == model
-    fit = pickle.loads(pickle.dumps(model.fit(Past())))
+    fresh = model.fit(Past())
+    fit = pickle.loads(pickle.dumps(fresh))
     before, after = (known(pd.Timestamp(day)) for day in ("2021-05-10", "2021-06-10"))
     after = Known(after.day, {id: after.series[id] for id in model.reads})
     was, news = (
         {f.target: f.value for f in model.forecast(fit, before)},
         model.news(fit, before, after),
     )
-    for forecast in model.forecast(fit, after):
+    forecasts = model.forecast(fit, after)
+    assert forecasts == model.forecast(fresh, after)
+    for forecast in forecasts:
         assert forecast.contributions or forecast.readings
         assert set(forecast.contributions) <= set(model.terms) and set(forecast.measures) <= set(
             model.measures

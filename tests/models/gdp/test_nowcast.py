@@ -1,4 +1,3 @@
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -69,11 +68,6 @@ def test_a_later_day_without_new_data_changes_nothing(model, fit, economy):
     for before, after in zip(model.forecast(fit, known), later[:3], strict=True):
         assert after.value == pytest.approx(before.value, abs=1e-9)
         assert after.measures == pytest.approx(before.measures, abs=1e-9)
-
-
-def test_a_fit_survives_pickling(model, fit, economy):
-    known = economy.as_of(LATE)
-    assert model.forecast(pickle.loads(pickle.dumps(fit)), known) == model.forecast(fit, known)
 
 
 def test_a_third_month_alone_moves_the_factor_model(model, fit, economy):

@@ -1,18 +1,22 @@
-import pickle
+"""Every test that trains the LSTM is in this file, so that one process loads TensorFlow."""
+
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from models.base import ModelError, categorise
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
-from models.growth.lstm import Lstm
+from models.growth.lstm import Lstm, _trainer
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
 from models.growth.sax import SaxVsm
+from models.growth.target import windows
 from models.growth.var import Var
 from models.papers.history import Snapshot
+from tests.models.test_contract import check_contract
 
 INPUTS = ["JOBS", "OUTPUT"]
 KINDS = {
@@ -31,9 +35,9 @@ def build(request):
     return lambda **more: request.param(series="GDP", **KINDS[request.param], **more)
 
 
-def test_a_stored_fit_explains_the_first_unpublished_quarter_on_any_day(build, economy):
+def test_a_fit_explains_the_first_unpublished_quarter_on_any_day(build, economy):
     model = build()
-    fit = pickle.loads(pickle.dumps(model.fit(Snapshot(economy))))
+    fit = model.fit(Snapshot(economy))
     forecasts = model.forecast(fit, economy)
     assert forecasts[0].target == "2024Q1"
     assert all(f.readings and f.category == categorise(f.value, model.band) for f in forecasts)
@@ -72,3 +76,23 @@ def test_an_absent_or_short_target_is_named(build, economy, run):
     short = economy.with_series({id: s["2023-07":] for id, s in economy.series.items()})
     with pytest.raises(ModelError, match="GDP"):
         run(build(), short)
+
+
+def test_the_lstm_keeps_the_contract():
+    check_contract("lstm")
+
+
+def test_the_lstm_is_seeded_and_its_arrays_reproduce_tensorflow(economy):
+    model = Lstm(series="GDP", epochs=20, windows=[3])
+    fit, again = model.fit(Snapshot(economy)), model.fit(Snapshot(economy))
+    runs = windows(model.growth(economy), 3)
+    assert np.array_equal(fit.predict(runs), again.predict(runs))
+    network = _trainer(model.units, model.learning_rate, model.seed).network
+    output = network(((runs - fit.centre) / fit.scale)[:, :, None]).numpy()[:, 0]
+    assert fit.predict(runs) == pytest.approx(fit.centre + fit.scale * output, abs=1e-4)
+
+
+def test_the_lstm_picks_the_window_that_holds_the_signal():
+    runs = np.random.default_rng(0).normal(size=(200, 4))
+    runs[:, -1] = runs[:, 0]
+    assert Lstm(series="G", windows=[1, 3]).train(runs).window == 3

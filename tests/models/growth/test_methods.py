@@ -13,11 +13,9 @@ from models.base import Known, ModelError
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
 from models.growth.learners import GRIDS
-from models.growth.lstm import Lstm, _trainer
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
 from models.growth.sax import Classifier, SaxVsm
-from models.growth.target import windows
 from models.growth.var import Var
 from models.papers.history import Snapshot, awaiting
 
@@ -178,19 +176,3 @@ def test_sax_vsm_agrees_with_pyts():
             counts = [bag.count(each) for each in set(bag) if each in classifier.weights]
             cosine = classifier.similarity(bag) / (np.linalg.norm(counts) or 1)
             assert cosine == pytest.approx(expected)
-
-
-def test_the_lstm_is_seeded_and_its_arrays_reproduce_tensorflow(economy):
-    model = Lstm(series="GDP", epochs=20, windows=[3])
-    fit, again = model.fit(Snapshot(economy)), model.fit(Snapshot(economy))
-    runs = windows(model.growth(economy), 3)
-    assert np.array_equal(fit.predict(runs), again.predict(runs))
-    network = _trainer(model.units, model.learning_rate, model.seed).network
-    output = network(((runs - fit.centre) / fit.scale)[:, :, None]).numpy()[:, 0]
-    assert fit.predict(runs) == pytest.approx(fit.centre + fit.scale * output, abs=1e-4)
-
-
-def test_the_lstm_picks_the_window_that_holds_the_signal():
-    runs = np.random.default_rng(0).normal(size=(200, 4))
-    runs[:, -1] = runs[:, 0]
-    assert Lstm(series="G", windows=[1, 3]).train(runs).window == 3

@@ -52,17 +52,6 @@ def uzbekistan_past(data):
     return Snapshot(Known(pd.Timestamp("2026-07-15"), series))
 
 
-def us_past(data, ids):
-    series = {
-        id: pd.read_csv(data / f"mirror/{id}.csv", index_col=0, parse_dates=True, na_values=".")
-        .iloc[:, 0]
-        .dropna()
-        .astype(float)
-        for id in ids
-    }
-    return Snapshot(Known(pd.Timestamp("2026-07-01"), series))
-
-
 @pytest.fixture(scope="session")
 def uk(real_data):
     return uk_past(real_data)
@@ -71,10 +60,3 @@ def uk(real_data):
 @pytest.fixture(scope="session")
 def uzbekistan(real_data):
     return uzbekistan_past(real_data)
-
-
-@pytest.fixture(scope="session")
-def us(real_data):
-    from models.papers.us import SERIES
-
-    return us_past(real_data, SERIES)

@@ -53,7 +53,7 @@ def test_uk_downturns_have_the_published_depths(uk):
 
 
 def test_two_months_of_uk_gdp_call_growth_or_fall(uk):
-    monthly = uk_paper.nowcasts(uk.latest)[0]
+    [monthly] = uk_paper.nowcast("monthly nowcast", uk.latest)
     assert monthly["quarters"] == "1998Q1 to 2023Q4"
     assert monthly["F1"] > 0.9 > monthly["F1, always growth"]
 
