@@ -1,5 +1,6 @@
 """From a situation to the messages it calls for. Pure, so that a replay runs the same code."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from alerts.messages import Message
 from alerts.rules.base import Event, Rule, State
 from alerts.situation import Situation
 from storage.records import Alert, RuleEvent, Severity
+
+log = logging.getLogger(__name__)
 
 RANKS: dict[Severity, int] = {"critical": 0, "warning": 1, "info": 2}
 
@@ -34,7 +37,7 @@ class Raised:
 
 
 @dataclass
-class Desk:
+class Rulebook:
     rules: Mapping[str, Rule]
     states: dict[str, State] = field(default_factory=dict)
     records: Mapping[str, str] = field(default_factory=dict)
@@ -47,7 +50,10 @@ class Desk:
         if situation.first:
             message = messages.summary(situation, [r.event for r in raised])
             return [self.alert(situation, "summary", message, raised)]
-        raised += [Raised(notice, "gdp_release") for notice in notices]
+        raised += [
+            Raised(notice, "gdp_release" if notice.change == "fired" else "recovery")
+            for notice in notices
+        ]
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
             muted = not {item.name, item.event.series}.isdisjoint(situation.silenced)
@@ -60,7 +66,11 @@ class Desk:
             state = self.states.get(name)
             if state is None or state.subject != rule.subject:
                 state = State(subject=rule.subject)
-            self.states[name], event = rule.step(state, situation)
+            try:
+                self.states[name], event = rule.step(state, situation)
+            except Exception:
+                log.exception("rule crashed", extra={"rule": name})
+                self.states[name], event = state, None
             if event:
                 raised.append(
                     Raised(event, name, rule, None if event.change == "fired" else state.alert)
@@ -108,7 +118,12 @@ class Desk:
                 footers.append(
                     f"{words.sentence(item.rule.title)}: {said}" if several and item.rule else said
                 )
-        message = messages.alert(situation, [item.event for item in raised], footers)
+        events = [item.event for item in raised]
+        try:
+            message = messages.alert(situation, events, footers)
+        except Exception:
+            log.exception("alert not explained")
+            message = messages.bare(situation, events)
         lead = raised[0]
         kinds = {"fired": "alert", "updated": "update", "cleared": "clear"}
         kind = kinds[lead.event.change] if lead.rule else "notice"

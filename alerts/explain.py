@@ -27,6 +27,10 @@ class Change:
     def refit(self) -> float:
         return sum(part.change for part in self.parts if part.cause == "refit")
 
+    @property
+    def only_refit(self) -> bool:
+        return {part.cause for part in self.parts} == {"refit"}
+
 
 @dataclass(frozen=True)
 class Step:
@@ -66,7 +70,7 @@ def movement(situation: Situation, move: Change) -> str:
     if words.distance(move.size, quantity).startswith("0.0"):
         return f"unchanged since {when}"
     text = f"{'up' if move.size > 0 else 'down'} {words.distance(move.size, quantity)} since {when}"
-    if abs(move.size - move.refit) < 1e-9:
+    if move.only_refit:
         return f"{text} on a refit, not on news"
     if abs(move.refit) > abs(move.size) / 4:
         return f"{text} ({words.points(move.refit, quantity)} from a refit)"

@@ -27,8 +27,11 @@ def headline(situation: Situation, event: Event) -> str:
         text = f"{event.subject}: {event.text}" if event.subject else event.text
         return text + (" [stale]" if stale else "")
     subject = event.subject or outlook.state(situation, event.model)
-    if not event.subject and (move := _move(situation, event.model, event.since)):
-        subject += f", {explain.movement(situation, move)}"
+    if move := _move(situation, event.model, event.since):
+        if not event.subject:
+            subject += f", {explain.movement(situation, move)}"
+        elif move.only_refit:
+            subject += " on a refit, not on news"
     return f"{subject}: {event.text}{outlook.staleness(situation, event.model)}"
 
 
@@ -52,6 +55,13 @@ def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str])
     move = _move(situation, lead.model, lead.since) if lead.model else None
     since = move.before.as_of if move else None
     return Message(headline(situation, lead), _filled(sections), shown, since)
+
+
+def bare(situation: Situation, events: Sequence[Event]) -> Message:
+    """For when the explanation fails: the alert still goes out."""
+    first, *rest = (headline(situation, event) for event in events)
+    lines = [*(f"Also: {line}." for line in rest), "The explanation failed; the log has the cause."]
+    return Message(first, [Section("\n".join(lines))])
 
 
 def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
@@ -96,7 +106,10 @@ def brief(situation: Situation, week_ago: datetime) -> Message:
     )
     sections.append(Section(outlook.freshness(situation, *models), "small"))
     return Message(
-        _overview(situation, "Monday brief", models), _filled(sections), models, week_ago
+        _overview(situation, f"{words.local(situation.now, situation.zone):%A} brief", models),
+        _filled(sections),
+        models,
+        week_ago,
     )
 
 

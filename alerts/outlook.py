@@ -21,6 +21,8 @@ def state(situation: Situation, model: str) -> str:
 
 
 def staleness(situation: Situation, *models: str) -> str:
+    if any(map(situation.outdated, models)):
+        return " [not yet updated with the latest data]"
     return " [stale inputs]" if situation.stale(*models) else ""
 
 

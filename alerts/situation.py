@@ -68,6 +68,14 @@ class Situation:
     def input_title(self, forecast: ForecastRecord, name: str) -> str:
         return self.title(next((r.series for r in forecast.readings if r.input == name), name))
 
+    def outdated(self, model: str) -> bool:
+        """Whether one of its inputs has changed since it last ran."""
+        current = self.current(model)
+        changes = (
+            self.series[id].changed_at for id in self.models[model].reads if id in self.series
+        )
+        return current is not None and any(at and at > current.as_of for at in changes)
+
     def stale(self, *models: str) -> list[SeriesStatus]:
         read = {series for model in models for series in self.models[model].reads}
         return [s for s in self.series.values() if s.series in read and s.stale(self.now)]

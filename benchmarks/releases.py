@@ -103,9 +103,9 @@ class Desk:
         return self._time("RSAFS.csv", fred_csv("RSAFS", self.retail))
 
     def _time(self, name, content):
-        self.nowcast.wait_for(
-            lambda: not any(c.cpu_percent(0.3) for c in self.process.children()), pause=0.5
-        )
+        """Once the worker has gone, which leaves only multiprocessing's resource tracker."""
+        time.sleep(1)
+        self.nowcast.wait_for(lambda: len(self.process.children()) <= 1, pause=0.5)
         time.sleep(1)
         posts, changed = len(self.slack.posts), time.time()
         self.publishers.files[name] = content

@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
+from math import inf
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
@@ -97,28 +98,22 @@ class Daemon:
 
     def _turn(self, fetched: list[Fetched]) -> float:
         """Returns the seconds until the next turn, unless something happens sooner."""
-        turn = self._monitor.turn(fetched, self._worker.collect(), self._recovery())
-        self._failing = None
+        turn = self._monitor.turn(fetched, self._worker.collect())
         self._worker.submit(turn.jobs)
         liveness.beat(self._monitor.store.home)
         if turn.healthy:
             self._heartbeat()
-        if turn.retry_at is None:
-            return (
-                RETRY_SECONDS
-                if turn.jobs and not self._worker.progress()
-                else TURN_AT_LEAST_EVERY_SECONDS
-            )
-        return min(
-            TURN_AT_LEAST_EVERY_SECONDS, (turn.retry_at - self._monitor.clock()).total_seconds()
-        )
+        if self._failing:
+            self._announce_recovery(*self._failing)
+            return 0
+        to_slack = (turn.retry_at - self._monitor.clock()).total_seconds() if turn.retry_at else inf
+        return min(TURN_AT_LEAST_EVERY_SECONDS, to_slack, self._worker.seconds_to_retry())
 
-    def _recovery(self) -> list[Event]:
-        if self._failing is None:
-            return []
-        since = words.stamp(self._failing[0], self._monitor.config.general.timezone)
-        detail = f"It had been failing since {since} ({self._failing[1]}). The log has the cause."
-        return [Event("cleared", "The monitor is working again", detail=detail)]
+    def _announce_recovery(self, since: datetime, error: str) -> None:
+        self._failing = None
+        when = words.stamp(since, self._monitor.config.general.timezone)
+        detail = f"It had been failing since {when} ({error}). The log has the cause."
+        self._monitor.announce(Event("cleared", "The monitor is working again", detail=detail))
 
     def _sleep(self, seconds: float) -> bool:
         """Until the time is up, the bell rings or another command publishes. False to stop."""

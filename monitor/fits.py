@@ -69,4 +69,4 @@ class FitCache:
             old.unlink()
 
     def _path(self, fit: Fit) -> Path:
-        return self._folder / f"{digest(fit.model)}-{fit.key}.pickle"
+        return self._folder / f"{digest(fit.model)}-{digest(fit.key, code_version())}.pickle"

@@ -1,6 +1,7 @@
 """One configured model, run on what the store knew at some moment."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -32,6 +33,7 @@ class Answer:
 class Forecaster:
     def __init__(self, config: Config, name: str, archive: Archive, fits: FitCache) -> None:
         self.name = name
+        self.through = archive.through
         self.model = config.models[name].model
         self._config, self._archive, self._fits = config, archive, fits
 
@@ -79,7 +81,8 @@ class Forecaster:
             return Answer(replace(run, error=str(error)), fit)
         except Exception as error:
             log.exception("model crashed", extra={"model": self.name})
-            return Answer(replace(run, error=f"it crashed: {type(error).__name__}: {error}"), fit)
+            reason = f"it crashed: {type(error).__name__}: {error}"
+            return Answer(Run(self.name, crashed(run.fingerprint, moment), reason), fit)
 
     def records(
         self,
@@ -90,7 +93,7 @@ class Forecaster:
         previous: Sequence[ForecastRecord],
         news: Mapping[str, Sequence[News]],
     ) -> list[ForecastRecord]:
-        if not forecasts or not all(abs(f.value) < float("inf") for f in forecasts):
+        if not forecasts or not all(math.isfinite(f.value) for f in forecasts):
             raise ModelError("it gave no finite number")
         before = {forecast.target: forecast.value for forecast in previous}
         return [
@@ -114,7 +117,7 @@ class Forecaster:
                 if f.target in before
                 else [],
                 fit.key,
-                self._archive.through,
+                self.through,
                 bool(known.pseudo),
             )
             for position, f in enumerate(forecasts)
@@ -131,9 +134,14 @@ class Forecaster:
             return {}
 
 
+def crashed(fingerprint: str, moment: datetime) -> str:
+    """A crash may pass, so its fingerprint holds for ten minutes at most."""
+    return f"{fingerprint} crashed {moment:%Y-%m-%d %H} {moment.minute // 10}"
+
+
 def _parts(change: float, news: Sequence[News] | None) -> list[Part]:
     """The news is measured under today's fit, so whatever is left is the change of fit."""
-    if news is None:
+    if news is None or not all(math.isfinite(n.change) for n in news):
         return [Part("inputs (could not be split)", "new_data", change)] if change else []
     parts = [Part(n.input, n.cause, n.change, n.expected, n.actual) for n in news if n.change]
     refit = change - sum(part.change for part in parts)

@@ -29,6 +29,8 @@ def check(db: Connection, home: Path, situation: Situation) -> Health:
     if pending and situation.now - pending[0].created_at > STUCK:
         why = next((f" ({d.detail})" for d in reversed(outbox.deliveries(db, pending[0].id))), "")
         problems.append(f"{words.count(len(pending), 'alert')} not delivered{why}")
+    if refused := outbox.refused_since(db, situation.now - timedelta(days=1)):
+        problems.append(f"Slack refused for good: alert {', '.join(map(str, refused))}")
     for name, error in situation.errors.items():
         if situation.models[name].role != "other":
             problems.append(f"model {name} has no answer: {error}")

@@ -11,7 +11,7 @@ from sources.checks import suspect
 from sources.tables import Table
 from storage import catalog, polls, releases
 from storage.archive import Archive
-from storage.records import Release, SeriesSettings
+from storage.records import Frequency, Release, SeriesSettings
 from storage.releases import Arrival
 from storage.rows import Connection
 
@@ -23,10 +23,9 @@ def add(
 ) -> list[Release]:
     """Call inside a transaction. `replace` lets an undated file differ wildly from what is held."""
     _check_against_config(config, table)
-    catalog.configure(db, list(config.series_settings.values()))
-    catalog.introduce(
-        db, [SeriesSettings(id, id, f, USUAL_LAG_DAYS[f]) for id, f in table.frequencies.items()]
-    )
+    held = catalog.settings(db)
+    new = {id: f for id, f in table.frequencies.items() if table.complete or id not in held}
+    catalog.introduce(db, [_settings(config, id, frequency) for id, frequency in new.items()])
     if not table.complete:
         return releases.add_changes(db, table.rows, arrival)
     editions = _editions(table.rows, arrival.seen_at)
@@ -42,7 +41,7 @@ def accept(db: Connection, series: str, now: datetime) -> list[Release]:
         raise UsageError(
             f"no download of {series} is set aside. `nowcast status` lists those that are."
         )
-    arrival = Arrival("download", "accepted by hand", now, download.sha256)
+    arrival = Arrival("accepted", "a download that was set aside", now, download.sha256)
     return releases.add_whole(db, {series: {None: download.values}}, arrival)
 
 
@@ -64,6 +63,13 @@ def describe(table: Table) -> pd.DataFrame:
         value=("value", "last"),
     )
     return summary.assign(vintages=vintages)
+
+
+def _settings(config: Config, id: str, frequency: Frequency) -> SeriesSettings:
+    """Enough for as-of reads. Only a run decides what is watched, as its config may be another."""
+    if known := config.series_settings.get(id):
+        return SeriesSettings(id, known.title, known.frequency, known.lag_days)
+    return SeriesSettings(id, id, frequency, USUAL_LAG_DAYS[frequency])
 
 
 def _editions(rows: pd.DataFrame, now: datetime) -> Editions:

@@ -57,9 +57,9 @@ class Intake:
         if not fetched:
             return []
         now = self._clock()
+        visits = [self._take(item, now) for item in fetched]
+        feeds = [self._after(item, visit) for item, visit in zip(fetched, visits, strict=True)]
         with self._store.transaction() as db:
-            visits = [self._take(db, item, now) for item in fetched]
-            feeds = [self._after(item, visit) for item, visit in zip(fetched, visits, strict=True)]
             polls.record(db, visits, feeds)
         for visit, feed in zip(visits, feeds, strict=True):
             if visit.outcome == "release" or feed.fault != self._feed(feed.series).fault:
@@ -90,23 +90,33 @@ class Intake:
 
     def _after(self, item: Fetched, visit: Visit) -> Feed:
         feed = self._feed(item.series)
-        good = item.poll if visit.outcome != "set_aside" else None
+        good = item.poll if visit.outcome in ("release", "unchanged") else None
         return replace(
             feed,
             memo=good.memo if good else feed.memo,
             polled_at=visit.polled_at,
             fault=visit.detail,
             fault_since=(feed.fault_since or visit.polled_at) if visit.detail else None,
-            set_aside=visit.outcome == "set_aside",
+            set_aside=visit.outcome == "set_aside" or (feed.set_aside and not good),
         )
 
-    def _take(self, db: Connection, item: Fetched, now: datetime) -> Visit:
-        series = item.series
+    def _take(self, item: Fetched, now: datetime) -> Visit:
         if item.poll is None:
-            return Visit(series, now, item.seconds, "failed", item.error)
-        visit = Visit(series, now, item.seconds, "unchanged", item.poll.warning)
-        if (download := item.poll.download) is None:
+            return Visit(item.series, now, item.seconds, "failed", item.error)
+        visit = Visit(item.series, now, item.seconds, "unchanged", item.poll.warning)
+        if item.poll.download is None:
             return visit
+        try:
+            with self._store.transaction() as db:
+                return self._check_and_add(db, item.poll.download, visit)
+        except StoreError:
+            raise
+        except Exception as error:  # One odd download must not hold up the others.
+            log.exception("download not stored", extra={"series": item.series})
+            return replace(visit, outcome="failed", detail=f"not stored: {type(error).__name__}")
+
+    def _check_and_add(self, db: Connection, download: Download, visit: Visit) -> Visit:
+        series = visit.series
         held = Archive(db, only=[series], cache=self._cache).latest(series)
         if held is not None and (reason := suspect(held, download.values)):
             polls.set_aside(

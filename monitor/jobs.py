@@ -1,7 +1,7 @@
 """Slow work for the worker process. A job reads the published history and returns its result."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,8 +11,9 @@ from typing import Any
 from models.base import ModelError
 from monitor import backfill, replay
 from monitor.config.schema import Config
-from monitor.fits import FitCache
+from monitor.fits import FitCache, code_version, digest
 from monitor.forecaster import Answer, Forecaster
+from monitor.knowledge import Knowledge
 from storage import forecasts, history
 from storage.archive import Archive
 from storage.forecasts import Replay, Run
@@ -71,9 +72,20 @@ class Refit(Job):
     def work(self, db: Connection, progress: Progress) -> None:
         with suppress(ModelError):
             self.forecaster(db, self.through).fitted(self.fit)
+        if not FitCache(self.home, writable=False).has(self.fit):
+            raise OSError(f"cannot write to {self.home / 'fits'}")
 
     def save(self, db: Connection, result: None) -> None:
         """The fit is in the cache, where the next update finds it."""
+
+    def save_failure(self, db: Connection, reason: str) -> None:
+        forecasts.record_runs(db, [Run(self.title, self.fingerprint, reason)])
+
+    def failure(self, runs: Mapping[str, Run]) -> str:
+        """A note for the forecasts made meanwhile, if this refit has been tried and failed."""
+        run = runs.get(self.title)
+        failed = run and run.fingerprint == self.fingerprint
+        return f"This uses an old fit, as the refit failed: {run.error}" if run and failed else ""
 
 
 @dataclass(frozen=True)
@@ -130,6 +142,25 @@ class RuleRecords(Job):
     def save(self, db: Connection, result: dict[str, str]) -> None:
         records = [Replay(f"rule {name}", self.fingerprint, text) for name, text in result.items()]
         forecasts.record_replays(db, [*records, Replay(self.subject, self.fingerprint)])
+
+
+def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
+    """Histories that are missing or outdated; once there are none, the rules' records."""
+    archive, done, marks, planned = Archive(db), forecasts.replays(db), [], list[Job]()
+
+    def outdated(subject: str, mark: str) -> bool:
+        return subject not in done or done[subject].fingerprint != mark
+
+    for name, entry in config.models.items():
+        if entry.history_from and (live := forecasts.first_live(db, name)):
+            known = Knowledge(config, archive, entry.model.reads, live.as_of).fingerprint()
+            marks.append(digest(entry.settings, entry.history_from, known, code_version()))
+            if outdated(f"model {name}", marks[-1]):
+                planned.append(FillHistory(config, home, name, marks[-1], live.as_of))
+    mark = digest(marks, dict(config.rules), f"{now:%Y-%m}")
+    if config.rules and archive.through and not planned and outdated("rules", mark):
+        planned.append(RuleRecords(config, home, "rules", mark, now))
+    return planned
 
 
 def save_answers(db: Connection, answers: Sequence[Answer]) -> list[ForecastRecord]:

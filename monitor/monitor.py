@@ -10,10 +10,10 @@ from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.rules.base import Event
 from monitor import page
-from monitor.clock import Clock
+from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
 from monitor.intake import Fetched, Intake
-from monitor.jobs import Job
+from monitor.jobs import Job, plan_replays
 from monitor.pipeline import Pipeline
 from monitor.poller import FIRST_SETTLE_SECONDS, SETTLE_SECONDS
 from monitor.worker import Finished
@@ -43,34 +43,37 @@ class Monitor:
     def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
         self.config, self.store, self.clock = config, store, clock
         cache = Cache()
-        with store.session():
-            self.pipeline = Pipeline(config, store, clock, cache)
-            self.intake = Intake(config, store, web, clock, cache)
+        with store.session() as db:
+            steady = never_back(clock, forecasts.last_moment(db))
+            self.pipeline = Pipeline(config, store, steady, cache)
+            self.intake = Intake(config, store, web, steady, cache)
         self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
         self._published = datetime.min
         self._unpublished = False
+        self._notices: list[Event] = []
 
-    def turn(
-        self,
-        fetched: Sequence[Fetched] = (),
-        finished: Sequence[Finished] = (),
-        notices: Sequence[Event] = (),
-    ) -> Turn:
+    def announce(self, notice: Event) -> None:
+        """It goes out with the next turn."""
+        self._notices.append(notice)
+
+    def turn(self, fetched: Sequence[Fetched] = (), finished: Sequence[Finished] = ()) -> Turn:
         """Store what came in, forecast, alert, and only then publish."""
-        with self.store.session():
-            visits = self.intake.store(fetched)
-            self._save(finished)
-            self._unpublished |= bool(finished) or self.intake.take_news()
-            update = self.pipeline.update(notices)
-            self._unpublished |= update.changed
-            delivery = self.outbox.deliver()
-            self._unpublished |= delivery.attempted
-            jobs = [*update.jobs, *self.pipeline.plan_replays()]
+        with self.store.session() as db:
+            try:
+                visits = self.intake.store(fetched)
+                self._save(finished)
+                self._unpublished |= bool(finished) or self.intake.take_news()
+                update = self.pipeline.update(self._notices)
+                self._notices, self._unpublished = [], self._unpublished or update.changed
+            finally:  # Alerts that are already waiting go out whatever else fails.
+                delivery = self.outbox.deliver()
+                self._unpublished |= delivery.attempted
+            jobs = [*plan_replays(self.config, self.store.home, db, self.clock()), *update.jobs]
             if self._unpublished or self.clock() - self._published >= PUBLISH_AT_LEAST_EVERY:
                 self.publish()
         if self.outbox.illustrate():
             self.publish()
-        return Turn(visits, jobs, delivery.retry_at, update.answering and not delivery.retry_at)
+        return Turn(visits, jobs, delivery.retry_at, update.healthy and not delivery.retry_at)
 
     def settle_seconds(self) -> float:
         """How long a poll of everything waits for the next source to answer."""

@@ -36,7 +36,7 @@ def _model(situation: Situation, name: str) -> dict[str, Any] | None:
         "model": name,
         "unit": info.unit,
         "made_at": targets[0].as_of,
-        "stale": bool(stale),
+        "stale": bool(stale) or situation.outdated(name),
         "stale_inputs": stale,
         **({"later": later} if later else {}),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 
-from alerts.decide import Desk
+from alerts.decide import Rulebook
 from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import Rule
 from alerts.rules.trouble import Trouble
@@ -39,22 +39,21 @@ def run(
     db: Connection,
     end: datetime,
     start: datetime = datetime.min,
-    records: Mapping[str, str] | None = None,
 ) -> Replayed:
     """The rules always run from the beginning, so that `start` finds them as they would be."""
     archive = Archive(db, settings=config.series_settings)
     rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, Trouble)}
     shown = [name for name in config.models if config.role(name) != "other"]
     history = forecasts.history(db, shown)
-    desk, replayed = (
-        Desk(rules, records=records or {}),
+    book, replayed = (
+        Rulebook(rules),
         Replayed(recessions=recessions(config, archive)),
     )
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
     watched_from: dict[str, datetime] = {}
     for situation in _situations(config, archive, history, rules, end):
         now = situation.now
-        alerts = desk.decide(situation)
+        alerts = book.decide(situation)
         if now < start:
             continue
         replayed.span = (replayed.span or (now,))[0], now
@@ -65,7 +64,7 @@ def run(
         for event in (event for alert in alerts for event in alert.events):
             fired = firings[event.rule]
             if event.change == "fired":
-                fired.append(Firing(now, None if desk.states[event.rule].active else now))
+                fired.append(Firing(now, None if book.states[event.rule].active else now))
             elif event.change == "cleared" and fired:
                 fired[-1] = replace(fired[-1], end=now)
     for name, rule in rules.items():

@@ -113,7 +113,7 @@ class Scenario:
         start = self._now - pd.Timedelta(days=rule.window_days)
         said = forecasts.recent(self._questions.db, start)
         settled = rule.step(State(), self.baseline)[0]
-        state = State(labels=settled.labels)
+        state = State(labels=settled.labels, marker="today")
 
         def trips(values: tuple[float, ...]) -> bool:
             paths = {

@@ -2,6 +2,7 @@
 
 import faulthandler
 import logging
+import math
 import multiprocessing
 import os
 import signal
@@ -21,7 +22,6 @@ from monitor.jobs import Job
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = (5, 60, 3600)
-SLOTS = 64
 
 _shares: MutableSequence[float] = []
 """In a worker: memory shared with its parent, one slot for each job's progress."""
@@ -38,34 +38,43 @@ class Worker:
     def __init__(self, processes: int, wake: Callable[[], None] = lambda: None) -> None:
         self._processes, self._wake = processes, wake
         self._context = multiprocessing.get_context("spawn")
-        self._shares: Any = self._context.RawArray("d", SLOTS)
+        self._shares: Any = self._context.RawArray("d", processes)
         self._pool: ProcessPoolExecutor | None = None
         self._running: dict[str, tuple[Job, int, Future[Any]]] = {}
         self._failed: dict[str, tuple[int, float]] = {}
 
     def submit(self, jobs: Iterable[Job]) -> None:
-        """Start the jobs that are neither running nor resting after a failure."""
+        """Start the first jobs that are neither running nor resting after a failure.
+
+        None is queued, or one that hangs would take the rest down with it. Offer them again.
+        """
         for job in jobs:
             resting = time.monotonic() < self._failed.get(job.title, (0, 0))[1]
-            free = set(range(SLOTS)) - {slot for _, slot, _ in self._running.values()}
+            free = set(range(self._processes)) - {slot for _, slot, _ in self._running.values()}
             if job.title in self._running or resting or not free:
                 continue
             self._pool = self._pool or ProcessPoolExecutor(
                 self._processes, self._context, _start, (self._shares,)
             )
             self._shares[slot := min(free)] = 0
-            with suppress(BrokenProcessPool):  # Its jobs will show as failed, and end the pool.
+            with suppress(BrokenProcessPool):  # `collect` will find its jobs failed, and end it.
                 future = self._pool.submit(_run, job, slot)
                 self._running[job.title] = job, slot, future
                 future.add_done_callback(lambda _: self._wake())
         if not self._running:
             self.close()
 
+    def seconds_to_retry(self) -> float:
+        waits = (until - time.monotonic() for _, until in self._failed.values())
+        return min((wait for wait in waits if wait > 0), default=math.inf)
+
     def progress(self) -> dict[str, float]:
         return {title: self._shares[slot] for title, (_, slot, _) in self._running.items()}
 
     def collect(self) -> list[Finished]:
         done = [(job, future) for job, _, future in self._running.values() if future.done()]
+        if any(isinstance(future.exception(), BrokenProcessPool) for _, future in done):
+            self.close()
         return [self._finish(job, future) for job, future in done]
 
     def close(self) -> None:

@@ -109,7 +109,7 @@ class Archive:
         if (series, count) not in self._identities:
             editions = self.editions[series][:count]
             newest = max(editions, key=lambda edition: edition.release)
-            name = f"{series}|{count}|{newest.release}|{newest.seen_at}"
+            name = f"{series}|{editions[-1].vintage}|{count}|{newest.release}|{newest.seen_at}"
             self._identities[series, count] = name
         return self._identities[series, count]
 

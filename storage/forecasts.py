@@ -107,6 +107,13 @@ def last_update(db: Connection) -> tuple[datetime, int] | None:
     return (found[0][0], found[0][1]) if found else None
 
 
+def last_moment(db: Connection) -> datetime:
+    """The latest time on any download or forecast."""
+    query = """SELECT greatest((SELECT max(seen_at) FROM raw.releases WHERE kind = 'download'),
+                               (SELECT max(as_of) FROM raw.forecasts))"""
+    return rows.scalar(db, query) or datetime.min
+
+
 def record_update(db: Connection, now: datetime, through_release: int) -> None:
     db.execute("INSERT INTO raw.updates VALUES (?, ?)", [now, through_release])
 

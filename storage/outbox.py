@@ -46,6 +46,11 @@ def deliveries(db: Connection, alert: int) -> list[Delivery]:
     return [Delivery(**row) for row in rows.select(db, query, [alert])]
 
 
+def refused_since(db: Connection, moment: datetime) -> list[int]:
+    query = "SELECT alert FROM raw.deliveries WHERE outcome = 'refused' AND attempted_at > ?"
+    return [alert for (alert,) in db.execute(query, [moment]).fetchall()]
+
+
 def channel_id(db: Connection, channel: str | None) -> str | None:
     """The id that Slack last gave for a configured channel."""
     query = """

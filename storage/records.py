@@ -62,7 +62,7 @@ class Release:
     id: int
     batch: int
     series: str
-    kind: Literal["download", "backfill", "import", "retraction"]
+    kind: Literal["download", "backfill", "import", "accepted", "retraction"]
     origin: str
     seen_at: datetime
     published_at: datetime | None = None

@@ -24,7 +24,7 @@ Anchors = list[tuple[str, datetime, int, pd.Series]]
 
 @dataclass(frozen=True)
 class Arrival:
-    kind: Literal["download", "backfill", "import"]
+    kind: Literal["download", "backfill", "import", "accepted"]
     origin: str
     seen_at: datetime
     sha256: str | None = None
@@ -98,7 +98,9 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[R
 
 def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Release]:
     """Take an import out of every read. Its rows stay, and the retraction is a release."""
-    query = "FROM releases WHERE batch = ? AND kind <> 'retraction' AND retracted_at IS NULL"
+    query = (
+        "FROM releases WHERE batch = ? AND kind IN ('import', 'accepted') AND retracted_at IS NULL"
+    )
     found = rows.select(db, query, [batch])
     if not found:
         raise StoreError(
@@ -188,9 +190,11 @@ def _unseen(
     before: Archive, series: str, dated: Mapping[datetime | None, pd.Series], arrival: Arrival
 ) -> Iterator[tuple[datetime, pd.Series]]:
     taken = {edition.vintage: edition.release for edition in before.editions.get(series, [])}
+    undated = [e.vintage for e in before.editions.get(series, []) if e.vintage == e.seen_at]
     for published, values in dated.items():
-        if published in taken and arrival.kind == "download":
-            published = None  # A correction under the old date is news from when we saw it.
+        hidden = published and (published in taken or any(published < seen for seen in undated))
+        if hidden and arrival.kind == "download":
+            published = None  # What the publisher has now is news from when we saw it.
         vintage = published or arrival.seen_at
         if published is None or vintage in taken:
             if differences(_values(before, series, vintage), values).empty:

@@ -45,7 +45,7 @@ class Store:
     @contextmanager
     def session(self) -> Iterator[Connection]:
         """Hold the store open. Sessions nest, so several steps can share one opening."""
-        with self._threads:
+        with self._threads, self._disk_errors():
             if self._db is not None:
                 yield self._db
                 return
@@ -57,8 +57,6 @@ class Store:
                 raise StoreError(
                     f"another nowcast command has held {self.path} for {LOCK_SECONDS} s"
                 ) from None
-            except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as e:
-                raise StoreError(f"cannot use {self.path}: {e}") from e
             finally:
                 self._db = None
 
@@ -84,6 +82,13 @@ class Store:
                 draft.replace(self.home / HISTORY)
             finally:
                 draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise StoreError(f"cannot use {self.path}: {error}") from error
 
     def _open(self) -> Connection:
         if not self.path.exists():

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -36,10 +36,10 @@ class Outbox:
     ) -> None:
         self._store, self._route, self._clock, self._zone = store, route, clock, zone
         self._illustrate = illustrate
-        self._opened = clock()
         self._stopping = threading.Event()
         self._unrecorded: list[Delivery] = []
-        self._tried: set[int] = set()
+        with store.session() as db:
+            self._tried = {alert.id for alert in outbox.pending(db)}  # Perhaps, before a crash.
         self._not_before: dict[str | None, datetime] = {}
         self._to_illustrate: list[tuple[Alert, Receipt]] = []
 
@@ -83,13 +83,13 @@ class Outbox:
         with self._store.session() as db:
             failures = len(outbox.deliveries(db, alert.id))
             parents = outbox.deliveries(db, alert.thread) if alert.thread else []
-            channel_id = outbox.channel_id(db, alert.channel)
+            channel_ids = {name: outbox.channel_id(db, name) for name in {alert.channel, None}}
         thread = next((Receipt(d.slack_channel, d.slack_ts) for d in parents if d.slack_ts), None)
         post = Post(self._dated(alert), thread)
-        may_have_gone = alert.id in self._tried or alert.created_at < self._opened
+        may_have_gone = alert.id in self._tried
         self._tried.add(alert.id)
         try:
-            receipt = (may_have_gone and self._route.find(post, channel_id)) or self._send(post)
+            receipt = (may_have_gone and self._find(post, channel_ids)) or self._send(post)
         except DeliveryError as error:
             self._fail(alert, error, failures)
             return False
@@ -103,13 +103,21 @@ class Outbox:
             self._to_illustrate.append((alert, thread or receipt))
         return True
 
+    def _find(self, post: Post, channel_ids: Mapping[str | None, str | None]) -> Receipt | None:
+        places = [post] if post == post.rerouted() else [post, post.rerouted()]
+        found = (self._route.find(each, channel_ids[each.alert.channel]) for each in places)
+        return next(filter(None, found), None)
+
     def _send(self, post: Post) -> Receipt:
         try:
             return self._route.send(post)
         except DeliveryError as error:
-            if not error.for_good:
-                raise
-        return self._route.send(replace(post, plain=True))
+            if error.channel_gone and post != post.rerouted():
+                log.warning("sent to the default channel", extra={"reason": error})
+                return self._send(post.rerouted())
+            if error.for_good and not post.plain:
+                return self._send(replace(post, plain=True))
+            raise
 
     def _fail(self, alert: Alert, error: DeliveryError, failures: int) -> None:
         now = self._clock()

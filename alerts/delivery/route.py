@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from alerts import words
@@ -13,10 +13,16 @@ class DeliveryError(Exception):
     """The text holds no secret. `for_good` means that this message will never be accepted."""
 
     def __init__(
-        self, reason: str, *, for_good: bool = False, wait_seconds: float | None = None
+        self,
+        reason: str,
+        *,
+        for_good: bool = False,
+        channel_gone: bool = False,
+        wait_seconds: float | None = None,
     ) -> None:
         super().__init__(reason)
         self.for_good = for_good
+        self.channel_gone = channel_gone
         self.wait_seconds = wait_seconds
 
 
@@ -32,6 +38,10 @@ class Post:
     thread: Receipt | None = None
     plain: bool = False
     """Send the text without blocks."""
+
+    def rerouted(self) -> "Post":
+        """To the default channel, outside any thread."""
+        return Post(replace(self.alert, channel=None), None, self.plain)
 
 
 class Route(ABC):

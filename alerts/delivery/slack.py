@@ -17,6 +17,8 @@ from alerts.delivery.blocks import payload
 from alerts.delivery.route import DeliveryError, Post, Receipt, Route
 from storage.records import Alert
 
+log = logging.getLogger(__name__)
+
 TIMEOUT_SECONDS = 10
 OUR_PAYLOAD = (
     "invalid_blocks",
@@ -26,6 +28,7 @@ OUR_PAYLOAD = (
     "no_text",
     "metadata_too",
 )
+CHANNEL_GONE = ("channel_not_found", "not_in_channel", "is_archived")
 CANNOT_READ = (
     "missing_scope",
     "channel_not_found",
@@ -100,6 +103,7 @@ class Bot(Route):
             # A rare duplicate is better than an alert held back for want of a scope.
             if not any(reason in str(error) for reason in CANNOT_READ):
                 raise
+            log.warning("cannot check for a duplicate", extra={"reason": error})
         return None
 
     def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
@@ -113,8 +117,11 @@ class Bot(Route):
             )
 
     def identify(self) -> str:
+        """Who the token is. Given the channel's id, this also proves that it can be searched."""
         with _translated():
             reply = self._client.auth_test()
+            if self._channel.isupper():
+                self._client.conversations_history(channel=self._channel, limit=1)
         return f"{reply.get('user')} in {reply.get('team')}"
 
     def _where(self, post: Post) -> str:
@@ -150,5 +157,6 @@ def _refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryErro
     return DeliveryError(
         f"Slack answered {status}: {code}",
         for_good=code.startswith(OUR_PAYLOAD),
+        channel_gone=code in CHANNEL_GONE,
         wait_seconds=min(int(wait), 3600) if wait.isdecimal() else None,
     )

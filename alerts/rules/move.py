@@ -28,9 +28,9 @@ class Move(Watch):
         trail = self.trail(situation)
         if not trail or str(trail[-1]) == state.marker:
             return state, None
-        last = trail[-1]
+        last, first_look = trail[-1], state.marker is None
         state = state.model_copy(update={"marker": str(last)})
-        if situation.first:
+        if first_look:  # A move that came before the rule did is history.
             return state.model_copy(update={"since": last.when}), None
         # A move that has been reported is not reported again: the window restarts there.
         start = last.when - timedelta(days=self.days)

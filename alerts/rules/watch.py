@@ -78,12 +78,14 @@ class Watch(Rule):
         if self.model is None:
             values = situation.values(self.series or "")
             return [Point(datetime.combine(period, time()), value) for period, value in values]
+        path = [(f, v) for f in situation.path(self.model) if (v := self.pick(f)) is not None]
         trail, refits = [], 0.0
-        for forecast in reversed(situation.path(self.model)):
-            if (value := self.pick(forecast)) is not None:
-                trail.append(Point(forecast.as_of, value + refits))
+        for n, (forecast, value) in reversed(list(enumerate(path))):
+            trail.append(Point(forecast.as_of, value + refits))
             if not (self.shap or self.measure):
                 refits += sum(part.change for part in forecast.parts if part.cause == "refit")
+            elif n and {part.cause for part in forecast.parts} == {"refit"}:
+                refits += value - path[n - 1][1]
         return trail[::-1]
 
     def show(self, value: float, situation: Situation) -> str:

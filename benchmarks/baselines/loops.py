@@ -34,7 +34,9 @@ def factor_news(series, released):
 
     def changes(values, frequency):
         growth = values if (values <= 0).any() else 100 * np.log(values).diff()
-        return growth.to_period(frequency).loc["1993":]
+        return growth.to_period(frequency).loc[
+            "1993":"2019"
+        ]  # With 2020 in it, the fit takes far longer.
 
     monthly = pd.DataFrame(
         {id: changes(v, "M") for id, v in series.items() if v.index.month.nunique() == 12}

@@ -32,6 +32,7 @@ def shared_options(home: Home = None, config: ConfigFile = None, mirror: Mirror 
 def main() -> None:
     gc.set_threshold(50_000)  # By default, a tenth of the time to import pandas goes on collecting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # On matrices this small, threads cost time.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what it frees.
     try:
         app()
     except Exception as error:

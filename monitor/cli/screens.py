@@ -109,7 +109,7 @@ def _model_row(situation: Situation, name: str) -> list[str]:
         info.unit,
         own_words,
         current.category,
-        "stale inputs" if situation.stale(name) else None,
+        outlook.staleness(situation, name).strip(" []"),
     ]
     return [
         info.title,

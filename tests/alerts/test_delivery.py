@@ -120,11 +120,22 @@ def test_refused_blocks_go_as_plain_text_and_a_refused_message_blocks_nothing(bo
     assert bot.statuses == ["sent", "failed", "sent"]
 
 
-def test_a_missing_channel_holds_up_no_other(bot):
-    bot.add(channel="#gone")
+def test_a_channel_that_fails_holds_up_no_other(bot):
+    bot.add(channel="#locked")
     bot.add()
-    bot.slack.faults = [api(error="channel_not_found")]
+    bot.slack.faults = [api(error="restricted_action")]
     assert bot.deliver() and bot.statuses == ["pending", "sent"]
+
+
+@pytest.mark.parametrize("place", [{"channel": "#mistyped"}, {"thread": 1}])
+def test_a_message_whose_channel_is_gone_goes_to_the_default_one(bot, place):
+    bot.add()
+    bot.add(**place)
+    bot.slack.faults = [None, api(error="is_archived")]
+    assert bot.deliver() is None
+    assert [(post["channel"], post.get("thread_ts")) for post in bot.slack.posts] == [
+        ("C0DESK", None)
+    ] * 2
 
 
 def test_the_chart_and_the_all_clear_go_in_the_alerts_thread(bot):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alerts.decide import Desk
+from alerts.decide import Rulebook
 from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import State
 from alerts.rules.registry import RULES
@@ -45,9 +45,9 @@ def weekly(steps):
 
 
 def changes(rule, steps):
-    desk = Desk({"rule": rule})
+    book = Rulebook({"rule": rule})
     return [
-        next((r.event.change for r in desk.step(situation)), None) for situation in weekly(steps)
+        next((r.event.change for r in book.step(situation)), None) for situation in weekly(steps)
     ]
 
 
@@ -111,8 +111,8 @@ def test_a_move_is_measured_inside_its_window_and_reported_once():
 def test_a_refit_is_not_a_move_and_a_level_it_crosses_says_so():
     steps = [0.1, {"value": 0.4, "parts": [Part("model", "refit", 0.3)]}]
     assert changes(rule("move"), steps) == [None, None]
-    desk = Desk({"rule": rule("level")})
-    (alert,) = [alert for situation in weekly(steps) for alert in desk.decide(situation)]
+    book = Rulebook({"rule": rule("level")})
+    (alert,) = [alert for situation in weekly(steps) for alert in book.decide(situation)]
     assert "up 30 points since 5 Jan on a refit, not on news" in alert.headline
 
 
@@ -122,10 +122,32 @@ def test_a_move_in_a_series_looks_back_by_date_across_a_missing_month():
         START, {}, {}, {"U": SeriesStatus("U", "Jobless", "monthly")}, lambda id: values
     )
     jump = rule("move", model=None, series="U", by=0.3, days=61)
-    assert jump.step(State(), situation)[1] is None
+    assert jump.step(State(marker="seen"), situation)[1] is None
     assert (
         "up 0.50 since 1 Aug 2025"
-        in jump.model_copy(update={"days": 92}).step(State(), situation)[1].text
+        in jump.model_copy(update={"days": 92}).step(State(marker="seen"), situation)[1].text
+    )
+
+
+def test_a_move_from_before_the_rule_is_not_reported():
+    *_, last = weekly([0.1, 0.9])
+    assert rule("move").step(State(), last)[1] is None
+
+
+def test_a_refit_alone_does_not_move_a_shap_value():
+    steps = [
+        {"contributions": {"a": 0}},
+        {"contributions": {"a": 0.3}, "parts": [Part("model", "refit", 0.3)]},
+    ]
+    assert changes(rule("move", shap="a"), steps) == [None, None]
+
+
+def test_an_alert_goes_out_when_its_explanation_fails():
+    book = Rulebook({"rule": rule("level")})
+    (situation,) = weekly([{"value": 0.9, "contributions": {"a": None}}])
+    (alert,) = book.decide(situation)
+    assert (
+        alert.headline.startswith("Recession odds 90%") and "The explanation failed" in alert.text
     )
 
 
@@ -141,14 +163,14 @@ def test_the_early_warning_needs_two_shap_values_high():
 
 
 def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
-    desk = Desk(
+    book = Rulebook(
         {
             "a": rule("move"),
             "b": rule("level", severity="critical"),
             "c": rule("level", channel="#risk"),
         }
     )
-    alerts = [alert for situation in weekly([0.1, 0.9]) for alert in desk.decide(situation)]
+    alerts = [alert for situation in weekly([0.1, 0.9]) for alert in book.decide(situation)]
     assert [(a.channel, a.severity, [e.rule for e in a.events]) for a in alerts] == [
         (None, "critical", ["b", "a"]),
         ("#risk", "warning", ["c"]),

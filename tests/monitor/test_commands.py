@@ -3,9 +3,11 @@ import subprocess
 import sys
 from datetime import datetime
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from alerts.delivery.slack import Webhook
 from monitor.cli import app
 from monitor.demo import run_demo
 from monitor.errors import UsageError
@@ -237,3 +239,21 @@ def test_the_demo_goes_into_a_downturn_and_out_and_touches_only_its_own_folder(t
     assert "simulated" in (tmp_path / "demo/report.html").read_text().lower()
     with pytest.raises(UsageError, match="not a demo's"):
         run_demo(tmp_path, datetime(2026, 10, 15), 7, said.append)
+
+
+def test_a_revision_never_moves_a_past_answer_and_an_unread_import_is_flagged(desk):
+    def past_answer():
+        return command(desk, "forecast", "--as-of", "2021-06-09", "--json")
+
+    before, path = past_answer(), desk.mirror / "NFCI.csv"
+    (pd.read_csv(path, index_col=0) + 0.2).to_csv(path)
+    command(desk, "import", path)
+    assert "not yet updated" in command(desk, "status")
+    assert past_answer() == before
+
+
+def test_the_check_names_an_overdue_input_and_a_stuck_alert(tmp_path):
+    desk = Desk(tmp_path, route=Webhook("http://127.0.0.1:9/hook"))
+    desk.poll()
+    problems = command(desk, "status", "--check", status=1)
+    assert "overdue: NFCI" in problems and "1 alert not delivered (no answer from Slack" in problems

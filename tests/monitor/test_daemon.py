@@ -1,5 +1,6 @@
 """Real daemon processes, with publishers and Slack on loopback."""
 
+import resource
 import signal
 import time
 import tomllib
@@ -71,6 +72,23 @@ def test_a_working_day(tmp_path, publishers, slack):
     kept = [nowcast.log, *(path for path in nowcast.home.rglob("*") if path.is_file())]
     assert nowcast.home / "report.html" in kept
     assert [path for path in kept if b"MARKER" in path.read_bytes()] == []
+
+
+def test_a_full_disk_loses_nothing_and_recovery_is_told_once(tmp_path, publishers, slack):
+    nowcast = nowcast_on(tmp_path, publishers, **slack.webhook)
+    with nowcast.daemon() as daemon:
+        nowcast.wait_for(lambda: nowcast.rows("FROM alerts WHERE status = 'sent'"))
+        unlimited = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (20_000, unlimited[1]))
+        publishers.files["NFCI.csv"] = with_week(publishers.files["NFCI.csv"], 2.5)
+        nowcast.wait_for(lambda: "turn failed" in nowcast.log.read_text())
+        time.sleep(6)
+        resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, unlimited)
+        nowcast.wait_for(lambda: len(nowcast.rows("FROM alerts WHERE status = 'sent'")) == 3)
+    assert [post["text"].split(",")[0] for post in slack.posts[1:]] == [
+        "Recession odds over 99%",
+        "The monitor is working again",
+    ]
 
 
 def test_a_daemon_paused_across_a_window_makes_one_catch_up_poll(tmp_path, publishers):

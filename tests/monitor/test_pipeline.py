@@ -4,8 +4,10 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+from models.recession.probit import Probit
 from monitor import importing, jobs
 from monitor.demo.publishers import fred_csv
+from monitor.worker import Finished
 from storage import outbox
 from storage.records import Silence
 from tests.desk import CONFIG, Desk, economy
@@ -275,3 +277,43 @@ def test_a_backup_of_the_history_restores_the_whole_monitor(desk, tmp_path):
     desk.restart()
     assert desk.poll() == []
     assert desk.rows(COUNTS) == before
+
+
+def test_a_growth_target_that_arrives_late_stops_nothing(tmp_path):
+    desk = Desk(tmp_path, CONFIG.replace('"simple_gdp"', '"sax_vsm"\nseries = "GDPC1"'))
+    (desk.mirror / "GDPC1.csv").unlink()
+    desk.poll()
+    desk.publish()
+    assert [post.splitlines()[0] for post in desk.poll()] == ["Working again: GDPC1, model gdp"]
+
+
+def test_a_release_after_the_clock_is_set_back_is_still_the_latest(desk):
+    desk.add_week(2.5)
+    desk.restart()
+    (post,) = desk.poll(hours=-1)
+    assert post.startswith("Recession odds over 99%")
+
+
+def test_a_refit_that_fails_is_said_to_have(tmp_path):
+    desk = Desk(tmp_path, WITH_NETWORK)
+    desk.poll()
+    desk.poll(days=25)
+    (refit,) = [job for job in desk.turn.jobs if isinstance(job, jobs.Refit)]
+    desk.monitor.turn(finished=[Finished(refit, error="the worker died")])
+    assert desk.one("SELECT arg_max(notes, id) FROM forecasts WHERE model = 'net'") == [
+        "This uses an old fit, as the refit failed: the worker died"
+    ]
+
+
+def test_a_model_that_crashed_is_tried_again(desk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Probit, "forecast", lambda *given: 1 / 0)
+        desk.add_week(2.5)
+        assert "ZeroDivisionError" in desk.poll()[0] and not desk.turn.healthy
+    assert desk.poll(minutes=10)[0].startswith("Recession odds over 99%") and desk.turn.healthy
+
+
+def test_a_monitor_whose_sources_all_fail_is_not_healthy(desk):
+    shutil.rmtree(desk.mirror)
+    desk.poll()
+    assert not desk.turn.healthy

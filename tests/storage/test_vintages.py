@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storage import catalog, releases
-from storage.archive import Archive
+from storage.archive import Archive, Cache
 from storage.records import SeriesSettings, StoreError
 from storage.releases import Arrival
 from storage.store import Store
@@ -37,8 +37,8 @@ def add(db, whole, editions):
     return releases.add_changes(db, table.astype({"value": float}), IMPORT)
 
 
-def read(db, moment, through=None):
-    vintage = Archive(db, through).read("X", moment)
+def read(db, moment, through=None, cache=None):
+    vintage = Archive(db, through, cache=cache).read("X", moment)
     return {} if vintage is None else vintage.values.loc[: vintage.cut_at].to_dict()
 
 
@@ -81,12 +81,16 @@ def expected(loaded, until):
 def test_reads_depend_on_the_vintages_held_not_on_load_order_or_retracted_files(loaded, mistake):
     with TemporaryDirectory() as home, Store(Path(home)).transaction() as db:
         catalog.configure(db, [SeriesSettings("X", "X", "monthly", 15)])
-        batches = [add(db, *file)[0].batch for file in loaded]
+        cache, batches = Cache(), []
+        for file in loaded:
+            batches.append(add(db, *file)[0].batch)
+            for n in range(6):
+                read(db, day(n), cache=cache)
         kept = [file for n, file in enumerate(loaded) if n != mistake]
         if kept != loaded:
             releases.retract(db, batches[mistake], "mistake", SEEN)
         for n in sorted(n for _, file in kept for n in file):
-            assert read(db, day(n)) == read_sql(db, day(n)) == expected(kept, n)
+            assert read(db, day(n), cache=cache) == read_sql(db, day(n)) == expected(kept, n)
         assert read(db, day(9), through=batches[-1]) == expected(loaded, 9)
         assert read(db, datetime(2019, 4, 20)) == read_sql(db, datetime(2019, 4, 20))
 
@@ -120,3 +124,21 @@ def test_a_correction_under_the_old_publication_date_counts_from_when_it_was_see
         releases.add_whole(db, {"X": {day(0): monthly({0: value})}}, arrival)
     assert read(db, day(4)) == {MONTHS[0]: 1.0}
     assert read(db, day(5)) == {MONTHS[0]: 2.0}
+
+
+def test_a_retraction_does_not_bring_back_a_cached_read_of_another_day(db):
+    cache = Cache()
+    add(db, True, {5: {0: 5.0}})
+    (first,) = add(db, True, {0: {0: 0.5}})
+    add(db, True, {1: {0: 1.0}})
+    assert read(db, day(2), cache=cache) == {MONTHS[0]: 1.0}
+    releases.retract(db, first.batch, "mistake", SEEN)
+    assert read(db, day(9), cache=cache) == {MONTHS[0]: 5.0}
+
+
+def test_a_dated_download_is_not_buried_under_an_undated_import(db):
+    releases.add_whole(db, {"X": {None: monthly({0: 1.0})}}, Arrival("import", "old copy", day(5)))
+    releases.add_whole(
+        db, {"X": {day(0): monthly({0: 1.0, 1: 2.0})}}, Arrival("download", "ons", day(6))
+    )
+    assert read(db, day(6)) == {MONTHS[0]: 1.0, MONTHS[1]: 2.0}
