@@ -38,7 +38,7 @@ def evaluate(backtest: Backtest) -> Result:
         releases[heading] = _releases(calendar, models[first])
         notes.append(calendar.outcome_note(models[first].series))
         notes.append(
-            f"{heading}: in every row, growth within {models[first].band:g} of 0 is `constant`."
+            f"{heading}: every row's F1 uses the `band` of `{first}`, {models[first].band:g}."
         )
     histories = backtest.run(
         {
