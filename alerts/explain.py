@@ -127,8 +127,10 @@ def level_line(situation: Situation, forecast: ForecastRecord) -> str:
         for name, value in ranked
         if quantity == "probability" or round(value, digits)
     ]
-    if forecast.base or not terms:
-        terms.insert(0, f"{(forecast.base or 0) * scale:.{digits}f} base")
+    if not terms:
+        return "No input moves it from its usual rate."
+    if forecast.base:
+        terms.insert(0, f"{forecast.base * scale:.{digits}f} base")
     return f"{'Level (SHAP)' if quantity == 'probability' else 'Made up of'}: {', '.join(terms)}"
 
 

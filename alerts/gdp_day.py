@@ -31,14 +31,20 @@ def _first_prints(
     if not printed:
         return []
     calls = {f.target: f for f in situation.forecasts.get(model, ()) if f.as_of < situation.now}
-    lines, unit = [], situation.models[model].unit
-    for target in reversed(printed):
-        line = f"{target} GDP came in at {words.signed(after[target].value)}% {unit}"
-        if call := calls.get(target):
-            line += f"; our last call was {words.signed(call.value)}%"
-        lines.append(line)
+    unit = situation.models[model].unit
+
+    def came_in(target: str) -> str:
+        outcome = after[target]
+        return f"{target} GDP came in at {words.signed(outcome.value)}% {unit} ({outcome.category})"
+
+    def our_call(target: str) -> str:
+        call = calls.get(target)
+        return f"our last call was {words.signed(call.value)}%" if call else "we had no call"
+
+    *earlier, newest = printed
+    missed = "\n".join(f"Also new to us: {came_in(t)}; {our_call(t)}." for t in reversed(earlier))
     # Its subject is the model, so the message goes on to explain the next quarter.
-    return [Event("fired", after[printed[-1]].category, model, subject=". ".join(lines))]
+    return [Event("fired", our_call(newest), model, subject=came_in(newest), detail=missed or None)]
 
 
 def _revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> list[Event]:

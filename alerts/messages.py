@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from alerts import explain, outlook, words
@@ -48,7 +48,7 @@ def alert(situation: Situation, events: Sequence[Event], footers: Sequence[str])
     lead, shown = events[0], list(dict.fromkeys(e.model for e in events if e.model))
     if shown or lead.series:
         others = [model for model in situation.headlines if model not in shown]
-        sections += [Section(outlook.paragraph(situation, m, _move(situation, m))) for m in others]
+        sections += [Section(outlook.aside(situation, m, _move(situation, m))) for m in others]
         shown += others
         footers = [outlook.freshness(situation, *shown), *footers] if shown else footers
     sections.append(Section("\n".join(footers), "small"))
@@ -72,6 +72,10 @@ def summary(situation: Situation, tripped: Sequence[Event]) -> Message:
         current = situation.current(model)
         level = explain.level_line(situation, current) if current else ""
         sections.append(Section(f"{outlook.paragraph(situation, model)}\n{level}".strip()))
+    if not models:
+        held_now = [s for s in situation.series.values() if s.last_value is not None]
+        latest = [f"{s.title} {situation.show(s.series, s.last_value or 0)}" for s in held_now]
+        sections.append(Section(f"Latest: {words.listing(latest)}."))
     if standing := [headline(situation, event) for event in tripped]:
         sections.append(
             Section("\n".join(["Already tripped:", *(f"- {line}" for line in standing)]))
@@ -128,9 +132,7 @@ def _story(situation: Situation, events: Sequence[Event], leads: bool) -> list[S
     """What follows the headline if the events lead, and otherwise all that is said of them."""
     first, *rest = events
     opening = [None if leads else f"Also: {headline(situation, first)}.", first.detail]
-    more = [
-        f"Also: {e.text if e.subject == first.subject else headline(situation, e)}." for e in rest
-    ]
+    more = [f"Also: {_clause(situation, event, first)}." for event in rest]
     if first.model is None:
         values = _series(situation, first.series) if first.series else []
         return [Section("\n".join(filter(None, [*opening, *more]))), *values]
@@ -139,15 +141,24 @@ def _story(situation: Situation, events: Sequence[Event], leads: bool) -> list[S
     in_full = leads or situation.models[model].role != "beside"
     if first.subject:
         more.append(outlook.paragraph(situation, model, move))
-    elif in_full:
+    elif leads or situation.models[model].quantity == "growth":
         more.append(outlook.context(situation, model))
     current = situation.current(model)
+    level = explain.level_line(situation, current) if current else ""
+    if not leads and situation.models[model].quantity == "probability":
+        level = level.replace("(SHAP)", f"(SHAP, {situation.models[model].title})", 1)
     return [
         Section("\n".join(filter(None, [*opening, *more]))),
         Section(_cause(situation, model, move) if leads else ""),
         Section(explain.change_table(situation, move) if move and in_full else "", "table"),
-        Section(explain.level_line(situation, current) if current else ""),
+        Section(level),
     ]
+
+
+def _clause(situation: Situation, event: Event, first: Event) -> str:
+    """Without its subject and move, where the first event has just given the same."""
+    same = headline(situation, replace(event, text=first.text)) == headline(situation, first)
+    return event.text if same else headline(situation, event)
 
 
 def _cause(situation: Situation, model: str, move: Change | None) -> str:

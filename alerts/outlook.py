@@ -6,6 +6,7 @@ from alerts.situation import Situation
 from storage.records import ForecastRecord, Release
 
 MOST_TARGETS = 3
+PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
 
 
 def state(situation: Situation, model: str) -> str:
@@ -46,17 +47,22 @@ def context(situation: Situation, model: str) -> str:
 
 
 def paragraph(situation: Situation, model: str, move: Change | None = None) -> str:
-    """A model that is not the subject of the message, in a line or two."""
-    quantity = situation.models[model].quantity
-    was = words.level(move.before.value, quantity) if move else None
-    moved = move and was != words.level(move.after.value, quantity)
-    text = (
-        f"{state(situation, model)}{f', was {was}' if moved else ''}{staleness(situation, model)}."
-    )
-    return f"{text} {context(situation, model)}"
+    return f"{_moved(situation, model, move)}. {context(situation, model)}"
+
+
+def aside(situation: Situation, model: str, move: Change | None = None) -> str:
+    """A headline model in a message about something else, in one line."""
+    current = situation.current(model)
+    if current is None:
+        return paragraph(situation, model)
+    if situation.models[model].quantity == "probability":
+        return f"{_moved(situation, model, move)}."
+    short = f" Made without {words.count(len(current.absent), 'input')}." if current.absent else ""
+    return f"{_moved(situation, model, move)}. {_growth_context(situation, current)[0]}{short}"
 
 
 def freshness(situation: Situation, *models: str) -> str:
+    """Of the models' inputs or, with no model, of every series."""
     today = situation.now.date()
     currents = [f for model in models if (f := situation.current(model))]
     dates = {
@@ -65,18 +71,18 @@ def freshness(situation: Situation, *models: str) -> str:
         for r in forecast.readings
         if r.series in situation.series
     }
-    through = [f"{series} {date}" for series, date in dates.items()]
-    stale = [status.series for status in situation.stale(*models)]
-    return " ".join(
-        [
-            *([f"Data through: {words.listing(through)}."] if through else []),
-            f"Stale: {words.listing(stale, 6)}." if stale else "Nothing overdue.",
-            *(
-                ["Pseudo-real-time: rests on revised data."]
-                * any(f.pseudo_real_time for f in currents)
-            ),
-        ]
+    through = words.listing([f"{series} {date}" for series, date in dates.items()])
+    late = (
+        situation.stale(*models)
+        if models
+        else [s for s in situation.series.values() if s.stale(situation.now)]
     )
+    sentences = [
+        through and f"Data through: {through}.",
+        f"Stale: {words.listing([s.series for s in late], 6)}." if late else "Nothing overdue.",
+        PSEUDO_REAL_TIME if any(f.pseudo_real_time for f in currents) else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def cause(situation: Situation, releases: list[Release]) -> str:
@@ -85,6 +91,15 @@ def cause(situation: Situation, releases: list[Release]) -> str:
     kind = newest.kind if newest.kind in ("import", "retraction") else "update"
     seen = words.stamp(newest.seen_at, situation.zone)
     return f"Cause: {words.listing(names)} {kind}, seen {seen}"
+
+
+def _moved(situation: Situation, model: str, move: Change | None) -> str:
+    quantity = situation.models[model].quantity
+    was, now = (
+        (words.level(f.value, quantity) for f in (move.before, move.after)) if move else ("", "")
+    )
+    change = f", was {was}" if was != now else ""
+    return f"{state(situation, model)}{change}{staleness(situation, model)}"
 
 
 def _view(situation: Situation, model: str) -> str:
@@ -111,7 +126,9 @@ def _growth_context(situation: Situation, current: ForecastRecord) -> list[str]:
     if later := situation.targets(current.model)[1 : MOST_TARGETS + 1]:
         lines.append(f"Then {', '.join(f'{f.target} {words.signed(f.value)}%' for f in later)}.")
     if current.absent:
-        lines.append(f"Made without {words.listing(current.absent, 4)}.")
+        lines.append(
+            f"Made without {words.listing([situation.title(id) for id in current.absent], 4)}."
+        )
     return lines + _notes(current)
 
 

@@ -85,7 +85,13 @@ def _editions(rows: pd.DataFrame, now: datetime) -> Editions:
 
 
 def _check_against_config(config: Config, table: Table) -> None:
+    by_case = {id.lower(): id for id in config.series}
     for id, frequency in table.frequencies.items():
+        if id not in config.series and id.lower() in by_case:
+            raise UsageError(
+                f"the config has {by_case[id.lower()]}, which differs from {id} only in case. "
+                "Give that name, or quite another, with --series."
+            )
         if config.formula(id):
             raise UsageError(
                 f"{id} is a formula in the config. Import it under another name, with --series."

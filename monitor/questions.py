@@ -9,6 +9,7 @@ from typing import Any
 
 from alerts import words
 from alerts.explain import Change, change_table, merged
+from alerts.outlook import PSEUDO_REAL_TIME
 from alerts.situation import Situation
 from models.base import ModelError
 from monitor import environment
@@ -54,7 +55,7 @@ class Explained:
         if self.steps:
             lines.append(f"Summed over {words.count(self.steps, 'stored update')}.")
         if move.before.pseudo_real_time or move.after.pseudo_real_time:
-            lines.append("Pseudo-real-time: rests on revised data.")
+            lines.append(PSEUDO_REAL_TIME)
         return "\n".join([*lines, ""])
 
 
@@ -68,6 +69,11 @@ class Questions:
     def main_models(self) -> list[str]:
         return [name for name in self.config.models if self.config.role(name) != "other"]
 
+    def at_hand(self, model: str, moment: datetime) -> bool:
+        """Whether it can answer without a slow fit."""
+        forecaster = self.forecaster(model)
+        return not forecaster.model.slow or self._fits.has(forecaster.due_fit(moment))
+
     def forecaster(self, model: str) -> Forecaster:
         return Forecaster(self.config, model, self.archive, self._fits)
 
@@ -76,7 +82,12 @@ class Questions:
 
     def situation(self, moment: datetime, answers: Sequence[Answer]) -> Situation:
         knowledge = Knowledge(self.config, self.archive, list(self.config.series), moment)
-        known = knowledge.known().series
+        state = knowledge.known()
+        # Cut from a later vintage, a peer would show its final call on a day before it made it.
+        known, hidden = (
+            state.series,
+            state.pseudo.intersection(self.config.general.headline.gdp_peers),
+        )
         series = {}
         for id, settings in self.config.series_settings.items():
             status = SeriesStatus(id, settings.title, settings.frequency, display=settings.display)
@@ -95,7 +106,7 @@ class Questions:
             {answer.run.model: self.config.model_infos[answer.run.model] for answer in answers},
             {answer.run.model: answer.forecasts for answer in answers},
             series,
-            lambda id: knowledge.recent(id, 0),
+            lambda id: [] if id in hidden else knowledge.recent(id, 0),
             {answer.run.model: answer.run.error for answer in answers if answer.run.error},
             zone=self.config.general.timezone,
         )

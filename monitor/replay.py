@@ -17,7 +17,7 @@ from monitor.config.schema import Config
 from monitor.knowledge import Knowledge
 from storage import forecasts
 from storage.archive import Archive
-from storage.records import Alert, ForecastRecord, SeriesStatus
+from storage.records import Alert, ForecastRecord, Section, SeriesStatus
 from storage.rows import Connection
 
 SERIES_FROM = date(1985, 1, 1)
@@ -33,29 +33,31 @@ class Replayed:
     def records(self) -> dict[str, str]:
         return {name: record.in_words() for name, record in self.rules.items()}
 
+    def between(self, start: datetime, end: datetime) -> "Replayed":
+        """The messages of a window, each with its rules' whole records, and the spells in it."""
+        if self.span is None or start > self.span[1] or end < self.span[0]:
+            return Replayed()
+        records, rules = self.records(), {}
+        for name, record in self.rules.items():
+            spells = [f for f in record.firings if f.start <= end and (f.end or end) >= start]
+            began = record.watched_from and max(record.watched_from, start)
+            rules[name] = replace(record, firings=spells, watched_from=began)
+        alerts = [_with_records(a, records) for a in self.alerts if start <= a.created_at <= end]
+        span = max(start, self.span[0]), min(end, self.span[1])
+        return Replayed(rules, alerts, self.recessions, span)
 
-def run(
-    config: Config,
-    db: Connection,
-    end: datetime,
-    start: datetime = datetime.min,
-) -> Replayed:
-    """The rules always run from the beginning, so that `start` finds them as they would be."""
+
+def run(config: Config, db: Connection, end: datetime) -> Replayed:
     archive = Archive(db, settings=config.series_settings)
     rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, Trouble)}
-    shown = [name for name in config.models if config.role(name) != "other"]
-    history = forecasts.history(db, shown)
-    book, replayed = (
-        Rulebook(rules),
-        Replayed(recessions=recessions(config, archive)),
+    history = forecasts.history(
+        db, [name for name in config.models if config.role(name) != "other"]
     )
+    book, replayed = Rulebook(rules), Replayed(recessions=recessions(config, archive))
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
     watched_from: dict[str, datetime] = {}
     for situation in _situations(config, archive, history, rules, end):
-        now = situation.now
-        alerts = book.decide(situation)
-        if now < start:
-            continue
+        now, alerts = situation.now, book.decide(situation)
         replayed.span = (replayed.span or (now,))[0], now
         replayed.alerts += alerts
         for name, rule in rules.items():
@@ -65,13 +67,18 @@ def run(
             fired = firings[event.rule]
             if event.change == "fired":
                 fired.append(Firing(now, None if book.states[event.rule].active else now))
-            elif event.change == "cleared" and fired:
+            elif event.change == "cleared":
                 fired[-1] = replace(fired[-1], end=now)
     for name, rule in rules.items():
         on_growth = any(config.models[model].model.quantity == "growth" for model in rule.models)
         against = None if on_growth else replayed.recessions
         replayed.rules[name] = RuleRecord(firings[name], watched_from.get(name), end, against)
     return replayed
+
+
+def _with_records(alert: Alert, records: Mapping[str, str]) -> Alert:
+    said = [f"{e.rule}: {records[e.rule]}" for e in alert.events if e.change == "fired"]
+    return replace(alert, id=0, sections=[*alert.sections, *(Section(s, "small") for s in said)])
 
 
 def recessions(config: Config, archive: Archive) -> Recessions | None:

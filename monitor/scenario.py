@@ -34,12 +34,14 @@ class Setting:
     was: float
     value: float
     history: pd.Series
+    start: pd.Timestamp
+    """The first period to move: early enough to cover any reading that is derived from it."""
 
     @property
     def values(self) -> pd.Series:
         """The series, with its latest reading moved to `value`."""
         values = self.history.copy()
-        values.iloc[-self.input.mean_of_last :] += self.value - self.was
+        values.loc[self.start :] += self.value - self.was
         return values
 
     @property
@@ -57,6 +59,8 @@ class Trip:
     """In the scenario, without waiting for persistence."""
     at: Mapping[str, float | None]
     """For each input, the nearest value at which that changes, the others staying as set."""
+    trips_above: Mapping[str, bool]
+    """Which side of that value trips the rule."""
 
 
 class Scenario:
@@ -66,7 +70,9 @@ class Scenario:
         if len({setting.input.series for setting in self.settings}) < len(self.settings):
             raise UsageError("one input is given twice; keep one")
         touched = [
-            m for m in self._config.models if self._reads(self._config.models[m].model.reads)
+            name
+            for name, entry in self._config.models.items()
+            if self._reads(entry.model.reads) and questions.at_hand(name, now)
         ]
         names = list(dict.fromkeys([*questions.main_models, *touched]))
         self._forecasters = {name: questions.forecaster(name) for name in names}
@@ -105,7 +111,9 @@ class Scenario:
                 for n, setting in enumerate(self.settings)
                 if self._reads(reads, [setting])
             }
-            found.append(Trip(name, trips(chosen), at))
+            tripped, values = trips(chosen), {s.name: s.value for s in self.settings}
+            sides = {k: (values[k] > edge) == tripped for k, edge in at.items() if edge is not None}
+            found.append(Trip(name, tripped, at, sides))
         return found
 
     def _trip_test(self, rule: Rule) -> Callable[[tuple[float, ...]], bool]:
@@ -179,7 +187,25 @@ class Scenario:
         shifts = match["how"] != "=" or match["number"][0] in ("+-" if unit else "+")
         if shifts and unit == "%":
             amount *= abs(was) / 100
-        return Setting(name, inputs[name], was, was + amount if shifts else amount, history)
+        return Setting(
+            name,
+            inputs[name],
+            was,
+            was + amount if shifts else amount,
+            history,
+            self._start(inputs[name], inputs),
+        )
+
+    def _start(self, changed: Input, inputs: Mapping[str, Input]) -> pd.Timestamp:
+        readers = [
+            i
+            for i in inputs.values()
+            if i == changed or changed.series in self._config.stored_behind([i.series])
+        ]
+        known = self._knowledge([i.series for i in readers], {}).known().series
+        return min(
+            known[i.series].index[-i.mean_of_last :][0] for i in readers if i.series in known
+        )
 
 
 def _inputs(config: Config) -> dict[str, Input]:

@@ -20,6 +20,7 @@ from storage.history import HISTORY
 from storage.records import StoreError
 from storage.rows import Connection
 
+STORE = "store.duckdb"
 LOCK_SECONDS = 300
 # DuckDB 2's own file format does not open in 1.x clients.
 SETTINGS: dict[str, Any] = {
@@ -32,7 +33,7 @@ class Store:
     def __init__(self, home: Path) -> None:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.home = home
-        self.path = home / "store.duckdb"
+        self.path = home / STORE
         self._threads = threading.RLock()
         self._processes = FileLock(home / "store.lock", timeout=LOCK_SECONDS)
         self._db: Connection | None = None
@@ -61,7 +62,7 @@ class Store:
                 self._db = None
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, keep: bool = True) -> Iterator[Connection]:
         with self.session() as db:
             db.begin()
             try:
@@ -69,7 +70,10 @@ class Store:
             except BaseException:
                 db.rollback()
                 raise
-            db.commit()
+            if keep:
+                db.commit()
+            else:
+                db.rollback()
 
     def publish(self) -> None:
         draft = self.home / f".{HISTORY}.draft"

@@ -37,7 +37,9 @@ def desk(tmp_path_factory):
     """With something for every query to find."""
     desk = Desk(
         tmp_path_factory.mktemp("docs"),
-        CONFIG.replace('kind = "probit"', 'kind = "probit"\nhistory_from = 2017-01-01'),
+        CONFIG.replace("watch =", "watch_level =").replace(
+            'kind = "probit"', 'kind = "probit"\nhistory_from = 2017-01-01'
+        ),
     )
     desk.poll()
     desk.work()

@@ -77,4 +77,4 @@ def as_text(alert: Alert) -> str:
     for section in alert.sections:
         table = section.style == "table"
         lines += [f"  {row}" for row in section.text.splitlines()] if table else [section.text]
-    return words.printable("\n".join([*lines, f"Alert {alert.id}."]))
+    return words.printable("\n".join([*lines, f"Alert {alert.id}."] if alert.id else lines))

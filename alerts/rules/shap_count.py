@@ -42,19 +42,19 @@ class ShapCount(Rule):
         clear = self.above if self.clear is None else self.clear
         limit = clear if state.active else self.above
         high = [name for name, value in current.contributions.items() if value > limit]
+        names = " and ".join(situation.input_title(current, name) for name in high)
+        pushing = f"over {words.distance(clear, quantity)}" if clear else "above zero"
         if state.active and state.since:
             if len(high) >= self.count:
                 return state, None
-            text = (
-                f"{self.title} cleared after {words.duration((situation.now - state.since).days)}"
-            )
+            lasted = words.duration((situation.now - state.since).days)
+            left = f"only {names} {'is' if len(high) == 1 else 'are'}" if high else "no input is"
+            text = f"{self.title} cleared after {lasted}, as {left} still {pushing}"
             return State(subject=state.subject), Event("cleared", text, self.model)
         state = counted(state, len(high) >= self.count, observation_marker(situation, self.model))
         if state.streak < self.persist:
             return state, None
-        names = " and ".join(situation.input_title(current, name) for name in high)
         text = f"{self.title}, as {names} each add over {words.distance(self.above, quantity)}"
-        still = f"add over {words.distance(clear, quantity)}" if clear else "add anything"
-        footer = f"Clears when fewer than {self.count} {still}."
+        footer = f"Clears when fewer than {self.count} SHAP values are {pushing}."
         tripped = state.model_copy(update={"active": True, "since": situation.now})
         return tripped, Event("fired", text, self.model, footer=footer)

@@ -55,7 +55,12 @@ class Stale(Trouble):
 
     def troubles(self, state: State, situation: Situation) -> dict[str, str]:
         today = situation.now.date()
-        return {
+        gone = (
+            id
+            for id in state.labels
+            if id in situation.series and not situation.series[id].last_period
+        )
+        return {id: f"{id} has no data." for id in gone} | {
             id: f"{s.title} ends at {words.period(s.last_period, s.frequency, today)}; "
             f"more was due by {words.day(s.fresh_until, today)}."
             for id, s in situation.series.items()

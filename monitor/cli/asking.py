@@ -43,25 +43,15 @@ def status(
     with history.read(folder) as db:
         situation = load_situation(db, utc_now())
         state, tripped = health.check(db, folder, situation), outbox.tripped_rules(db)
-    if json:
-        held = [s for s in situation.series.values() if s.source or s.last_period]
-        inputs = [{**vars(s), "stale": s.stale(situation.now)} for s in held]
-        output.as_json(
-            {**reading.as_data(situation), "inputs": inputs, "tripped": tripped, **vars(state)}
-        )
-    elif check:
-        output.say("\n".join(state.problems) or "ok")
-    else:
-        screens.reading(situation)
-        screens.inputs(situation)
-        muted = f" Silenced: {', '.join(situation.silenced)}." if situation.silenced else ""
-        waiting = (
-            f" Alerts not yet delivered: {state.pending_alerts}." if state.pending_alerts else ""
-        )
-        output.say(
-            f"Tripped rules: {', '.join(tripped) or 'none'}.{muted}{waiting} "
-            f"The daemon is {state.daemon}."
-        )
+        if json:
+            held = [s for s in situation.series.values() if s.source or s.last_period]
+            inputs = [{**vars(s), "stale": s.stale(situation.now)} for s in held]
+            more = {"inputs": inputs, "tripped": tripped, **vars(state)}
+            output.as_json(reading.as_data(situation) | more)
+        elif check:
+            output.say("\n".join(state.problems) or "ok")
+        else:
+            screens.status(situation, state, tripped)
     if check and state.problems:
         raise Exit(1)
 
@@ -78,7 +68,10 @@ def sql(
 
     names, rows = history.query(environment.home(home), query)
     if format == Format.json:
-        output.as_json([dict(zip(names, row, strict=True)) for row in rows])
+        keys = [
+            f"{name}_{k}" if (k := names[:n].count(name)) else name for n, name in enumerate(names)
+        ]
+        output.as_json([dict(zip(keys, row, strict=True)) for row in rows])
     elif format == Format.csv:
         output.as_csv(names, rows)
     else:

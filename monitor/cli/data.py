@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -15,6 +16,7 @@ from monitor.errors import UsageError
 
 if TYPE_CHECKING:
     from sources.tables import Table
+    from storage.records import Release
 
 commands = Typer()
 
@@ -52,7 +54,7 @@ def import_file(
     from monitor import importing
     from sources.tables import ReadOptions, read_bytes, read_table
     from storage.releases import Arrival
-    from storage.store import Store
+    from storage.store import STORE, Store
 
     given = {
         "series": series,
@@ -72,27 +74,17 @@ def import_file(
     data = read_bytes(file)
     table = read_table(data, file.name, options)
     _show(table)
-    if dry_run:
-        output.say("Dry run: nothing was stored.")
-        return
     folder = environment.home(home)
-    settings, store = environment.config(config, folder), Store(folder)
+    settings = environment.config(config, folder)
     arrival = Arrival("import", file.name, utc_now(), hashlib.sha256(data).hexdigest())
-    with store.session():
-        with store.transaction() as db:
-            added = importing.add(db, settings, table, arrival, replace)
-        store.publish()
-    if not added:
-        output.say("Nothing new: the store already holds all of this.")
-        return
-    counts = ", ".join(
-        f"{sum(getattr(r, kind) for r in added):,} {kind}"
-        for kind in ("added", "revised", "withdrawn")
-    )
-    output.say(
-        f"Stored as import {added[0].batch}. Latest values: {counts}. "
-        f"To undo it: nowcast retract {added[0].batch}"
-    )
+    with TemporaryDirectory() as scratch:
+        store = Store(Path(scratch) if dry_run and not (folder / STORE).exists() else folder)
+        with store.session():
+            with store.transaction(keep=not dry_run) as db:
+                added = importing.add(db, settings, table, arrival, replace)
+            if not dry_run:
+                store.publish()
+    output.say(_outcome(added, dry_run))
 
 
 @commands.command()
@@ -133,6 +125,19 @@ def accept(
     store.publish()
     output.say(
         f"Accepted {series}." + "".join(f" To undo it: nowcast retract {r.batch}" for r in added)
+    )
+
+
+def _outcome(added: "list[Release]", dry_run: bool) -> str:
+    if not added:
+        return "Nothing new: the store already holds all of this."
+    kinds = ("added", "revised", "withdrawn")
+    counts = ", ".join(f"{sum(getattr(r, kind) for r in added):,} {kind}" for kind in kinds)
+    if dry_run:
+        return f"Dry run: nothing was stored. Latest values that would change: {counts}."
+    number = added[0].batch
+    return (
+        f"Stored as import {number}. Latest values: {counts}. To undo it: nowcast retract {number}"
     )
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from alerts.words import columns, printable
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
-MOST_WRAPPED_ROWS = 300
+MOST_WRAPPED_ROWS, MOST_WRAPPED_COLUMNS = 300, 6
 
 
 def say(text: str = "") -> None:
@@ -31,9 +31,13 @@ def table(
     title: str | None = None,
     right: Sequence[int] = (),
 ) -> None:
-    """Wrapped to fit on a terminal. In a pipe, or when long, each row is one plain line."""
+    """Wrapped to fit on a terminal. In a pipe, or when large, each row is one plain line."""
     cells = [[_text(cell) for cell in row] for row in (headers, *found)]
-    if sys.stdout.isatty() and len(cells) <= MOST_WRAPPED_ROWS:
+    if (
+        sys.stdout.isatty()
+        and len(cells) <= MOST_WRAPPED_ROWS
+        and len(headers) <= MOST_WRAPPED_COLUMNS
+    ):
         _wrapped(cells, title, right)
     else:
         cells = [[cell.replace("\n", " ") for cell in row] for row in cells]

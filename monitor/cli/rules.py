@@ -48,9 +48,11 @@ def replay(
             settings,
             rules={name: settings.rules[one_of(name, settings.rules, "--rule")] for name in rule},
         )
+    first, last = start or datetime.min, end_of(end.date()) if end else datetime.max
+    if first > last:
+        raise UsageError("--from is after --to; swap them")
     with history.read(folder) as db:
-        last = end_of(end.date()) if end else utc_now()
-        replayed = replaying.run(settings, db, last, start or datetime.min)
+        replayed = replaying.run(settings, db, utc_now()).between(first, last)
     if replayed.span is None:
         raise UsageError(
             "there is no history for those dates. "
@@ -99,6 +101,8 @@ def silence(
     expires = now if lift else _expiry(now, length, until)
     store = Store(folder)
     with store.transaction() as db:
+        if lift and subject not in outbox.silences(db, now):
+            raise UsageError(f"{subject} is not silenced")
         outbox.add_silence(db, Silence(subject, reason or "lifted", now, expires))
     store.publish()
     output.say(

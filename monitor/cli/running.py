@@ -143,7 +143,7 @@ def doctor(
     findings = examine(environment.home(home), config, mirror, send)
     output.table(
         ["Check", "", "Finding"],
-        [[f.subject, "ok" if f.good else "FAILED", f.text] for f in findings],
+        [[f.subject, "ok" if f.good else "PROBLEM", f.text] for f in findings],
     )
     if not all(finding.good for finding in findings):
         raise Exit(1)

@@ -4,7 +4,7 @@ from alerts import words
 from alerts.situation import Situation
 from monitor import reading
 from monitor.cli import output, screens
-from monitor.scenario import Scenario
+from monitor.scenario import Scenario, Trip
 
 
 def as_json(scenario: Scenario) -> None:
@@ -31,25 +31,27 @@ def as_text(scenario: Scenario) -> None:
     rows = [
         [info.title, _says(today, name), _says(then, name)] for name, info in then.models.items()
     ]
-    output.table(["Model", "Today", "Scenario"], rows, right=[1, 2])
+    if rows:
+        output.table(["Model", "Today", "Scenario"], rows, right=[1, 2])
     screens.headlines(then)
     trips = [
         [
             trip.rule,
             "trips" if trip.tripped else "quiet",
-            ", ".join(
-                f"{name}: none near"
-                if edge is None
-                else f"{name} = {today.show(series[name], edge)}"
-                for name, edge in trip.at.items()
-            ),
+            ", ".join(_edge(trip, name, today, series[name]) for name in trip.at),
         ]
         for trip in scenario.trips()
     ]
     if trips:
-        output.table(["Rule", "In this scenario", "Tipping point"], trips)
+        output.table(["Rule", "In this scenario", "Trips with"], trips)
     for warning in scenario.warnings():
         output.say(f"Warning: {warning}.")
+
+
+def _edge(trip: Trip, name: str, situation: Situation, series: str) -> str:
+    if (edge := trip.at[name]) is None:
+        return f"{'any' if trip.tripped else 'no'} nearby {name}"
+    return f"{name} {'above' if trip.trips_above[name] else 'below'} {situation.show(series, edge)}"
 
 
 def _says(situation: Situation, model: str) -> str:

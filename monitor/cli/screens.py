@@ -9,10 +9,34 @@ from monitor.cli import output
 from storage.records import SeriesStatus
 
 if TYPE_CHECKING:
+    from monitor.health import Health
     from storage.polls import Visit
 
 
+MOST_INPUTS = 60
+_OUTCOMES = {
+    "release": "new",
+    "unchanged": "unchanged",
+    "set_aside": "set aside",
+    "failed": "failed",
+}
+
+
+def status(situation: Situation, health: "Health", tripped: Sequence[str]) -> None:
+    reading(situation)
+    inputs(situation)
+    facts = [
+        f"Tripped rules: {', '.join(tripped) or 'none'}.",
+        situation.silenced and f"Silenced: {', '.join(situation.silenced)}.",
+        health.pending_alerts and f"Alerts not yet delivered: {health.pending_alerts}.",
+        f"The daemon is {health.daemon}.",
+    ]
+    output.say(" ".join(str(fact) for fact in facts if fact))
+
+
 def reading(situation: Situation) -> None:
+    if not situation.models:
+        output.say("No model has run. The config has none, or `nowcast run` has yet to start.\n")
     headlines(situation)
     if others := [
         _model_row(situation, name) for name in situation.models if name not in situation.headlines
@@ -37,22 +61,26 @@ def headlines(situation: Situation) -> None:
 
 
 def inputs(situation: Situation) -> None:
-    shown = [
-        s
-        for s in situation.series.values()
-        if s.position is not None and (s.source or s.last_period)
-    ]
+    today, every = situation.now.date(), situation.series.values()
     rows = [
         [
             s.series,
             s.title if s.title != s.series else "",
-            s.last_period and words.period(s.last_period, s.frequency, situation.now.date()),
-            None if s.last_value is None else words.reading(s.last_value, s.display),
+            words.period(s.last_period, s.frequency, today),
+            words.reading(s.last_value or 0, s.display),
             _state(situation, s),
         ]
-        for s in shown
+        for s in every
+        if s.last_period
     ]
-    output.table(["Input", "", "Through", "Value", "State"], rows, right=[3])
+    output.table(["Input", "", "Through", "Value", "State"], rows[:MOST_INPUTS], right=[3])
+    if len(rows) > MOST_INPUTS:
+        output.say(f'And {len(rows) - MOST_INPUTS:,} more: nowcast sql "FROM series"')
+    if absent := [s.series for s in every if s.source and not s.last_period]:
+        output.say(f"No data: {', '.join(absent)}.")
+    faulty = sorted((s for s in every if s.fault), key=lambda s: s.last_period is None)
+    if faulty:
+        output.say(words.listing([f"{s.series}: {s.fault}" for s in faulty], 5, "\n") + "\n")
 
 
 def pass_summary(situation: Situation, visits: "Sequence[Visit]") -> None:
@@ -119,13 +147,8 @@ def _model_row(situation: Situation, name: str) -> list[str]:
     ]
 
 
-def _state(situation: Situation, status: SeriesStatus) -> str:
+def _state(situation: Situation, series: SeriesStatus) -> str:
     freshness = (
-        "no data"
-        if status.last_period is None
-        else "STALE"
-        if status.stale(situation.now)
-        else "fresh"
+        "STALE" if series.stale(situation.now) else "fresh" if series.fresh_until else "imported"
     )
-    silenced = "silenced" if status.series in situation.silenced else None
-    return "; ".join(filter(None, [freshness, silenced, status.fault]))
+    return freshness + ", silenced" * (series.series in situation.silenced)

@@ -115,8 +115,10 @@ def test_whatif_reaches_through_a_formula_finds_where_a_rule_trips_and_warns_of_
         if rule["rule"] == "watch"
     ]
     at_the_edge = command(past, "whatif", f"nfci={watch['at']['nfci']:.6f}", "--json")
-    assert not watch["tripped"] and at_the_edge["recession"]["probability"] == pytest.approx(
-        0.35, abs=0.002
+    assert (
+        watch["trips_above"] == {"nfci": True}
+        and not watch["tripped"]
+        and at_the_edge["recession"]["probability"] == pytest.approx(0.35, abs=0.002)
     )
     assert "outside the training range" in command(past, "whatif", "nfci=9")
     with pytest.raises(UsageError, match=r"(?i)Did you mean `nfci`"):
@@ -193,7 +195,7 @@ def test_doctor_names_the_source_that_fails(desk):
     (line,) = [
         line for line in command(desk, "doctor", status=1).splitlines() if line.startswith("DTB3")
     ]
-    assert "FAILED" in line and "HTML" in line
+    assert "PROBLEM" in line and "HTML" in line
 
 
 def test_init_writes_where_run_looks_and_never_overwrites(tmp_path):
@@ -246,7 +248,7 @@ def test_a_revision_never_moves_a_past_answer_and_an_unread_import_is_flagged(de
         return command(desk, "forecast", "--as-of", "2021-06-09", "--json")
 
     before, path = past_answer(), desk.mirror / "NFCI.csv"
-    (pd.read_csv(path, index_col=0) + 0.2).to_csv(path)
+    (pd.read_csv(path, index_col=0) + 0.02).to_csv(path)
     command(desk, "import", path)
     assert "not yet updated" in command(desk, "status")
     assert past_answer() == before
@@ -257,3 +259,31 @@ def test_the_check_names_an_overdue_input_and_a_stuck_alert(tmp_path):
     desk.poll()
     problems = command(desk, "status", "--check", status=1)
     assert "overdue: NFCI" in problems and "1 alert not delivered (no answer from Slack" in problems
+
+
+def test_a_replay_of_a_window_keeps_a_spell_that_began_before_it(past):
+    spell = command(past, "replay", "--json")["rules"]["watch"]["firings"][0]
+    window = command(past, "replay", "--from", spell["end"], "--to", spell["end"], "--json")
+    assert spell["start"] < spell["end"] and window["rules"]["watch"]["firings"] == [spell]
+
+
+def test_a_peer_shows_beside_the_nowcast_but_never_before_it_was_known(tmp_path):
+    peer = 'PEER = { source = "fred", frequency = "quarterly", lag_days = -90 }\nADS ='
+    desk = Desk(
+        tmp_path,
+        CONFIG.replace('gdp = "gdp"', 'gdp = "gdp"\ngdp_peers = ["PEER"]').replace("ADS =", peer),
+    )
+    (desk.mirror / "PEER.csv").write_text("observation_date,PEER\n2021-01-01,1.0\n2021-04-01,7.7\n")
+    assert "PEER +7.7%" in desk.poll()[0] and "PEER +7.7%" in command(desk, "status")
+    assert "PEER" not in command(desk, "forecast", "--as-of", "2021-06-01")
+
+
+def test_whatif_on_one_leg_of_a_formula_reaches_it_when_the_other_leg_ends_earlier(tmp_path):
+    desk = Desk(tmp_path)
+    pd.read_csv(desk.mirror / "DTB3.csv", index_col=0).iloc[:-20].to_csv(desk.mirror / "DTB3.csv")
+    desk.poll()
+    found = command(desk, "whatif", "DGS10=+50bp", "--json")
+    after, before = (
+        each["recession"]["inputs"]["spread"]["value"] for each in (found, found["baseline"])
+    )
+    assert after - before == pytest.approx(0.5)

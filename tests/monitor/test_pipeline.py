@@ -103,7 +103,7 @@ def test_gdp_day_gives_our_last_call_beside_the_first_print_and_moves_on(desk):
     gdp = economy().series["GDPC1"]
     first = 100 * ((gdp["2021-04-01"] / gdp["2021-01-01"]) ** 4 - 1)
     assert post.startswith(
-        f"2021Q2 GDP came in at {first:+.1f}% annualised; our last call was {call:+.1f}%"
+        f"2021Q2 GDP came in at {first:+.1f}% annualised (growth): our last call was {call:+.1f}%"
     )
     assert "2021Q3 GDP nowcast" in post
 
