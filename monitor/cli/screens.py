@@ -97,14 +97,6 @@ def pass_summary(situation: Situation, visits: "Sequence[Visit]") -> None:
         output.say(f"Model {name} has no answer: {error}")
 
 
-_OUTCOMES = {
-    "release": "new",
-    "unchanged": "unchanged",
-    "set_aside": "set aside",
-    "failed": "failed",
-}
-
-
 def _inputs_and_shap(situation: Situation, model: str) -> None:
     current, quantity = situation.current(model), situation.models[model].quantity
     assert current
