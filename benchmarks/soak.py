@@ -1,8 +1,8 @@
 """Years of releases through one monitor on a made-up clock, watching memory and the store's size.
 
-    python -m benchmarks.soak [--years 10]
+    OMP_NUM_THREADS=1 ARROW_DEFAULT_MEMORY_POOL=system python -m benchmarks.soak [--years 10]
 
-ADS comes 104 times a year and NFCI 52, each revising its whole history, at the real series' length.
+Those are the settings that the command gives itself. ADS comes 104 times a year and NFCI 52, each revising its whole history, at the real series' length.
 They enter as parsed downloads: writing a thousand workbooks would take longer than the soak.
 """
 

@@ -26,6 +26,8 @@ from storage.store import Store
 
 log = logging.getLogger(__name__)
 
+CACHED_VALUES = 400_000
+"""Enough for each input's newest vintage and the one before."""
 PUBLISH_AT_LEAST_EVERY = timedelta(hours=1)
 
 
@@ -42,7 +44,7 @@ class Turn:
 class Monitor:
     def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
         self.config, self.store, self.clock = config, store, clock
-        cache = Cache()
+        cache = Cache(CACHED_VALUES)
         with store.session() as db:
             steady = never_back(clock, forecasts.last_moment(db))
             self.pipeline = Pipeline(config, store, steady, cache)

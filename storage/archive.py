@@ -14,7 +14,6 @@ from storage import catalog
 from storage.records import Frequency, SeriesSettings
 from storage.rows import Connection, scalar
 
-CACHED_VALUES = 2_000_000
 PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
 
 
@@ -46,7 +45,8 @@ class Vintage:
 class Cache:
     """Recently read vintages, by identity."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_values: int = 2_000_000) -> None:
+        self._most_values = most_values
         self._held: OrderedDict[str, pd.Series] = OrderedDict()
         self._size = 0
 
@@ -58,7 +58,7 @@ class Cache:
     def put(self, identity: str, values: pd.Series) -> pd.Series:
         self._held[identity] = values
         self._size += len(values)
-        while self._size > CACHED_VALUES and len(self._held) > 1:
+        while self._size > self._most_values and len(self._held) > 1:
             self._size -= len(self._held.popitem(last=False)[1])
         return values
 
