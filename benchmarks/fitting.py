@@ -1,5 +1,6 @@
-"""The worker's slow jobs, on one core, with libraries already loaded on both sides."""
+"""The worker's slow jobs, with libraries already loaded on both sides."""
 
+import multiprocessing
 import warnings
 
 from benchmarks import data
@@ -20,12 +21,21 @@ def history(folder):
     with Publishers(data.mirror()) as publishers:
         inputs, recessions = cron_alert.download(publishers.url)
     jobs = [FillHistory(config, home, name, "", utc_now()) for name in ("probit", "network")]
-    timings = side_by_side(
+
+    def in_two_processes():
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            pool.map(FillHistory.run, jobs)
+
+    one, two, loop = side_by_side(
         lambda: call(lambda: [job.run() for job in jobs]),
+        lambda: call(in_two_processes),
         lambda: call(lambda: loops.weekly_history(inputs, recessions)),
         rounds=1,
     )
-    yield Row("Weekly history from 1985 with SHAP", *timings, "2x; 5x faster")
+    yield Row(
+        "Weekly history with SHAP, two workers, as in `run --once`", two, loop, "2x; 5x faster"
+    )
+    yield Row("The same with one worker, as in the daemon", one, loop, "2x; 5x faster")
 
 
 def arima(folder):

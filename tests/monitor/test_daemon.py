@@ -128,3 +128,48 @@ def test_a_hung_worker_is_ended_and_a_killed_daemon_leaves_no_orphan(tmp_path, p
         daemon.wait()
     nowcast.wait_for(lambda: group_members(daemon.pid) == [], 30)
     assert nowcast.json("status")["daemon"] == "stopped"
+
+
+def test_a_fred_key_meets_a_200_a_429_and_a_timeout_and_is_kept_nowhere(tmp_path, slack):
+    key = "marker" + "0" * 26
+    rows = "".join(
+        f'<observation realtime_start="2024-05-01" realtime_end="2024-05-01" date="2024-0{n}-01" value="{n}"/>'
+        for n in (1, 2, 3)
+    )
+    answers = {
+        "good": f'<observations count="3" offset="0" limit="100000">{rows}</observations>'.encode(),
+        "busy": (429, f'<error code="429" message="Exceeded Rate Limit for {key}"/>'.encode(), {}),
+        "hung": HANG,
+    }
+    with Publishers(
+        {f"{name}/series/observations": answer for name, answer in answers.items()}
+    ) as fred:
+        lines = [
+            f'series.{name} = {{ source = "fred", frequency = "monthly", vintages = false, api_url = "{fred.url}/{name}", url = "{fred.url}" }}'
+            for name in answers
+        ]
+        (tmp_path / "config.toml").write_text(
+            "\n".join(
+                [
+                    *lines,
+                    'rules.faults.kind = "faults"',
+                    "polling = { timeout_seconds = 1, attempts = 1 }",
+                ]
+            )
+        )
+        nowcast = Nowcast(
+            tmp_path / "home",
+            NOWCAST_CONFIG=tmp_path / "config.toml",
+            FRED_API_KEY=key,
+            **slack.webhook,
+        )
+        done = nowcast("run", "--once")
+    assert nowcast.rows("SELECT series, outcome FROM polls ORDER BY 1") == [
+        ("busy", "failed"),
+        ("good", "release"),
+        ("hung", "failed"),
+    ]
+    kept = [path.read_text("latin-1") for path in nowcast.home.rglob("*") if path.is_file()]
+    assert key not in "".join(
+        [done.stdout, done.stderr, str(slack.posts), str(nowcast.rows("FROM polls")), *kept]
+    )
