@@ -37,6 +37,8 @@ def main() -> None:
         app()
     except Exception as error:
         sys.exit(without_secrets(_in_words(error)))
+    finally:
+        gc.freeze()  # Spares the exit a last collection of everything that was imported.
 
 
 def _in_words(error: Exception) -> str:

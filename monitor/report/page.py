@@ -8,7 +8,7 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from alerts import charts, words
 from alerts.situation import load_situation
@@ -63,6 +63,7 @@ def write(
 @cache
 def _environment() -> Environment:
     environment = Environment(
+        bytecode_cache=FileSystemBytecodeCache(),
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
