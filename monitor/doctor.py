@@ -50,7 +50,7 @@ def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None
 
 
 def _source(entry: SeriesEntry, web: Web) -> Finding:
-    settings, today = entry.settings, utc_now().date()
+    settings, now = entry.settings, utc_now()
     assert entry.source
     try:
         # Where a source can backfill vintages, a check has no need of them.
@@ -59,8 +59,8 @@ def _source(entry: SeriesEntry, web: Web) -> Finding:
         return Finding(settings.id, False, environment.without_secrets(str(error)))
     assert poll.download, "with an empty memo, everything is new"
     last = poll.download.values.index[-1]
-    stale = today > archive.period_end(last, settings.frequency, settings.stale_days or 0)
-    through = words.period(last.date(), settings.frequency, today)
+    stale = archive.status_of(settings, poll.download.values).stale(now)
+    through = words.period(last.date(), settings.frequency, now.date())
     text = f"{words.count(len(poll.download.values), 'value')} through {through}"
     return Finding(
         settings.id,

@@ -18,8 +18,8 @@ from monitor.fits import FitCache
 from monitor.forecaster import ROUNDING, Answer, Forecaster
 from monitor.knowledge import Knowledge
 from storage import forecasts, history
-from storage.archive import Archive, period_end
-from storage.records import ForecastRecord, ModelInfo, SeriesStatus
+from storage.archive import Archive, status_of
+from storage.records import ForecastRecord, ModelInfo
 from storage.rows import Connection
 
 
@@ -88,19 +88,7 @@ class Questions:
             state.series,
             state.pseudo.intersection(self.config.general.headline.gdp_peers),
         )
-        series = {}
-        for id, settings in self.config.series_settings.items():
-            status = SeriesStatus(id, settings.title, settings.frequency, display=settings.display)
-            if id in known:
-                last = known[id].index[-1]
-                until = period_end(last, settings.frequency, settings.stale_days or 0)
-                status = replace(
-                    status,
-                    last_period=last.date(),
-                    last_value=known[id].iloc[-1],
-                    fresh_until=until,
-                )
-            series[id] = status
+        series = {id: status_of(s, known.get(id)) for id, s in self.config.series_settings.items()}
         return Situation(
             moment,
             {answer.run.model: self.config.model_infos[answer.run.model] for answer in answers},

@@ -16,8 +16,8 @@ from monitor.backfill import fridays
 from monitor.config.schema import Config
 from monitor.knowledge import Knowledge
 from storage import forecasts
-from storage.archive import Archive
-from storage.records import Alert, ForecastRecord, Section, SeriesStatus
+from storage.archive import Archive, status_of
+from storage.records import Alert, ForecastRecord, Section
 from storage.rows import Connection
 
 SERIES_FROM = date(1985, 1, 1)
@@ -108,10 +108,7 @@ def _situations(
     if any(rule.series_ids for rule in rules.values()):
         moments.update(fridays(SERIES_FROM, end))
     days = max([7, *(rule.window_days for rule in rules.values())])
-    series = {
-        id: SeriesStatus(id, s.title, s.frequency, display=s.display)
-        for id, s in config.series_settings.items()
-    }
+    series = {id: status_of(s) for id, s in config.series_settings.items()}
     for now in sorted(moments):
         recent = {}
         for name, found in history.items():

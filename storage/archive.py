@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from storage import catalog
-from storage.records import Frequency, SeriesSettings
+from storage.records import Frequency, SeriesSettings, SeriesStatus
 from storage.rows import Connection, scalar
 
 PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
@@ -165,6 +165,16 @@ class Archive:
 def period_end(period: pd.Timestamp, frequency: Frequency, days_later: int = 0) -> date:
     end = period.to_period(PERIOD_CODES.get(frequency, "D")).end_time
     return date(end.year, end.month, end.day) + timedelta(days=days_later)
+
+
+def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> SeriesStatus:
+    """As the `series` view would give it, for values that are not the stored latest ones."""
+    status = SeriesStatus(settings.id, settings.title, settings.frequency, display=settings.display)
+    if values is None:
+        return status
+    last = values.index[-1]
+    until = period_end(last, settings.frequency, settings.stale_days or 0)
+    return replace(status, last_period=last.date(), last_value=values.iloc[-1], fresh_until=until)
 
 
 @lru_cache(maxsize=256)

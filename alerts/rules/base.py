@@ -76,6 +76,26 @@ class Rule(BaseModel):
         """Missing data holds the state."""
 
 
+class ModelRule(Rule):
+    """A rule on one model's forecast as a whole."""
+
+    model: str
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model,)
+
+    @property
+    def subject(self) -> str:
+        return f"{super().subject} {self.model}"
+
+
+def refuse_percentages(quantity: str | None, **limits: float | None) -> None:
+    for key, limit in limits.items():
+        if quantity == "probability" and limit is not None and abs(limit) > 1:
+            raise ValueError(f"`{key}` is a probability, 0 to 1: write {limit / 100:g}")
+
+
 def counted(state: State, holds: bool, marker: str) -> State:
     """Count how many observations in a row a condition has held. A revision is not a new one."""
     streak = max(1, state.streak + (marker != state.marker)) if holds else 0

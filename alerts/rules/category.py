@@ -2,21 +2,12 @@
 
 from pydantic import Field
 
-from alerts.rules.base import Event, Rule, State, counted, observation_marker
+from alerts.rules.base import Event, ModelRule, State, counted, observation_marker
 from alerts.situation import Situation
 
 
-class CategoryChange(Rule):
-    model: str
+class CategoryChange(ModelRule):
     persist: int = Field(1, ge=1)
-
-    @property
-    def models(self) -> tuple[str, ...]:
-        return (self.model,)
-
-    @property
-    def subject(self) -> str:
-        return f"{super().subject} {self.model}"
 
     def check(self, quantity: str | None) -> None:
         if quantity != "growth":

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from alerts import words
-from alerts.rules.base import Event, State, counted
+from alerts.rules.base import Event, State, counted, refuse_percentages
 from alerts.rules.watch import Watch
 from alerts.situation import Situation
 
@@ -49,8 +49,12 @@ class Level(Watch):
         return f"{super().subject} {self.sides[0]}"
 
     def check(self, quantity: str | None) -> None:
-        self.refuse_percentages(
-            quantity, above=self.above, below=self.below, clear=self.clear, update_by=self.update_by
+        refuse_percentages(
+            self.quantity(quantity),
+            above=self.above,
+            below=self.below,
+            clear=self.clear,
+            update_by=self.update_by,
         )
 
     def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from alerts import words
-from alerts.rules.base import Event, State
+from alerts.rules.base import Event, State, refuse_percentages
 from alerts.rules.watch import Watch
 from alerts.situation import Situation
 
@@ -22,7 +22,7 @@ class Move(Watch):
         return self.days
 
     def check(self, quantity: str | None) -> None:
-        self.refuse_percentages(quantity, by=self.by)
+        refuse_percentages(self.quantity(quantity), by=self.by)
 
     def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
         trail = self.trail(situation)

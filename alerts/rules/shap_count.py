@@ -5,12 +5,18 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from alerts import words
-from alerts.rules.base import Event, Rule, State, counted, observation_marker
+from alerts.rules.base import (
+    Event,
+    ModelRule,
+    State,
+    counted,
+    observation_marker,
+    refuse_percentages,
+)
 from alerts.situation import Situation
 
 
-class ShapCount(Rule):
-    model: str
+class ShapCount(ModelRule):
     count: int = Field(ge=1)
     above: float
     clear: float | None = None
@@ -22,17 +28,8 @@ class ShapCount(Rule):
             raise ValueError("`clear` must not be above the level that trips the rule")
         return self
 
-    @property
-    def models(self) -> tuple[str, ...]:
-        return (self.model,)
-
-    @property
-    def subject(self) -> str:
-        return f"{super().subject} {self.model}"
-
     def check(self, quantity: str | None) -> None:
-        if quantity == "probability" and abs(self.above) > 1:
-            raise ValueError(f"`above` is a probability, 0 to 1: write {self.above / 100:g}")
+        refuse_percentages(quantity, above=self.above)
 
     def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
         current = situation.current(self.model)

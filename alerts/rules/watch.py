@@ -54,11 +54,6 @@ class Watch(Rule):
             return of_model
         return "probability" if self.measure.endswith("probability") else None
 
-    def refuse_percentages(self, quantity: str | None, **limits: float | None) -> None:
-        for key, limit in limits.items():
-            if self.quantity(quantity) == "probability" and limit is not None and abs(limit) > 1:
-                raise ValueError(f"`{key}` is a probability, 0 to 1: write {limit / 100:g}")
-
     def pick(self, forecast: ForecastRecord) -> float | None:
         if self.shap:
             return forecast.contributions.get(self.shap)
