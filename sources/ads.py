@@ -1,16 +1,17 @@
 """The Philadelphia Fed's Aruoba-Diebold-Scotti business conditions index."""
 
-import io
-from collections.abc import Sequence
+from __future__ import annotations
 
-import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from typing import TYPE_CHECKING
 
-from sources.base import Memo, Poll, SourceError
+from sources.base import Memo, Poll
 from sources.parsing import find_column, parse_dates, require_data, tidy
 from sources.publisher import Publisher, Url, poll_file
-from sources.tables.xlsx import check_xlsx
-from sources.web import Web
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 FILE_NAME = "ADS_Index_Most_Current_Vintage.xlsx"
 MAX_UNZIPPED_BYTES = 50 * 2**20  # The real workbook unzips to about 5 MB.
@@ -26,19 +27,14 @@ class Ads(Publisher):
         return poll_file(web, self.url, FILE_NAME, memo, self._parse)
 
     def _parse(self, body: bytes) -> pd.Series:
-        header, *rows = _first_sheet(body) or [[]]
+        from sources.workbook import open_workbook
+
+        require_data(body)
+        with open_workbook(body, MAX_UNZIPPED_BYTES) as book:
+            header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python() or [[]]
         position = find_column(header, self.id or "ADS_Index")
         rows = [row for row in rows if row[0] != "" or row[position] != ""]
-        # Dates are text in the current layout and date cells in that of 2019.
-        periods = parse_dates([row[0] for row in rows], "%Y:%m:%d")
-        return tidy(periods, [row[position] for row in rows])
-
-
-def _first_sheet(body: bytes) -> Sequence[Sequence[object]]:
-    require_data(body)
-    check_xlsx(body, MAX_UNZIPPED_BYTES)
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
-        return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
-    except CalamineError as error:
-        raise SourceError(f"the workbook is damaged ({error})") from error
+        # Dates are text like 1960:03:01, or date cells in the layout of 2019. With dashes, pandas
+        # reads them several times faster.
+        days = [row[0].replace(":", "-") if isinstance(row[0], str) else row[0] for row in rows]
+        return tidy(parse_dates(days, "%Y-%m-%d"), [row[position] for row in rows])

@@ -1,15 +1,19 @@
 """What every source is given, and what it answers."""
 
+from __future__ import annotations
+
+import hashlib
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from sources.web import Web
 
 Memo = Mapping[str, str]
@@ -21,6 +25,38 @@ It is empty at first, and the caller empties it whenever the source's settings c
 
 class SourceError(Exception):
     """A download or a file cannot be used. The text names the cause and holds no secret."""
+
+
+def quote(text: object) -> str:
+    """Someone else's text, short and free of control characters, for an error."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    every = list(names)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(quote, every[:most])) + more
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A file whose bytes have changed since the last poll."""
+
+    body: bytes
+    sha256: str
+    memo: Memo
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def if_changed(body: bytes, memo: Memo, **validators: str) -> Reply | None:
+    sha256 = digest(body)
+    if sha256 == memo.get("sha256"):
+        return None
+    return Reply(body, sha256, {"sha256": sha256, **validators})
 
 
 @dataclass(frozen=True)
@@ -51,5 +87,5 @@ class Source(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     @abstractmethod
-    def poll(self, series: str, web: "Web", memo: Memo) -> Poll:
+    def poll(self, series: str, web: Web, memo: Memo) -> Poll:
         """Fetch the series, or raise `SourceError`. Unchanged bytes are not parsed."""

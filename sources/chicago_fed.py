@@ -1,11 +1,16 @@
 """The Chicago Fed's own file of the National Financial Conditions Index and its parts."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from sources.base import Memo, Poll
 from sources.parsing import csv_column
 from sources.publisher import Publisher, Url, poll_file
-from sources.web import Web
+
+if TYPE_CHECKING:
+    from sources.web import Web
 
 FILE_NAME = "nfci-data-series-csv.csv"
 

@@ -1,16 +1,23 @@
 """A user's own file, on disk or at an address, watched for changes."""
 
+from __future__ import annotations
+
 from pathlib import Path, PurePosixPath
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote, urlsplit
 
-import pandas as pd
 from pydantic import model_validator
 
-from sources.base import Download, Memo, Poll, Source, SourceError
+from sources.base import Download, Memo, Poll, Reply, Source, SourceError, if_changed
+from sources.limits import read_bytes
 from sources.publisher import Url
-from sources.tables import ReadOptions, Table, read_bytes, read_table
-from sources.web import Reply, Web, if_changed
+from sources.read_options import ReadOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.tables import Table
+    from sources.web import Web
 
 
 class FileSource(ReadOptions, Source):
@@ -29,6 +36,8 @@ class FileSource(ReadOptions, Source):
         name, reply = self._fetch(series, web, memo)
         if reply is None:
             return Poll(None, memo)
+        from sources.tables import read_table
+
         table = read_table(reply.body, name, self.model_copy(update={"series": series}))
         return Poll(_download(table, name, reply.sha256), reply.memo)
 

@@ -1,18 +1,21 @@
 """FRED: its keyless CSV or, given a key, its API with ALFRED's vintages."""
 
+from __future__ import annotations
+
 from datetime import date, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-import pandas as pd
-
-from sources.alfred import BEGINNING, vintages_between
-from sources.base import Download, Memo, Poll, SourceError
-from sources.fred_api import FredApi
+from sources.base import Download, Memo, Poll, SourceError, digest
 from sources.parsing import csv_column
 from sources.publisher import Publisher, Url, poll_file, with_query
-from sources.web import Web, digest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 FRED_TIME_ZONE = ZoneInfo("America/Chicago")
 
@@ -27,12 +30,16 @@ class Fred(Publisher):
 
     def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
         if web.fred_api_key and not web.mirrored:
-            return self._fetch_from_api(FredApi(web, self.api_url, code), web, memo)
+            return self._fetch_from_api(code, web, memo)
         parse = partial(csv_column, column=code, date_headers=["observation_date", "DATE"])
         url = with_query(self.url, urlencode({"id": code}))
         return poll_file(web, url, f"{code}.csv", memo, parse)
 
-    def _fetch_from_api(self, api: FredApi, web: Web, memo: Memo) -> Poll:
+    def _fetch_from_api(self, code: str, web: Web, memo: Memo) -> Poll:
+        from sources.alfred import BEGINNING, vintages_between
+        from sources.fred_api import FredApi
+
+        api = FredApi(web, self.api_url, code)
         values = api.current()
         # The reply is stamped with the day, so its bytes change when its values do not.
         sha256 = digest(values.index.to_numpy().tobytes() + values.to_numpy().tobytes())

@@ -29,7 +29,7 @@ class FredApi(Fred):  # type: ignore[misc]
             values = self.get_series(self._code)
         except (TypeError, ValueError) as error:
             raise SourceError(f"FRED's reply has a malformed row ({error})") from error
-        return tidy(pd.DatetimeIndex(values.index), values.tolist())
+        return tidy(values.index, values.tolist())
 
     def vintage_dates(self) -> list[date]:
         try:

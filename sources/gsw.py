@@ -1,13 +1,18 @@
 """The Federal Reserve Board's Gürkaynak-Sack-Wright Treasury yield curve."""
 
-import re
+from __future__ import annotations
 
-import pandas as pd
+import re
+from typing import TYPE_CHECKING
 
 from sources.base import Memo, Poll
 from sources.parsing import csv_column, tidy
 from sources.publisher import Publisher, Url, poll_file
-from sources.web import Web
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 FILE_NAME = "feds200628.csv"
 NOT_ESTIMATED = -999.99  # TAU2, before 1980.

@@ -1,20 +1,25 @@
 """A time series of the UK's Office for National Statistics."""
 
+from __future__ import annotations
+
 import json
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-import pandas as pd
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from sources.base import Download, Memo, Poll, SourceError
+from sources.base import Download, Memo, Poll, Reply, SourceError, quote
 from sources.parsing import csv_rows, parse_period, tidy
 from sources.publisher import Publisher, Url, dated_poll, with_query
-from sources.web import Reply, Web
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 _GDP = "/economy/grossdomesticproductgdp/timeseries"
 _OUTPUT = "/economy/economicoutputandproductivity/output/timeseries"
@@ -105,7 +110,7 @@ class Ons(Publisher):
         for periods in [self.periods] if self.periods else _FINEST_FIRST:
             chosen = [row for row in rows if row[0].freqstr[0] == _FINEST_FIRST[periods]]
             if chosen:
-                starts = pd.DatetimeIndex([period.start_time for period, _ in chosen])
+                starts = [period.start_time for period, _ in chosen]
                 return tidy(starts, [cell for _, cell in chosen])
         raise SourceError(f"the download holds no {self.periods or 'values'}")
 
@@ -114,7 +119,7 @@ def _published(text: str) -> datetime:
     try:
         day = datetime.strptime(text, "%d-%m-%Y")
     except ValueError:
-        raise SourceError(f"the release date, {text[:30]!r}, is not DD-MM-YYYY") from None
+        raise SourceError(f"the release date, {quote(text)}, is not DD-MM-YYYY") from None
     return day.replace(hour=RELEASE_HOUR, tzinfo=RELEASE_ZONE).astimezone(UTC).replace(tzinfo=None)
 
 

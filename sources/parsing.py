@@ -1,15 +1,21 @@
 """Strict readers for publishers' files, whose layouts are known: anything else is refused."""
 
+from __future__ import annotations
+
 import csv
 import io
 import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING
 
-import pandas as pd
+from sources.base import SourceError, listing, quote
 
-from sources.base import SourceError
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
 
 MISSING = frozenset({"", ".", "NA", "#N/A"})
 FIRST_YEAR, LAST_YEAR = 1600, 2199
@@ -52,7 +58,7 @@ def csv_column(
     for row in rows:
         if len(row) != len(header):
             raise SourceError(
-                f"the row for {row[0][:30]!r} has {len(row)} of {len(header)} cells; "
+                f"the row for {quote(row[0])} has {len(row)} of {len(header)} cells; "
                 "the download is cut short or damaged"
             )
         dates.append(row[0])
@@ -71,58 +77,71 @@ def find_column(header: Sequence[object], column: str) -> int:
     for position, name in enumerate(names, start=1):
         if name.casefold() == column.casefold():
             return position
-    found = ", ".join(names[:12])[:200] + (", ..." if len(names) > 12 else "")
-    raise SourceError(f"the download holds {found or 'no values'}, not {column}")
+    raise SourceError(f"the download holds {listing(names) or 'no values'}, not {column}")
 
 
 def parse_dates(cells: Sequence[object], date_format: str) -> pd.DatetimeIndex:
-    dates = pd.to_datetime(pd.Index(cells, dtype=object), format=date_format, errors="coerce")
+    import pandas as pd
+
+    texts = pd.Index(cells, dtype=object)
+    dates = pd.to_datetime(texts, format=date_format, errors="coerce", cache=False)
     if dates.hasnans:
-        raise SourceError(f"{str(cells[dates.isna().argmax()])[:30]!r} is not a date")
+        raise SourceError(f"{quote(cells[dates.isna().argmax()])} is not a date")
     return dates
 
 
 def parse_period(label: str) -> pd.Period:
     """A year, a quarter (`2024 Q3`, `2024Q3`) or a month (`2024 JUL`, `2024M07`)."""
+    import pandas as pd
+
     if re.fullmatch(r"\d{4} ?(Q\d|M\d\d|[A-Z]{3})?", label):
         with suppress(ValueError):
             return pd.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
-    raise SourceError(f"{label[:30]!r} is not a year, a quarter or a month")
+    raise SourceError(f"{quote(label)} is not a year, a quarter or a month")
 
 
-def tidy(periods: pd.DatetimeIndex, cells: Sequence[object]) -> pd.Series:
+def tidy(periods: Sequence[datetime], cells: Sequence[object]) -> pd.Series:
     """The shape that `Download.values` promises. Missing values are left out."""
-    if periods.has_duplicates:
-        raise SourceError(f"{periods[periods.duplicated()][0].date()} appears more than once")
-    values = pd.Series([number(cell) for cell in cells], periods.as_unit("us"), dtype=float)
-    values = values.dropna().sort_index()
+    import pandas as pd
+
+    index = pd.DatetimeIndex(periods).as_unit("us")
+    if index.has_duplicates:
+        raise SourceError(f"{index[index.duplicated()][0].date()} appears more than once")
+    values = pd.Series(list(map(number, cells)), index, dtype=float).dropna().sort_index()
     if values.empty:
         raise SourceError("the download holds no values")
-    _refuse_absurd_dates(values.index)
+    days = values.index
+    for day in (days[0], days[-1]):
+        if not FIRST_YEAR <= day.year <= LAST_YEAR:
+            raise SourceError(f"{day.date()} is not a plausible date")
+    if ends_far_from_the_rest(days.to_numpy()):
+        raise SourceError(
+            f"{days[-1].date()} is not a plausible date: the one before is {days[-2].date()}"
+        )
     return values
 
 
 def number(cell: object) -> float:
     """A finite number, or NaN for a publisher's mark of a missing value."""
-    if cell is None or (isinstance(cell, str) and cell.strip() in MISSING):
-        return math.nan
-    try:
-        value = cell if isinstance(cell, float) else float(str(cell))
-    except ValueError:
-        raise SourceError(f"{str(cell)[:30]!r} is not a number") from None
-    if math.isinf(value):
-        raise SourceError(f"{str(cell)[:30]!r} is not a finite number")
-    return value
+    if not isinstance(cell, float):
+        if cell is None or (text := str(cell).strip()) in MISSING:
+            return math.nan
+        try:
+            cell = float(text)
+        except ValueError:
+            raise SourceError(f"{quote(text)} is not a number") from None
+    if math.isinf(cell):
+        raise SourceError(f"{quote(cell)} is not a finite number")
+    return cell
 
 
-def _refuse_absurd_dates(periods: pd.DatetimeIndex) -> None:
-    for period in (periods[0], periods[-1]):
-        if not FIRST_YEAR <= period.year <= LAST_YEAR:
-            raise SourceError(f"{period.date()} is not a plausible date")
-    # A mistyped year would pass for the newest value and make every later file look cut short.
-    # Annual series are exempt, as surveys do skip years.
-    gaps = (periods[1:] - periods[:-1]).days.to_series()
-    if len(gaps) and gaps.median() < 100 and gaps.iloc[-1] > 5 * 366:
-        raise SourceError(
-            f"{periods[-1].date()} is not a plausible date: the one before is {periods[-2].date()}"
-        )
+def ends_far_from_the_rest(days: np.ndarray) -> bool:
+    """Whether the last of these sorted dates is over five years from the one next to it.
+
+    A mistyped year would pass for the newest value and make every later file look cut short.
+    Annual series are exempt, as surveys do skip years.
+    """
+    import numpy as np
+
+    gaps = np.abs(np.diff(days)) / np.timedelta64(1, "D")
+    return bool(gaps.size and gaps[-1] > 5 * 366 and np.median(gaps) <= 100)

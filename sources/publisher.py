@@ -1,15 +1,20 @@
 """What the publishers' sources share."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import pandas as pd
 from pydantic import StringConstraints
 
 from sources.base import Download, Memo, Poll, Source
-from sources.web import Web
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 Url = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
 Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]

@@ -1,9 +1,7 @@
 """The one way out to publishers, or to the mirror that stands in for them all."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -11,29 +9,11 @@ from urllib.parse import quote
 
 import httpx
 
-from sources.base import Memo, SourceError
+from sources.base import Memo, Reply, SourceError, digest, if_changed
 from sources.http import Answer, Http, Limits, too_large
 from sources.redaction import redact
 
 _CONDITIONS = {"etag": "If-None-Match", "last_modified": "If-Modified-Since"}
-
-
-@dataclass(frozen=True)
-class Reply:
-    body: bytes
-    sha256: str
-    memo: Memo
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def if_changed(body: bytes, memo: Memo, **validators: str) -> Reply | None:
-    sha256 = digest(body)
-    if sha256 == memo.get("sha256"):
-        return None
-    return Reply(body, sha256, {"sha256": sha256, **validators})
 
 
 class Web:

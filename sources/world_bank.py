@@ -1,16 +1,21 @@
 """One indicator for one country, from the World Bank's API."""
 
+from __future__ import annotations
+
 from datetime import date, datetime, time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
-import pandas as pd
 from pydantic import BaseModel, PositiveInt, StringConstraints, TypeAdapter, ValidationError
 
-from sources.base import Download, Memo, Poll, SourceError
+from sources.base import Download, Memo, Poll, Reply, SourceError, digest
 from sources.parsing import parse_period, require_data, tidy
 from sources.publisher import Publisher, Url, dated_poll
-from sources.web import Reply, Web, digest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sources.web import Web
 
 PATIENCE = 3  # The API can take 45 s over a few rows.
 ROWS_PER_PAGE = 1000
@@ -97,7 +102,7 @@ class WorldBank(Publisher):
                     f"the reply holds {row.indicator.id} for {row.country.id}, "
                     f"not {code} for {self.country}"
                 )
-        periods = pd.DatetimeIndex([parse_period(row.date).start_time for row in rows])
+        periods = [parse_period(row.date).start_time for row in rows]
         return tidy(periods, [row.value for row in rows])
 
 
@@ -112,4 +117,4 @@ def _parse(body: bytes) -> tuple[_Header, list[_Row]]:
     for message in reply[0].message:
         hint = "; check `country` and `id`" if str(message.id) == "120" else ""
         raise SourceError(f"World Bank error {message.id}, {message.key}: {message.value}{hint}")
-    return reply[0], (reply[1] or [] if len(reply) == 2 else [])
+    return reply[0], (reply[1] or []) if len(reply) == 2 else []

@@ -4,7 +4,8 @@
 among the series on offer, and `series` reads their values.
 """
 
-from sources.tables.options import Frequency, ReadOptions
-from sources.tables.reader import Table, read_bytes, read_table
+from sources.limits import read_bytes
+from sources.read_options import Frequency, ReadOptions
+from sources.tables.reader import Table, read_table
 
 __all__ = ["Frequency", "ReadOptions", "Table", "read_bytes", "read_table"]

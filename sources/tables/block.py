@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sources.read_options import ReadOptions
 from sources.tables import words
 from sources.tables.cells import Array, Cells, listing
 from sources.tables.dates import YEAR, in_order, read_dates
 from sources.tables.grid import Grid, Kind
 from sources.tables.headers import Headers
 from sources.tables.keys import Groups, group_rows, pair
-from sources.tables.options import ReadOptions
 from sources.tables.roles import Roles
 from sources.tables.strays import check_strays
 from sources.tables.timeline import Timeline

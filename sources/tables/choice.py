@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sources import limits
 from sources.base import SourceError
-from sources.tables import limits, words
+from sources.read_options import ReadOptions
+from sources.tables import words
 from sources.tables.block import Block
 from sources.tables.cells import Array, listing, quote
-from sources.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from sources.read_options import ReadOptions
 from sources.tables.cells import Array, Cells, matches
-from sources.tables.options import ReadOptions
 from sources.tables.spellings import FORMS, MONTHS, ROMAN, SERIAL
 
 DAY, MONTH, QUARTER, YEAR = 0, 1, 3, 12

@@ -12,15 +12,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from sources import limits
 from sources.base import SourceError
-from sources.tables import limits
+from sources.read_options import ReadOptions
 from sources.tables.cells import listing, quote
 from sources.tables.grid import Grid
 from sources.tables.numbers import EXACT
-from sources.tables.options import ReadOptions
-from sources.tables.xlsx import check_xlsx
+from sources.workbook import open_workbook
 
 _ZIP, _XLS, _PARQUET, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b"
 
@@ -87,22 +87,15 @@ def _delimited(lines: Iterable[str], delimiter: str) -> Grid:
 
 
 def _workbook(data: bytes, wanted: str | None) -> Iterator[tuple[str, Grid]]:
-    if data.startswith(_ZIP):
-        check_xlsx(data, limits.MAX_EXPANDED_BYTES)
-    try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            cells = 0
-            for name in _sheet_names(book, wanted):
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-                if sheet.end is not None:
-                    cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
-                    limits.check_cells(cells)
-                    rows = np.array(sheet.to_python(skip_empty_area=False), dtype=object)
-                    yield name, _typed(list(rows.T))
-    except CalamineError as error:
-        raise SourceError(
-            f"the workbook is damaged, locked or too large ({error}). Save it again."
-        ) from error
+    with open_workbook(data, limits.MAX_EXPANDED_BYTES) as book:
+        cells = 0
+        for name in _sheet_names(book, wanted):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.end is not None:
+                cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
+                limits.check_cells(cells)
+                rows = np.array(sheet.to_python(skip_empty_area=False), dtype=object)
+                yield name, _typed(list(rows.T))
 
 
 def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:

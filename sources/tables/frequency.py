@@ -3,9 +3,9 @@
 import numpy as np
 
 from sources.base import SourceError
+from sources.read_options import Frequency
 from sources.tables.cells import Array
 from sources.tables.dates import DAY, MONTH, QUARTER, YEAR
-from sources.tables.options import Frequency
 
 _MONTHS: dict[Frequency, int] = {
     "daily": DAY,

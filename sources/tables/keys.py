@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sources.tables import limits, words
+from sources import limits
+from sources.tables import words
 from sources.tables.cells import Array
 from sources.tables.grid import Grid, Kind
 

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from sources import limits
 from sources.base import SourceError
-from sources.tables import limits, words
+from sources.read_options import ReadOptions
+from sources.tables import words
 from sources.tables.axis import Axis, find_axes
 from sources.tables.block import Block, read_block
 from sources.tables.cells import Array, listing
 from sources.tables.grid import Grid, Kind
 from sources.tables.headers import read_headers, with_distinct_names
-from sources.tables.options import ReadOptions
 from sources.tables.roles import assign_roles
 from sources.tables.timeline import read_timeline
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from sources.base import SourceError
-from sources.tables import limits
+from sources.read_options import Frequency, ReadOptions
 from sources.tables.cells import listing, quote
 from sources.tables.choice import Candidate, candidates, choose, matching
 from sources.tables.formats import read_grids
 from sources.tables.grid import Grid
 from sources.tables.layout import Ways, orientations, read_blocks
-from sources.tables.options import Frequency, ReadOptions
 from sources.tables.series import has_values, read_series
 
 
@@ -32,17 +31,6 @@ class Table:
     """Whether each vintage is a whole series, rather than the changes since the one before."""
     notes: tuple[str, ...]
     """What was understood or skipped, for printing."""
-
-
-def read_bytes(path: Path) -> bytes:
-    """A file's content. Reading stops at the size limit."""
-    try:
-        with path.expanduser().open("rb") as file:
-            data = file.read(limits.MAX_BYTES + 1)
-    except OSError as error:
-        raise SourceError(f"{path} cannot be read ({error.strerror}).") from error
-    limits.check_size(len(data), limits.MAX_BYTES, str(path))
-    return data
 
 
 def read_table(data: bytes, name: str, options: ReadOptions) -> Table:

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from sources.base import SourceError
+from sources.read_options import Frequency, ReadOptions
 from sources.tables import frequency, numbers
 from sources.tables.block import Block
 from sources.tables.cells import Array, quote
 from sources.tables.choice import Candidate
 from sources.tables.grid import Kind
-from sources.tables.options import Frequency, ReadOptions
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sources.read_options import ReadOptions
 from sources.tables import words
 from sources.tables.axis import Axis, headers_above
 from sources.tables.cells import Array, Cells, matches
 from sources.tables.dates import YEAR, Dates, in_order, read_periods
 from sources.tables.grid import Grid, Kind
-from sources.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sources.read_options import ReadOptions
 from sources.tables.cells import Array, Cells, matches
 from sources.tables.dates import DAY, read_dates
-from sources.tables.options import ReadOptions
 from sources.tables.spellings import DATE
 
 # A year alone is left out: GDP_2015 is more often a base year than a vintage.

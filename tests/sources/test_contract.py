@@ -1,6 +1,8 @@
 """What every source in the registry must do."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -38,6 +40,14 @@ every_publisher = pytest.mark.parametrize("name", sorted(SOURCES.keys() - {"file
 
 def make(name, **settings):
     return SOURCES[name](**CASES[name].settings, **settings)
+
+
+def test_the_registry_imports_no_slow_library():
+    code = "import sys, sources.registry; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "sources.fred" in loaded
+    slow = {"pandas", "numpy", "pyarrow", "httpx", "tenacity", "fredapi", "python_calamine"}
+    assert not slow & loaded
 
 
 @every_source

@@ -5,9 +5,9 @@ from pydantic import ValidationError
 from monitor.clock import utc_now
 from monitor.config.load import parse
 from monitor.intake import Intake
-from sources.base import SourceError
+from sources.base import SourceError, digest
 from sources.file import FileSource
-from sources.web import Web, digest
+from sources.web import Web
 from storage.archive import Cache
 from storage.store import Store
 

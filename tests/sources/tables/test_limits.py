@@ -4,8 +4,9 @@ import zipfile
 import pandas as pd
 import pytest
 
+from sources import limits
 from sources.base import SourceError
-from sources.tables import limits, read_bytes
+from sources.tables import read_bytes
 
 SHEET = "xl/worksheets/sheet1.xml"
 

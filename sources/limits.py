@@ -1,4 +1,6 @@
-"""How large a file may be. Each limit is checked before the memory would be spent."""
+"""How large a user's file may be. Each limit is checked before the memory would be spent."""
+
+from pathlib import Path
 
 from sources.base import SourceError
 
@@ -6,6 +8,17 @@ MAX_BYTES = 128 * 2**20
 MAX_EXPANDED_BYTES = 256 * 2**20
 MAX_CELLS = 10_000_000
 MAX_SERIES = 50_000
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content. Reading stops at the size limit."""
+    try:
+        with path.expanduser().open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SourceError(f"{path} cannot be read ({error.strerror}).") from error
+    check_size(len(data), MAX_BYTES, str(path))
+    return data
 
 
 def check_size(size: int, limit: int, what: str) -> None:
