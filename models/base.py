@@ -1,11 +1,11 @@
 """What every model is given, and what it answers."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,47 @@ Cause = Literal["new_data", "revision"]
 
 class ModelError(Exception):
     """A model has no answer: an input is absent, or the fit failed. The text says which."""
+
+
+class Arrays(NamedTuple):
+    """A series without pandas, whose overhead is most of the cost of a long replay."""
+
+    days: NDArray[np.datetime64]
+    values: Floats
+
+    @classmethod
+    def of(cls, series: pd.Series) -> "Arrays":
+        return cls(series.index.values, series.values)
+
+    def first(self, count: int) -> "Arrays":
+        return Arrays(self.days[:count], self.values[:count])
+
+
+class Beginnings(Mapping[str, pd.Series]):
+    """The first so many values of each of some series, sliced only if they are asked for."""
+
+    def __init__(self, wholes: Mapping[str, tuple[pd.Series, int]]) -> None:
+        self._wholes = wholes
+        self._sliced: dict[str, pd.Series] = {}
+
+    def __getitem__(self, id: str) -> pd.Series:
+        if id not in self._sliced:
+            whole, count = self._wholes[id]
+            self._sliced[id] = whole if count == len(whole) else whole.iloc[:count]
+        return self._sliced[id]
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._wholes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._wholes)
+
+    def __len__(self) -> int:
+        return len(self._wholes)
+
+    def arrays(self, id: str) -> Arrays:
+        whole, count = self._wholes[id]
+        return Arrays.of(whole).first(count)
 
 
 @dataclass(frozen=True)
@@ -38,6 +79,10 @@ class Known:
     def require(self, *ids: str) -> None:
         if absent := [id for id in ids if id not in self.series]:
             raise ModelError(f"no data for {', '.join(absent)}")
+
+    def arrays(self, id: str) -> Arrays:
+        series = self.series
+        return series.arrays(id) if isinstance(series, Beginnings) else Arrays.of(series[id])
 
     def with_series(self, changed: Mapping[str, pd.Series]) -> "Known":
         return replace(self, series={**self.series, **changed})

@@ -41,7 +41,7 @@ def walk(
             fitted = forecaster.fitted(fit)
             each = model.forecast_each(fitted, knowns)
             chain = [last_known or knowns[0], *knowns]
-            news = model.news_each(fitted, chain) if explain else [{}] * len(group)
+            news = forecaster.news(fitted, chain) if explain else [{}] * len(group)
             for moment, known, forecasts, parts in zip(group, knowns, each, news, strict=True):
                 previous = forecaster.records(
                     forecasts, moment, known, fit, previous if explain else [], parts

@@ -75,7 +75,7 @@ class Forecaster:
             fitted = self.fitted(fit)
             known = replace(self.knowledge(moment), overrides=overrides or {}).known()
             forecasts = self.model.forecast(fitted, known)
-            news = self._news(fitted, previous, known) if previous else {}
+            news = self.news(fitted, [self._known_to(previous[0]), known])[0] if previous else {}
             return Answer(run, fit, self.records(forecasts, moment, known, fit, previous, news))
         except ModelError as error:
             return Answer(replace(run, error=str(error)), fit)
@@ -123,15 +123,16 @@ class Forecaster:
             for position, f in enumerate(forecasts)
         ]
 
-    def _news(
-        self, fitted: Any, previous: Sequence[ForecastRecord], known: Known
-    ) -> dict[str, list[News]]:
+    def news(self, fitted: Any, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+        """From each day to the next. A failure here leaves the changes unsplit, and no worse."""
         try:
-            before = self.knowledge(previous[0].as_of, previous[0].through_release).known()
-            return self.model.news(fitted, before, known)
+            return self.model.news_each(fitted, knowns)
         except Exception as error:
             log.warning("change not split", extra={"model": self.name, "reason": error})
-            return {}
+            return [{} for _ in knowns[1:]]
+
+    def _known_to(self, forecast: ForecastRecord) -> Known:
+        return self.knowledge(forecast.as_of, forecast.through_release).known()
 
 
 def crashed(fingerprint: str, moment: datetime) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 
-from models.base import Known
+from models.base import Arrays, Beginnings, Known
 from monitor.clock import end_of
 from monitor.config.schema import Config
 from storage.archive import Archive, Vintage
@@ -34,12 +35,12 @@ class Knowledge:
         return self.until(end_of(day.date())).known()
 
     def known(self) -> Known:
-        series, pseudo = {}, set()
+        wholes, pseudo = {}, set()
         for id in self.ids:
-            if (vintage := self._vintage(id)) is not None and len(values := vintage.known):
-                series[id] = values
+            if (vintage := self._vintage(id)) is not None and (count := vintage.count):
+                wholes[id] = vintage.values, count
                 pseudo |= {id} if vintage.cut_at is not None else set()
-        return Known(self.day, series, frozenset(pseudo))
+        return Known(self.day, Beginnings(wholes), frozenset(pseudo))
 
     def vintage_days(self, series: str) -> list[pd.Timestamp]:
         days = {
@@ -53,10 +54,12 @@ class Knowledge:
     def recent(self, id: str, days: int) -> list[tuple[date, float]]:
         """The last `days` of one series, and a few values before."""
         vintage = self._vintage(id)
-        if vintage is None or (values := vintage.known).empty:
+        if vintage is None or not vintage.count:
             return []
-        start = max(0, values.index.searchsorted(values.index[-1] - timedelta(days=days)) - 8)
-        return list(zip(values.index[start:].date, values.iloc[start:].tolist(), strict=True))
+        periods, values = Arrays.of(vintage.values).first(vintage.count)
+        start = max(0, int(periods.searchsorted(periods[-1] - np.timedelta64(days, "D"))) - 8)
+        dates = periods[start:].astype("datetime64[D]").tolist()
+        return list(zip(dates, values[start:].tolist(), strict=True))
 
     def fingerprint(self) -> str:
         """Changes if, and only if, something that could be read up to `moment` does."""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from alerts.rules.base import Rule, State
 from alerts.rules.trouble import Trouble
+from models.base import Arrays
 from models.recession.model import Classifier, Input
 from monitor.config.load import one_of
 from monitor.config.schema import Config
@@ -178,7 +179,7 @@ class Scenario:
         history = self._knowledge([inputs[name].series], {}).known().series.get(inputs[name].series)
         if history is None:
             raise UsageError(f"there is no data for {name} to change")
-        was, unit = inputs[name].read(history), (match["unit"] or "").lower()
+        was, unit = inputs[name].read(Arrays.of(history)), (match["unit"] or "").lower()
         amount = (
             float(match["number"])
             / (100 if unit == "bp" else 1)

@@ -34,12 +34,11 @@ class Vintage:
     """Set when the vintage is later than the moment asked for: the last period out by then."""
 
     @property
-    def known(self) -> pd.Series:
+    def count(self) -> int:
+        """How many of the values were known."""
         if self.cut_at is None:
-            return self.values
-        # Five times quicker than `loc`, and a replay cuts thousands of times.
-        end = self.values.index.values.searchsorted(self.cut_at.to_datetime64(), side="right")
-        return self.values.iloc[:end]
+            return len(self.values)
+        return int(self.values.index.values.searchsorted(self.cut_at.to_datetime64(), "right"))
 
 
 class Cache:

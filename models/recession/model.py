@@ -3,16 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from datetime import timedelta
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, Literal
+from statistics import fmean
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, StringConstraints
 
 from models.base import (
+    Arrays,
     Cause,
     Floats,
     Forecast,
@@ -24,7 +25,8 @@ from models.base import (
     Reading,
     Settings,
 )
-from models.shapley import Predict, shap_values, split_change
+from models.recession.months import Monthly, month_number, periods
+from models.shapley import Explainer, Predict
 
 Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
 LEAST_MONTHS = 60
@@ -37,11 +39,10 @@ class Input(Settings):
     month_so_far: bool = False
     """Read the mean of the newest calendar month instead, as in training."""
 
-    def read(self, values: pd.Series, end: int | None = None) -> float:
+    def read(self, series: Arrays) -> float:
         if self.month_so_far:
-            held = values.iloc[:end]
-            return float(held.loc[held.index[-1].replace(day=1) :].mean())
-        return float(values.to_numpy()[:end][-self.mean_of_last :].mean())
+            return float(Monthly.means(series).values[-1])
+        return fmean(series.values[-self.mean_of_last :].tolist())
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Fit:
     predict: Predict
     sample: pd.DataFrame
     """The monthly means that it was trained on, which are also SHAP's background."""
+    explainer: Explainer
 
 
 class RecessionModel(Model):
@@ -96,27 +98,32 @@ class Classifier(RecessionModel):
         return tuple(self.inputs)
 
     def features(self, known: Known) -> pd.DataFrame:
-        known.require(*self.reads[:-1])
-        means = [monthly_means(known.series[i.series]) for i in self.inputs.values()]
-        months = reduce(np.intersect1d, (each.index.asi8 for each in means))
-        table = [each.to_numpy()[each.index.asi8.searchsorted(months)] for each in means]
-        return pd.DataFrame(np.column_stack(table), _months(months), list(self.inputs))
+        return self._frame(self._features(known))
 
     def labels(self, known: Known) -> pd.Series:
-        known.require(self.recessions)
-        return within(monthly_means(known.series[self.recessions]), self.horizon_months)
+        return self._labels(known).series()
 
     def training_set(self, known: Known) -> tuple[pd.DataFrame, pd.Series]:
-        features, labels = self.features(known), self.labels(known)
-        served = (known.day + pd.Timedelta(days=1)).to_period("M")
+        features, labels = self._features(known), self._labels(known)
+        served = month_number(known.day.date() + timedelta(days=1))
         newest = served - self.horizon_months - self.label_wait_months
-        months, rows, answers = np.intersect1d(
-            features.index.asi8, labels.index.asi8, return_indices=True
-        )
-        kept = (months >= _number(self.train_from)) & (months <= newest.ordinal)
+        months = np.intersect1d(features.months, labels.months, assume_unique=True)
+        kept = (months >= month_number(self.train_from)) & (months <= newest)
         for first, last in self.leave_out:
-            kept &= (months < _number(first)) | (months > _number(last))
-        return features.iloc[rows[kept]], labels.iloc[answers[kept]]
+            kept &= (months < month_number(first)) | (months > month_number(last))
+        return self._frame(features.at(months[kept])), labels.at(months[kept]).series()
+
+    def _frame(self, table: Monthly) -> pd.DataFrame:
+        names = pd.Index(self.inputs, dtype=object)  # An index of Arrow strings is slow to make.
+        return pd.DataFrame(table.values, periods(table.months), names)
+
+    def _features(self, known: Known) -> Monthly:
+        known.require(*self.reads[:-1])
+        return Monthly.table([Monthly.means(known.arrays(i.series)) for i in self.inputs.values()])
+
+    def _labels(self, known: Known) -> Monthly:
+        known.require(self.recessions)
+        return Monthly.means(known.arrays(self.recessions)).any_within(self.horizon_months)
 
     def fit(self, past: Past) -> Fit:
         return self.fit_to(*self.training_set(past.as_of(past.day)))
@@ -127,21 +134,22 @@ class Classifier(RecessionModel):
                 f"only {len(sample)} months have every input and a settled label; "
                 f"it needs {LEAST_MONTHS}"
             )
-        if set(labels.unique()) != {0, 1}:
+        if set(labels.tolist()) != {0, 1}:
             raise ModelError(f"{self.recessions} must hold both 0 and 1, and nothing else")
-        return Fit(self.estimate(sample.to_numpy(), labels.to_numpy()), sample)
+        predict = self.estimate(sample.to_numpy(), labels.to_numpy())
+        return Fit(predict, sample, Explainer(predict, sample.to_numpy()))
 
     def forecast(self, fit: Fit, known: Known) -> list[Forecast]:
         return self.forecast_each(fit, [known])[0]
 
     def forecast_each(self, fit: Fit, knowns: Sequence[Known]) -> list[list[Forecast]]:
-        rows = self._rows(knowns)
-        low, high = fit.sample.to_numpy().min(axis=0), fit.sample.to_numpy().max(axis=0)
+        days, sample = self._series(knowns), fit.sample.to_numpy()
+        low, high, rows = sample.min(axis=0).tolist(), sample.max(axis=0).tolist(), self._rows(days)
         forecasts = []
-        for known, row, forecast in zip(knowns, rows, self._explained(fit, rows), strict=True):
+        for day, row, forecast in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
             readings = {
-                name: Reading(float(x), known.series[i.series].index[-1].date(), i.series)
-                for (name, i), x in zip(self.inputs.items(), row, strict=True)
+                name: Reading(x, series.days[-1].astype("datetime64[D]").item(), i.series)
+                for (name, i), x, series in zip(self.inputs.items(), row, day, strict=True)
             }
             notes = tuple(
                 f"{name} at {x:.2f} is outside the training range, {a:.2f} to {b:.2f}"
@@ -154,7 +162,7 @@ class Classifier(RecessionModel):
     def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:
         values = fit.predict(rows).tolist()
         try:
-            base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
+            base, shares = fit.explainer.levels(rows)
         except Exception as error:  # The probability stands, whatever goes wrong in the library.
             note = f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}"
             return [Forecast(self.target, value, notes=(note,)) for value in values]
@@ -167,75 +175,37 @@ class Classifier(RecessionModel):
         return self.news_each(fit, [before, after])[0]
 
     def news_each(self, fit: Fit, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
-        rows = self._rows(knowns)
-        old, new = rows[:-1], rows[1:]
-        revised = np.array([self._reread(a, b) for a, b in pairwise(knowns)])
-        try:
-            steps: dict[Cause, Floats] = {
-                "new_data": split_change(fit.predict, revised, new),
-                "revision": split_change(fit.predict, old, revised),
-            }
-        except Exception:  # A target with no news is shown as a change that could not be split.
-            return [{} for _ in new]
+        series = self._series(knowns)
+        rows = self._rows(series)
+        revised = self._rows([list(map(_revised, old, new)) for old, new in pairwise(series)])
+        steps: dict[Cause, list[list[float]]] = {
+            "new_data": fit.explainer.changes(revised, rows[1:]).tolist(),
+            "revision": fit.explainer.changes(rows[:-1], revised).tolist(),
+        }
         return [
             {
                 self.target: [
-                    News(name, cause, float(change))
+                    News(name, cause, change)
                     for cause, shares in steps.items()
                     for name, change in zip(self.inputs, shares[n], strict=True)
                     if change
                 ]
             }
-            for n in range(len(new))
+            for n in range(len(revised))
         ]
 
-    def _rows(self, knowns: Sequence[Known]) -> Floats:
+    def _series(self, knowns: Sequence[Known]) -> list[list[Arrays]]:
+        """Each day's inputs."""
+        ids = [i.series for i in self.inputs.values()]
         for known in knowns:
-            known.require(*self.reads[:-1])
-        return np.array(
-            [[i.read(k.series[i.series]) for i in self.inputs.values()] for k in knowns]
-        )
+            known.require(*dict.fromkeys(ids))
+        return [[known.arrays(id) for id in ids] for known in knowns]
 
-    def _reread(self, before: Known, after: Known) -> list[float]:
-        """The earlier readings' weeks, in the later vintage."""
-        row = []
-        for i in self.inputs.values():
-            old, new = before.series[i.series], after.series[i.series]
-            end = int(np.searchsorted(new.index.values, old.index.values[-1], side="right"))
-            row.append(i.read(new, end) if end else i.read(old))
-        return row
+    def _rows(self, days: Sequence[Sequence[Arrays]]) -> Floats:
+        return np.array([list(map(Input.read, self.inputs.values(), day)) for day in days])
 
 
-def within(flags: pd.Series, months: int) -> pd.Series:
-    """1 where a recession month lies within the horizon; no row where that is unknown."""
-    flags = every_month(flags)
-    ahead = flags.to_numpy()
-    if months:
-        ahead = sliding_window_view(np.r_[ahead[1:], np.full(months, np.nan)], months).max(axis=1)
-    known = np.flatnonzero(~np.isnan(ahead))
-    return pd.Series(ahead[known], index=flags.index[known])
-
-
-def every_month(values: pd.Series) -> pd.Series:
-    """With NaN for a missing month, so that counting rows is counting months."""
-    return values.reindex(pd.period_range(values.index[0], values.index[-1]))
-
-
-def monthly_means(values: pd.Series) -> pd.Series:
-    # A replay fits 500 times, so months are plain numbers here: many times quicker than `resample`.
-    days = values.index.to_numpy()
-    first, last = days[[0, -1]].astype("datetime64[M]")
-    months = np.arange(first, last + 2)
-    edges = days.searchsorted(months.astype(days.dtype))
-    counts = np.diff(edges)
-    held = np.flatnonzero(counts)
-    means = np.add.reduceat(values.to_numpy(), edges[held]) / counts[held]
-    return pd.Series(means, index=_months(months[held].astype(int)))
-
-
-def _months(numbers: Any) -> pd.PeriodIndex:
-    return pd.PeriodIndex.from_ordinals(numbers, freq="M")
-
-
-def _number(month: str) -> int:
-    return int(np.datetime64(month, "M").astype(int))
+def _revised(old: Arrays, new: Arrays) -> Arrays:
+    """The new vintage, up to where the old one ended."""
+    count = int(new.days.searchsorted(old.days[-1], "right"))
+    return new.first(count) if count else old

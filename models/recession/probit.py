@@ -40,7 +40,9 @@ def regress(sample: Floats, labels: Floats) -> Any:
         raise ModelError("an input is constant, or repeats the others; remove it")
     with warnings.catch_warnings(action="ignore"):
         try:
-            result = discrete_model.Probit(labels, design).fit(disp=False)
+            result = discrete_model.Probit(labels, design, check_rank=False, hasconst=True).fit(
+                disp=False
+            )
         except np.linalg.LinAlgError:
             result = None
     if (

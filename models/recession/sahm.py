@@ -6,7 +6,8 @@ import pandas as pd
 from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past, Reading
-from models.recession.model import RecessionModel, every_month, monthly_means
+from models.recession.model import RecessionModel
+from models.recession.months import every_month, monthly_means
 
 GAP = "gap"
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from models.accuracy import RESAMPLES
 from models.base import Floats
-from models.recession.model import within
+from models.recession.months import within
 
 BASELINE = "long-run rate"
 BASELINE_FROM = pd.Period("1973-01")

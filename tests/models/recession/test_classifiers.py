@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import shap
 from pydantic import ValidationError
 
 from models import shapley
-from models.base import Known, ModelError
+from models.base import Arrays, Known, ModelError
 from models.papers.history import Snapshot, through
 from models.recession.average import ProbitAverage
 from models.recession.model import Input
@@ -102,14 +104,19 @@ def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
     bare = said(probit, economy)
     assert (bare.value, bare.readings, bare.contributions) == (sound.value, sound.readings, {})
     assert "SHAP failed" in bare.notes[0]
-    before = through(economy, pd.Period("2024-11"))
-    assert probit.news(probit.fit(Snapshot(before)), before, economy) == {}
+
+
+def test_a_stored_fit_explains_without_running_shap_again(probit, economy, monkeypatch):
+    sound, stored = said(probit, economy), pickle.dumps(probit.fit(Snapshot(economy)))
+    monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
+    shapley._weights.cache_clear()
+    assert probit.forecast(pickle.loads(stored), economy) == [sound]
 
 
 def test_the_month_so_far_starts_at_the_first_of_the_month():
-    values = pd.Series([9.0, 1.0, 2.0, 6.0], pd.date_range("2024-01-31", periods=4))
+    values = Arrays.of(pd.Series([9.0, 1.0, 2.0, 6.0], pd.date_range("2024-01-31", periods=4)))
     assert Input(series="x", month_so_far=True).read(values) == 3
-    assert Input(series="x", month_so_far=True).read(values, end=3) == 1.5
+    assert Input(series="x", month_so_far=True).read(values.first(3)) == 1.5
 
 
 def test_an_average_favours_the_member_with_the_smaller_past_errors(probit, economy):

@@ -6,7 +6,7 @@ import pytest
 from models.base import Known
 from models.papers import recession
 from models.papers.history import Snapshot, through
-from models.recession.model import every_month, monthly_means
+from models.recession.months import every_month, monthly_means
 from models.recession.probit import Probit, fit_curve
 from models.recession.sahm import gaps
 from models.recession.scoring import BASELINE, Record

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from models.papers import recession, recession_validation
-from models.recession.model import monthly_means
+from models.recession.months import monthly_means
 from models.recession.scoring import BASELINE, Record, block_draws
 
 MONTHS = pd.period_range("1990-01", "2003-12", freq="M")
