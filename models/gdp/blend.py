@@ -1,15 +1,13 @@
 """Weights and ranges, from the members' earlier errors when as much of the quarter was known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.base import Floats
-from models.gdp.members import MEMBERS
-from models.gdp.regression import Usual
+from models.gdp.outliers import Usual
+from models.gdp.replay import MIN_ERRORS, PastErrors
 
-MIN_ERRORS = 12
 BANDWIDTH_MONTHS = 0.8
 OWN_ERROR_PENALTY = 0.2
 """Added to each member's error variance, so that near-twins share their weight."""
@@ -21,36 +19,13 @@ _MEAN_ABSOLUTE_T = 0.949
 
 
 @dataclass(frozen=True)
-class Record:
-    """A row for each earlier forecast whose quarter has been published."""
-
-    months_known: Floats
-    errors: Floats
-    """A column for each of `MEMBERS`, blank where it had no answer."""
-
-    def scored(self, members: Sequence[str]) -> list[str]:
-        """Those with enough errors in common to be judged on."""
-        kept: list[str] = []
-        for member in members:
-            if len(self.of([*kept, member]).errors) >= MIN_ERRORS:
-                kept.append(member)
-        return kept
-
-    def of(self, members: Sequence[str]) -> "Record":
-        """These members' columns, in the rows where all of them answered."""
-        errors = self.errors[:, [list(MEMBERS).index(member) for member in members]]
-        complete = np.isfinite(errors).all(axis=1)
-        return Record(self.months_known[complete], errors[complete])
-
-
-@dataclass(frozen=True)
 class Blend:
     weights: dict[str, float]
     mean_error: float
     """The mean absolute error of the weighted forecast, in annualised points."""
 
 
-def learn(record: Record, values: Mapping[str, float], months_known: float) -> Blend:
+def learn(record: PastErrors, values: Mapping[str, float], months_known: float) -> Blend:
     """The weights, none negative and adding to one, that would have erred least.
 
     The error to expect grows when the members' `values` are further apart than they used to be.

@@ -8,18 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from models.base import Floats, ModelError, Settings
-from models.gdp.grid import quarter_means
-from models.gdp.months import Months
-from models.gdp.regression import (
-    Shrinkage,
-    Usual,
-    compound,
-    lagged,
-    last_observed,
-    log_change,
-    observed,
-    regress,
-)
+from models.gdp.arrays import compound, lagged, last_observed, log_change, observed, quarter_means
+from models.gdp.months import Indicator
+from models.gdp.outliers import Usual
+from models.gdp.regression import Shrinkage, regress
 
 EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
 IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.4)
@@ -59,7 +51,7 @@ class Accounts:
 def add_up(
     components: Mapping[str, Component],
     published: Mapping[str, Floats],
-    months: Mapping[str, Months],
+    months: Mapping[str, Indicator],
     gdp: Floats,
 ) -> Accounts:
     parts = list(components.values())
@@ -88,7 +80,7 @@ def add_up(
 
 
 def _levels(
-    parts: list[Component], published: Mapping[str, Floats], months: Mapping[str, Months]
+    parts: list[Component], published: Mapping[str, Floats], months: Mapping[str, Indicator]
 ) -> dict[str, Floats]:
     if absent := [c.series for c in parts if c.series not in published]:
         raise ModelError(f"no data for {', '.join(absent)}")
@@ -104,7 +96,7 @@ def _levels(
     }
 
 
-def _spending(levels: Floats, component: Component, months: Mapping[str, Months]) -> Floats:
+def _spending(levels: Floats, component: Component, months: Mapping[str, Indicator]) -> Floats:
     sources = [
         (log_change(quarter_means(months[id].levels)), weight)
         for id, weight in component.sources.items()
@@ -115,7 +107,7 @@ def _spending(levels: Floats, component: Component, months: Mapping[str, Months]
 
 
 def _inventories(
-    investment: Floats, sales: Floats, component: Component, months: Mapping[str, Months]
+    investment: Floats, sales: Floats, component: Component, months: Mapping[str, Indicator]
 ) -> Floats:
     """Inventory investment is itself a change, so it follows the stock from end to end."""
     sources = [
@@ -131,11 +123,11 @@ def _bridge(values: Floats, sources: list[tuple[Floats, float]]) -> Floats:
     current = [source for source, _ in sources]
     x = np.column_stack([lagged(values), *current, *map(lagged, current)])
     prior = np.array([0.0, *(weight for _, weight in sources), *(0.0 for _ in sources)])
-    line = regress(values, x, prior, EQUATION)
+    equation = regress(values, x, prior, EQUATION)
     filled = values.copy()
     for quarter in range(last_observed(values) + 1, len(values)):
         x[quarter, 0] = filled[quarter - 1]
-        filled[quarter] = line.at(x[quarter])
+        filled[quarter] = equation.at(x[quarter])
     return filled
 
 

@@ -1,6 +1,5 @@
 """A dynamic factor model: statsmodels estimates it, and new data meets the stored parameters."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from models.base import Floats, ModelError
-from models.gdp.grid import HISTORY_QUARTERS, annualise
-from models.gdp.regression import Shrinkage, Usual, observed, regress
+from models.em import fit_em
+from models.gdp.grid import HISTORY_QUARTERS
+from models.gdp.outliers import Usual, capped
+from models.gdp.regression import Shrinkage, regress
+from models.periods import annualise
 
 MAX_ITERATIONS = 300
 TOLERANCE = 1e-5
@@ -35,8 +37,8 @@ class Factors:
         growth is carried forward.
         """
         common = self.common_growth(changes, gdp_growth)
-        line = regress(gdp_growth, common[:, None], np.ones(1), DRIFT)
-        return annualise(line.intercept + line.slopes[0] * common)
+        equation = regress(gdp_growth, common[:, None], np.ones(1), DRIFT)
+        return annualise(equation.intercept + equation.slopes[0] * common)
 
     def common_growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
         """The growth that the smoothed factor implies, in log percent a quarter."""
@@ -60,11 +62,8 @@ def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:
         raise ModelError("fewer than two of its indicators have data")
     table = _table(tuple(changes), changes, gdp_growth)[: 3 * HISTORY_QUARTERS]
     table = table[3 * (np.isfinite(table).any(axis=1).argmax() // 3) :]
-    columns = [observed(column) for column in table.T]
-    usual = Usual(
-        np.array([Usual.of(column).clip(column).mean() for column in columns]),
-        np.array([Usual.of(column).clip(column).std() for column in columns]),
-    )
+    columns = [capped(column) for column in table.T]
+    usual = Usual(np.array([c.mean() for c in columns]), np.array([c.std() for c in columns]))
     if (usual.spread < 1e-6).any():
         raise ModelError("one of its inputs grows at a constant rate")
     calm = np.where(usual.clip(table) == table, table, np.nan)
@@ -85,14 +84,7 @@ def _maximise(table: Floats) -> tuple[dict[str, Floats], Floats]:
         idiosyncratic_ar1=False,
         standardize=False,
     )
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Convergence is checked below.
-            result = model.fit_em(maxiter=MAX_ITERATIONS, tolerance=TOLERANCE, cov_type="none")
-    except (ValueError, np.linalg.LinAlgError) as error:
-        raise ModelError(f"its fit failed ({error})") from error
-    if result.mle_retvals.iter >= MAX_ITERATIONS or not np.isfinite(result.llf):
-        raise ModelError(f"its fit did not converge in {MAX_ITERATIONS} iterations")
-    model.update(result.params)
+    model.update(fit_em(model, MAX_ITERATIONS, TOLERANCE))
     matrices = {name: np.array(model.ssm[name]) for name in _MATRICES}
     if np.abs(np.linalg.eigvals(matrices["transition"])).max() >= 1:
         raise ModelError("its fitted factor is explosive")

@@ -13,7 +13,7 @@ MAX_TARGETS = 40
 
 
 @dataclass(frozen=True)
-class Grid:
+class QuarterGrid:
     """Thirty years up to the last published quarter, then the quarters to forecast."""
 
     first: int
@@ -21,14 +21,17 @@ class Grid:
     size: int
 
     @classmethod
-    def of(cls, known: Known, target: str) -> "Grid":
+    def of(cls, known: Known, target: str) -> "QuarterGrid":
         known.require(target)
         levels = known.series[target]
         if len(levels) < MIN_QUARTERS or (levels.to_numpy() <= 0).any():
             raise ModelError(
                 f"{target} must hold at least {MIN_QUARTERS} positive quarterly levels"
             )
-        published = int(months_of(levels)[-1]) // 3
+        months = _months_of(levels)
+        if np.diff(months).min() != 3:
+            raise ModelError(f"{target} is not quarterly; set `series` to real GDP by quarter")
+        published = int(months[-1]) // 3
         ahead = max(int(known.day.to_period("Q").ordinal) + 1 - published, 1)
         if ahead > MAX_TARGETS:
             raise ModelError(f"{target} ends too long before {known.day:%Y-%m-%d} to forecast from")
@@ -43,37 +46,18 @@ class Grid:
         return f"{1970 + year}Q{within + 1}"
 
     def last_month(self, series: pd.Series) -> int:
-        return int(months_of(series)[-1]) - 3 * self.first
+        return int(_months_of(series)[-1]) - 3 * self.first
 
     def monthly(self, series: pd.Series) -> Floats:
-        return _place(months_of(series) - 3 * self.first, series.to_numpy(), 3 * self.size)
+        return _place(_months_of(series) - 3 * self.first, series.to_numpy(), 3 * self.size)
 
     def quarterly(self, series: pd.Series) -> Floats:
-        return _place(months_of(series) // 3 - self.first, series.to_numpy(), self.size)
+        return _place(_months_of(series) // 3 - self.first, series.to_numpy(), self.size)
 
 
-def months_of(series: pd.Series) -> np.ndarray:
+def _months_of(series: pd.Series) -> np.ndarray:
     """Each value's month, counted from January 1970."""
     return np.asarray(series.index.values.astype("datetime64[M]").astype(np.int64))
-
-
-def quarter_means(months: Floats) -> Floats:
-    means: Floats = months.reshape(-1, 3).mean(axis=1)
-    return means
-
-
-def annualise(log_percent: Floats) -> Floats:
-    """Quarterly growth in log percent, as BEA's compound annual rate."""
-    return 100 * np.expm1(4 * log_percent / 100)
-
-
-def published_growth(known: Known, series: str) -> dict[str, float]:
-    """By quarter's name (`2027Q1`), in annualised percent, inside one vintage."""
-    if series not in known.series:
-        return {}
-    quarters = known.series[series].to_period("Q")
-    before = quarters.reindex(quarters.index - 1).to_numpy()
-    return dict((100 * ((quarters / before) ** 4 - 1)).dropna().rename(str).items())
 
 
 def _place(slots: np.ndarray, values: Floats, size: int) -> Floats:

@@ -7,12 +7,14 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import Floats, Known, ModelError, Settings
+from models.base import Floats, Known, ModelError
 from models.gdp import bridge, simple
+from models.gdp.arrays import log_change, observed
 from models.gdp.factor import Factors
-from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, Grid, annualise
-from models.gdp.months import Months, complete, usable
-from models.gdp.regression import log_change, observed
+from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
+from models.gdp.months import Indicator, complete, usable
+from models.gdp.target import GdpModel
+from models.periods import annualise
 
 MEMBERS = {
     "bridge": "component bridge",
@@ -26,25 +28,29 @@ FURTHEST_MONTHS = 9
 
 
 @dataclass(frozen=True)
-class Views:
-    grid: Grid
+class MemberViews:
+    """Every member's forecasts on one day's data."""
+
+    grid: QuarterGrid
     published: Floats
     """Annualised growth as published, by quarter of the grid."""
     growth: Mapping[str, Floats]
     """The same as forecast, by member."""
     accounts: bridge.Accounts | None
     last_months: Floats
+    """The month of the grid at which GDP, then each indicator, ends."""
     absent: tuple[str, ...]
     failures: Mapping[str, str]
+    """Why a member has no forecast."""
 
     def months_known(self, quarter: int) -> float:
         """How far the average series reaches into the quarter; negative if it stops short."""
         return float((self.last_months + 1 - 3 * quarter).clip(-FURTHEST_MONTHS, 3).mean())
 
 
-class Members(Settings):
-    series: str = "GDPC1"
-    """Real GDP, in quarterly levels."""
+class Members(GdpModel):
+    """Their settings and forecasts. `GdpNowcast` adds the weights."""
+
     index: str | None = None
     """A business conditions index, such as ADS, for the simple member."""
     indicators: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -86,14 +92,14 @@ class Members(Settings):
     def quarterly(self) -> tuple[str, ...]:
         return (*(component.series for component in self.components.values()), self.series)
 
-    def months(self, grid: Grid, known: Known) -> dict[str, Months]:
+    def months(self, grid: QuarterGrid, known: Known) -> dict[str, Indicator]:
         held = {id: grid.monthly(known.series[id]) for id in self.indicators if id in known.series}
         levels = {id: v for id, v in held.items() if usable(v, id in self.surveys)}
         return complete(levels, self.indicators, self.surveys)
 
-    def views(self, factors: Factors | str, known: Known) -> Views:
+    def views(self, factors: Factors | str, known: Known) -> MemberViews:
         """`factors` is the fitted factor model, or why there is none."""
-        grid = Grid.of(known, self.series)
+        grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)
         held = {id: grid.quarterly(known.series[id]) for id in self.quarterly if id in known.series}
         gdp = held[self.series]
@@ -112,7 +118,7 @@ class Members(Settings):
             failures["factor"] = factors
         path = simple.project(grid, known, self.series, self.index)
         reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.series[id]) for id in monthly)]
-        return Views(
+        return MemberViews(
             grid=grid,
             published=annualise(log_change(gdp)),
             growth=growth | {"simple": path.growth},

@@ -7,16 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from models.base import Floats
-from models.gdp.regression import (
-    Shrinkage,
-    Usual,
-    compound,
-    lagged,
-    last_observed,
-    log_change,
-    observed,
-    regress,
-)
+from models.gdp.arrays import compound, lagged, last_observed, log_change, observed
+from models.gdp.outliers import Usual
+from models.gdp.regression import Shrinkage, regress
 
 MIN_MONTHS = 36
 TREND_MONTHS = 12
@@ -25,7 +18,7 @@ EQUATION = Shrinkage(prior_rows=4, half_life=180, intercept_half_life=120)
 
 
 @dataclass(frozen=True)
-class Months:
+class Indicator:
     """One indicator on the grid."""
 
     published: Floats
@@ -43,14 +36,14 @@ def usable(levels: Floats, survey: bool) -> bool:
 
 def complete(
     levels: Mapping[str, Floats], helpers: Mapping[str, Sequence[str]], surveys: Sequence[str]
-) -> dict[str, Months]:
+) -> dict[str, Indicator]:
     """Extend each series in turn, from its own past and from the helpers before it."""
-    done: dict[str, Months] = {}
+    done: dict[str, Indicator] = {}
     for id, values in levels.items():
         published = values if id in surveys else log_change(values)
         changes = extend(published, [done[h].changes for h in helpers[id] if h in done])
         filled = changes if id in surveys else compound(values, changes)
-        done[id] = Months(published, changes, filled)
+        done[id] = Indicator(published, changes, filled)
     return done
 
 
@@ -70,13 +63,13 @@ def _extend(table: bytes, months: int) -> Floats:
     trend[: TREND_MONTHS - 1] = np.nan
     own = [*(lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)), lagged(trend)]
     x = np.column_stack([*own, *outside])
-    line = regress(values, x, np.zeros(x.shape[1]), EQUATION)
+    equation = regress(values, x, np.zeros(x.shape[1]), EQUATION)
     filled: Floats = values.copy()
     for month in range(last_observed(values) + 1, len(values)):
         year = calm[month - TREND_MONTHS : month]
         x[month, :OWN_LAGS] = year[::-1][:OWN_LAGS]
         x[month, OWN_LAGS] = year.sum() / TREND_MONTHS
-        filled[month] = line.at(x[month])
+        filled[month] = equation.at(x[month])
         calm[month] = usual.clip(filled[month])
     filled.flags.writeable = False
     return filled

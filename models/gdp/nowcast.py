@@ -2,42 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from models.base import Forecast, Known, Model, ModelError, News, Past, categorise, revised
+from models.base import Forecast, Known, ModelError, News, Past, categorise, revised
 from models.gdp import blend
+from models.gdp.arrays import log_change
 from models.gdp.factor import Factors, estimate
-from models.gdp.grid import HISTORY_QUARTERS, Grid, published_growth
-from models.gdp.members import MEMBERS, REMAINDER, Members, Views
-from models.gdp.regression import Usual, log_change, observed
+from models.gdp.grid import HISTORY_QUARTERS, QuarterGrid
+from models.gdp.members import MEMBERS, REMAINDER, Members, MemberViews
+from models.gdp.outliers import capped
+from models.gdp.replay import PastErrors, replay
 
-RECORD_MONTHS = 120
-RECORD_DAY = 22
-"""After a month's retail sales and production, and before any GDP release."""
 NOTABLE_POINTS = 0.05
 
 
 @dataclass(frozen=True)
-class Fit:
+class NowcastFit:
     factors: Factors | str
     """The factor model, or why there is none."""
-    record: blend.Record
+    record: PastErrors
 
 
-class GdpNowcast(Members, Model):
-    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
+class GdpNowcast(Members):
     slow: ClassVar[bool] = True
-
-    band: float = Field(default=0.5, ge=0)
-    """Growth within this many points of zero is `constant`."""
-
-    @property
-    def unit(self) -> str:
-        return "annualised"
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -47,12 +37,9 @@ class GdpNowcast(Members, Model):
     def measures(self) -> tuple[str, ...]:
         return (*blend.RANGES, *MEMBERS, *(f"{m}_weight" for m in MEMBERS), "months_known")
 
-    def outcomes(self, known: Known) -> Mapping[str, float]:
-        return published_growth(known, self.series)
-
-    def fit(self, past: Past) -> Fit:
+    def fit(self, past: Past) -> NowcastFit:
         known = past.as_of(past.day)
-        grid = Grid.of(known, self.series)
+        grid = QuarterGrid.of(known, self.series)
         months = self.months(grid, known)
         factors: Factors | str
         try:
@@ -62,21 +49,20 @@ class GdpNowcast(Members, Model):
             )
         except ModelError as error:
             factors = str(error)
-        return Fit(factors, self._replay(past, factors))
+        return NowcastFit(factors, replay(self, factors, past))
 
-    def forecast(self, fit: Fit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: NowcastFit, known: Known) -> list[Forecast]:
         views = self.views(fit.factors, known)
         return [self._headline(views, fit.record, quarter) for quarter in views.grid.targets]
 
-    def news(self, fit: Fit, before: Known, after: Known) -> dict[str, list[News]]:
+    def news(self, fit: NowcastFit, before: Known, after: Known) -> dict[str, list[News]]:
         """The exact split, with each newest value beside the one expected, in the series' unit."""
         split = super().news(fit, before, after)
         arrived = {n.input for parts in split.values() for n in parts if n.cause == "new_data"}
         extended = arrived & set(before.series)
         unseen = {id: revised(before.series[id], after.series[id]) for id in extended}
-        expected = self._expected_months(after, unseen) | self._expected_quarters(
-            fit, after, unseen
-        )
+        expected = self._expected_months(after, unseen)
+        expected |= self._expected_quarters(fit, after, unseen)
         return {
             target: [
                 replace(n, expected=expected.get(n.input), actual=_newest(after, n.input))
@@ -89,7 +75,7 @@ class GdpNowcast(Members, Model):
 
     def _expected_months(self, after: Known, unseen: dict[str, pd.Series]) -> dict[str, float]:
         """Each indicator's newest value, as forecast from all the other data."""
-        grid = Grid.of(after, self.series)
+        grid = QuarterGrid.of(after, self.series)
         expected = {}
         for id in unseen.keys() & self.indicators.keys():
             months = self.months(grid, after.with_series({id: unseen[id]})).get(id)
@@ -99,7 +85,7 @@ class GdpNowcast(Members, Model):
         return expected
 
     def _expected_quarters(
-        self, fit: Fit, after: Known, unseen: dict[str, pd.Series]
+        self, fit: NowcastFit, after: Known, unseen: dict[str, pd.Series]
     ) -> dict[str, float]:
         """GDP and its components give each other away, so all are held back together."""
         held = {id: unseen[id] for id in self.quarterly if id in unseen}
@@ -114,50 +100,17 @@ class GdpNowcast(Members, Model):
         newest = {id: views.grid.last_month(after.series[id]) // 3 for id in held if id in paths}
         return {id: float(paths[id][q]) for id, q in newest.items() if q < views.grid.size}
 
-    def _replay(self, past: Past, factors: Factors | str) -> blend.Record:
-        """Forecast once a month on what was known then, and score on the first value seen."""
-        starts = pd.date_range(end=past.day, periods=RECORD_MONTHS, freq="MS")
-        days = [day for day in starts + pd.Timedelta(days=RECORD_DAY - 1) if day < past.day]
-        outcomes: dict[str, float] = {}
-        calls: list[tuple[str, float, list[float]]] = []
-        for day in [*days, past.day]:
-            try:
-                views = self.views(factors, self._without_hindsight(past.as_of(day)))
-            except ModelError:  # GDP's history was still too short.
-                continue
-            for q in np.flatnonzero(np.isfinite(views.published))[-4:]:
-                outcomes.setdefault(views.grid.label(q), views.published[q])
-            for q in views.grid.targets:
-                values = [views.growth[m][q] if m in views.growth else np.nan for m in MEMBERS]
-                calls.append((views.grid.label(q), views.months_known(q), values))
-        rows = [[stage, *np.subtract(v, outcomes[q])] for q, stage, v in calls if q in outcomes]
-        table = np.array(rows).reshape(-1, 1 + len(MEMBERS))
-        return blend.Record(table[:, 0], table[:, 1:])
-
-    def _without_hindsight(self, known: Known) -> Known:
-        """An index such as ADS is smoothed over later GDP, so cutting it does not blind it."""
-        if self.index not in known.pseudo:
-            return known
-        return replace(known, series={id: v for id, v in known.series.items() if id != self.index})
-
-    def _headline(self, views: Views, record: blend.Record, quarter: int) -> Forecast:
+    def _headline(self, views: MemberViews, record: PastErrors, quarter: int) -> Forecast:
         values = {member: float(growth[quarter]) for member, growth in views.growth.items()}
         months_known = views.months_known(quarter)
-        history = observed(views.published)
-        history = Usual.of(history).clip(history)
         scored = record.scored(list(values))
         if scored:
             mix = blend.learn(record, {m: values[m] for m in scored}, months_known)
         else:
-            mix = blend.Blend(dict.fromkeys(values, 1 / len(values)), float(history.std()))
+            spread = float(capped(views.published).std())
+            mix = blend.Blend(dict.fromkeys(values, 1 / len(values)), spread)
         value = sum(weight * values[member] for member, weight in mix.weights.items())
-        if views.accounts and "bridge" in mix.weights:
-            base = 0.0
-            parts = {name: float(c[quarter]) for name, c in views.accounts.contributions.items()}
-            parts[REMAINDER] = value - sum(parts.values())
-        else:
-            base = float(history.mean())
-            parts = {MEMBERS[m]: weight * (values[m] - base) for m, weight in mix.weights.items()}
+        base, parts = _explained(views, mix.weights, quarter, value)
         widening = (1 + len(views.absent) / len(self.reads)) ** 0.5
         weights = {f"{member}_weight": mix.weights.get(member, 0.0) for member in values}
         ranges = blend.ranges(value, mix.mean_error * widening)
@@ -173,11 +126,23 @@ class GdpNowcast(Members, Model):
         )
 
 
+def _explained(
+    views: MemberViews, weights: Mapping[str, float], quarter: int, value: float
+) -> tuple[float, dict[str, float]]:
+    """A base and parts that add up to `value`: by component if there is a bridge, or by member."""
+    if views.accounts and "bridge" in weights:
+        parts = {name: float(c[quarter]) for name, c in views.accounts.contributions.items()}
+        return 0.0, parts | {REMAINDER: value - sum(parts.values())}
+    base = float(capped(views.published).mean())
+    gaps = {member: float(views.growth[member][quarter]) - base for member in weights}
+    return base, {MEMBERS[member]: weight * gaps[member] for member, weight in weights.items()}
+
+
 def _newest(known: Known, id: str) -> float:
     return float(known.series[id].iloc[-1])
 
 
-def _notes(views: Views, quarter: int, scored: list[str]) -> tuple[str, ...]:
+def _notes(views: MemberViews, quarter: int, scored: list[str]) -> tuple[str, ...]:
     notes = [f"The {MEMBERS[m]} is left out: {why}." for m, why in views.failures.items()]
     if not scored:
         notes.append("Too few past errors: weights are equal, and ranges follow past growth.")

@@ -1,16 +1,17 @@
 """GDP growth from a business conditions index and its own past."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
 
-from models.base import Floats, Forecast, Known, Model, Past, categorise
-from models.gdp.grid import Grid, annualise, published_growth, quarter_means
+from models.base import Floats, Forecast, Known, Past, categorise
+from models.gdp.arrays import lagged, log_change, observed, quarter_means
+from models.gdp.grid import QuarterGrid
 from models.gdp.months import extend, usable
-from models.gdp.regression import Shrinkage, Usual, lagged, log_change, observed, regress
+from models.gdp.outliers import Usual
+from models.gdp.regression import Shrinkage, regress
+from models.gdp.target import GdpModel
+from models.periods import annualise
 
 PAST_GROWTH = "past growth"
 EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)
@@ -25,7 +26,7 @@ class Projection:
     parts: dict[str, Floats]
 
 
-def project(grid: Grid, known: Known, target: str, index: str | None) -> Projection:
+def project(grid: QuarterGrid, known: Known, target: str, index: str | None) -> Projection:
     """Regress growth on its lag and, if there is one, on the index's mean for the quarter."""
     growth = annualise(log_change(grid.quarterly(known.series[target])))
     usual = Usual.of(observed(growth))
@@ -38,45 +39,34 @@ def project(grid: Grid, known: Known, target: str, index: str | None) -> Project
     ):
         columns[index] = quarter_means(extend(months, []))
     x = np.column_stack(list(columns.values()))
-    line = regress(growth, x, np.zeros(len(columns)), EQUATION)
+    equation = regress(growth, x, np.zeros(len(columns)), EQUATION)
     for quarter in grid.targets:
         x[quarter, 0] = usual.clip(growth[quarter - 1]) - base
-        growth[quarter] = line.at(x[quarter])
-    return Projection(growth, line.intercept, dict(zip(columns, (x * line.slopes).T, strict=True)))
+        growth[quarter] = equation.at(x[quarter])
+    return Projection(
+        growth, equation.intercept, dict(zip(columns, (x * equation.slopes).T, strict=True))
+    )
 
 
-class SimpleGdp(Model):
+class SimpleGdp(GdpModel):
     """The nowcast's simplest member, as a model of its own."""
 
-    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
-
-    series: str = "GDPC1"
-    """Real GDP, in quarterly levels."""
     index: str = "ADS"
     """A business conditions index."""
-    band: float = Field(default=0.5, ge=0)
-    """Growth within this many points of zero is `constant`."""
 
     @property
     def reads(self) -> tuple[str, ...]:
         return (self.index, self.series)
 
     @property
-    def unit(self) -> str:
-        return "annualised"
-
-    @property
     def terms(self) -> tuple[str, ...]:
         return (PAST_GROWTH, self.index)
-
-    def outcomes(self, known: Known) -> Mapping[str, float]:
-        return published_growth(known, self.series)
 
     def fit(self, past: Past) -> None:
         """Nothing to store: the regression is made on the vintage at hand."""
 
     def forecast(self, fit: None, known: Known) -> list[Forecast]:
-        grid = Grid.of(known, self.series)
+        grid = QuarterGrid.of(known, self.series)
         path = project(grid, known, self.series, self.index)
         return [
             Forecast(

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past
-from models.growth.stationarity import has_unit_root
-from models.growth.target import GrowthModel, ahead
+from models.growth.samples import has_unit_root
+from models.growth.target import HorizonModel
 
 Terms = Annotated[int, Field(ge=0, le=8)]
 FINALISTS = 2
@@ -27,11 +27,9 @@ class ArimaFit:
     aic: float
 
 
-class Arima(GrowthModel):
+class Arima(HorizonModel):
     """Ranks every order by conditional least squares, then fits the best few exactly."""
 
-    horizon: int = Field(4, ge=1, le=20)
-    """How many periods to forecast."""
     max_p: Terms = 3
     """The most autoregressive terms to try."""
     max_q: Terms = 3
@@ -40,7 +38,7 @@ class Arima(GrowthModel):
     """`[p, d, q]`, in place of the search."""
 
     def fit(self, past: Past) -> ArimaFit:
-        growth = self.trainable(self.growth(past.as_of(past.day)))
+        growth = self.training_growth(past)
         self.require_history(growth.count())
         if growth.std() < 1e-9:
             raise ModelError(f"the growth of {self.series} never varies, so ARIMA has no fit")
@@ -69,15 +67,7 @@ class Arima(GrowthModel):
         model = _state_space(usual.to_numpy() - fit.mean, (p, d - 1, q))
         parameters = np.append(fit.parameters, 1.0)
         path = fit.mean + model.filter(parameters, cov_type="none").forecast(self.horizon)
-        return [
-            self.answer(
-                period,
-                self.shown(value),
-                readings=self.last_reading(growth),
-                notes=tuple(notes),
-            )
-            for period, value in zip(ahead(growth, self.horizon), path, strict=True)
-        ]
+        return self.answers(growth, path, notes=tuple(notes))
 
     def _ranked(self, values: np.ndarray) -> list[tuple[int, int]]:
         most = np.isfinite(values).sum() // PERIODS_PER_TERM
@@ -111,8 +101,7 @@ def _maximum_likelihood(
         return ArimaFit(order, mean, np.empty(0), float(fitted + 2))
     model = _state_space(values, (p, 0, q), concentrate_scale=True)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             result = model.fit(disp=False, cov_type="none", low_memory=True, maxiter=200)
     except np.linalg.LinAlgError:
         return None

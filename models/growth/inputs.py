@@ -8,32 +8,12 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from models.base import Known, ModelError, Reading, Settings
+from models.periods import PER_YEAR, by_period, frequency_of, whole_means
 
-PER_YEAR = {"M": 12, "Q": 4, "Y": 1}
 DRIFT_YEARS = 10
 
 
-def frequency_of(values: pd.Series) -> str:
-    """`Y`, `Q`, or `M` for anything more frequent."""
-    if values.index.is_year_start.all():
-        return "Y"
-    return "Q" if values.index.is_quarter_start.all() else "M"
-
-
-def by_period(values: pd.Series, frequency: str) -> pd.Series:
-    """Means by period, with a NaN for each missing one, so that a shift is a shift by date."""
-    means = values.groupby(values.index.to_period(frequency)).mean()
-    return means.reindex(pd.period_range(means.index[0], means.index[-1]))
-
-
-def bridge_gaps(values: pd.Series, longest: int) -> pd.Series:
-    """Draw a straight line across each gap of up to `longest` periods."""
-    missing = values.isna()
-    length = missing.groupby((~missing).cumsum()).transform("sum")
-    return values.interpolate(limit_area="inside").where(~missing | (length <= longest))
-
-
-class Input(Settings):
+class Predictor(Settings):
     """One explanatory series. In the config, a bare id stands for the defaults."""
 
     series: str = Field(min_length=1)
@@ -56,7 +36,7 @@ class Input(Settings):
         usual rate of growth, or at its last value for the other transforms.
         """
         own = frequency_of(values)
-        levels = bridge_gaps(by_period(values, own), PER_YEAR[own])
+        levels = _without_short_gaps(by_period(values, own), PER_YEAR[own])
         if self.transform == "growth" and (levels <= 0).any():
             raise ModelError(
                 f"{self.series} has values of zero or less, so it has no growth rate; "
@@ -65,9 +45,7 @@ class Input(Settings):
         if extend:
             levels = self._extended(levels, PER_YEAR[own])
         if PER_YEAR[own] >= PER_YEAR[frequency]:
-            periods = levels.groupby(levels.index.asfreq(frequency))
-            whole = periods.count() == PER_YEAR[own] // PER_YEAR[frequency]
-            column = self._transformed(periods.mean().where(whole))
+            column = self._transformed(whole_means(levels, own, frequency))
         else:
             column = _held(self._transformed(levels), frequency, PER_YEAR[own])
         return column.set_axis(column.index + self.lag).rename(self.name)
@@ -86,6 +64,13 @@ class Input(Settings):
         return levels.diff() if self.transform == "difference" else levels
 
 
+def _without_short_gaps(values: pd.Series, longest: int) -> pd.Series:
+    """Draw a straight line across each gap of up to `longest` periods."""
+    missing = values.isna()
+    length = missing.groupby((~missing).cumsum()).transform("sum")
+    return values.interpolate(limit_area="inside").where(~missing | (length <= longest))
+
+
 def _held(slower: pd.Series, frequency: str, per_year: int) -> pd.Series:
     """Each value stands from the period in which it ends until the next one ends."""
     ends = slower.index.asfreq(frequency, how="end")
@@ -96,7 +81,7 @@ def _held(slower: pd.Series, frequency: str, per_year: int) -> pd.Series:
 
 
 def panel(
-    inputs: Sequence[Input], known: Known, frequency: str, *, extend: bool = False
+    inputs: Sequence[Predictor], known: Known, frequency: str, *, extend: bool = False
 ) -> pd.DataFrame:
     """A column for each input that has data, and a row for every period in their span."""
     columns = [
@@ -110,7 +95,9 @@ def panel(
     return frame.reindex(pd.period_range(frame.index.min(), frame.index.max()))
 
 
-def carried_forward(inputs: Sequence[Input], period: pd.Period, known: Known) -> tuple[str, ...]:
+def carried_forward(
+    inputs: Sequence[Predictor], period: pd.Period, known: Known
+) -> tuple[str, ...]:
     """A note naming the inputs whose value for `period` rests partly on their extension."""
     names = []
     for each in inputs:
@@ -121,7 +108,7 @@ def carried_forward(inputs: Sequence[Input], period: pd.Period, known: Known) ->
     return (f"Carried forward to complete {period}: {', '.join(names)}.",) if names else ()
 
 
-def readings(inputs: Sequence[Input], row: pd.Series, known: Known) -> dict[str, Reading]:
+def readings(inputs: Sequence[Predictor], row: pd.Series, known: Known) -> dict[str, Reading]:
     """The values in one row of a panel, each with the last date of its series."""
     return {
         each.name: Reading(

@@ -25,6 +25,7 @@ Estimator = Literal[
 Parameter = bool | int | float | str | tuple[int, ...]
 
 LINEAR = ("ols", "lasso", "ridge", "elastic_net")
+TREES = ("random_forest", "boosting", "xgboost")
 BACKGROUND_ROWS = 50
 # Inputs and target are standardised, so these suit series in any unit.
 GRIDS: dict[str, dict[str, list[Any]]] = {
@@ -41,7 +42,7 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
 
 
 @dataclass(frozen=True)
-class Trained:
+class RegressionFit:
     """A fitted estimator, which takes and gives values in their own units."""
 
     kind: Estimator
@@ -99,7 +100,7 @@ class Learner(Settings):
     seed: int = Field(0, ge=0, lt=2**32)
     """For the estimators that draw random numbers."""
 
-    def train(self, rows: pd.DataFrame, target: pd.Series, splits: Any = None) -> Trained:
+    def train(self, rows: pd.DataFrame, target: pd.Series, splits: Any = None) -> RegressionFit:
         """Select, tune and fit. The splits are in time order unless a splitter is given."""
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.model_selection import TimeSeriesSplit
@@ -108,16 +109,15 @@ class Learner(Settings):
         centre, scale = float(target.mean()), float(target.std()) or 1.0
         standard = ((target - centre) / scale).to_numpy()
         try:
-            with warnings.catch_warnings():
-                # A candidate may stop short; the final fit is checked below.
-                warnings.simplefilter("ignore", ConvergenceWarning)
+            # A candidate may stop short; the final fit is checked below.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 if self.select and rows.shape[1] > 1:
                     rows = rows.loc[:, self._selected(rows.to_numpy(), standard, splits)]
                 pipeline = self._tuned(rows.to_numpy(), standard, splits)
         except (ValueError, TypeError) as error:
             raise ModelError(f"{self.estimator} could not be fitted: {error}") from error
         _require_convergence(self.estimator, pipeline[-1])
-        return Trained(self.estimator, pipeline, rows, centre, scale)
+        return RegressionFit(self.estimator, pipeline, rows, centre, scale)
 
     def _selected(self, rows: np.ndarray, target: np.ndarray, splits: Any) -> Any:
         from sklearn.feature_selection import RFECV
@@ -128,8 +128,8 @@ class Learner(Settings):
             ranker.set_params(model__kernel="linear")
         elif self.estimator == "neural_network":
             ranker = Learner(estimator="ridge")._pipeline()
-        weights = "coef_" if self.estimator in (*LINEAR, "svr", "neural_network") else None
-        getter = f"named_steps.model.{weights or 'feature_importances_'}"
+        weights = "feature_importances_" if self.estimator in TREES else "coef_"
+        getter = f"named_steps.model.{weights}"
         search = RFECV(
             ranker, cv=splits, scoring="neg_mean_squared_error", importance_getter=getter
         )

@@ -8,13 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past
-from models.growth.target import GrowthModel, ahead, latest, windows
+from models.growth.samples import latest, windows
+from models.growth.target import HorizonModel
 
 VALIDATION_SHARE = 0.2
 
 
 @dataclass(frozen=True)
-class Network:
+class LstmFit:
     window: int
     centre: float
     scale: float
@@ -33,11 +34,9 @@ class Network:
         return np.asarray(self.centre + self.scale * (hidden @ output + intercept)[:, 0])
 
 
-class Lstm(GrowthModel):
+class Lstm(HorizonModel):
     slow: ClassVar[bool] = True
 
-    horizon: int = Field(4, ge=1, le=20)
-    """How many periods to forecast."""
     windows: tuple[Annotated[int, Field(ge=1, le=40)], ...] = Field((2, 4, 8), min_length=1)
     """Numbers of past periods to read. Validation chooses one."""
     units: int = Field(8, ge=1, le=256)
@@ -49,24 +48,19 @@ class Lstm(GrowthModel):
     seed: int = Field(0, ge=0, lt=2**31)
     """Sets the starting weights."""
 
-    def fit(self, past: Past) -> Network:
-        growth = self.trainable(self.growth(past.as_of(past.day)))
+    def fit(self, past: Past) -> LstmFit:
+        growth = self.training_growth(past)
         return self.train(windows(growth, max(self.windows) + 1))
 
-    def forecast(self, fit: Network, known: Known) -> list[Forecast]:
+    def forecast(self, fit: LstmFit, known: Known) -> list[Forecast]:
         growth = self.growth(known)
         path = latest(growth, fit.window)
         for _ in range(self.horizon):
             path = np.append(path, fit.predict(path[None]))
         note = f"LSTM on the last {fit.window} periods."
-        return [
-            self.answer(period, value, readings=self.last_reading(growth), notes=(note,))
-            for period, value in zip(
-                ahead(growth, self.horizon), self.shown(path[fit.window :]), strict=True
-            )
-        ]
+        return self.answers(growth, path[fit.window :], notes=(note,))
 
-    def train(self, runs: np.ndarray) -> Network:
+    def train(self, runs: np.ndarray) -> LstmFit:
         """Learn the last column from those before it; the last rows choose the window."""
         self.require_history(len(runs))
         if len(self.windows) == 1:
@@ -79,14 +73,14 @@ class Lstm(GrowthModel):
 
         return self._trained(runs, min(self.windows, key=error))
 
-    def _trained(self, runs: np.ndarray, window: int) -> Network:
+    def _trained(self, runs: np.ndarray, window: int) -> LstmFit:
         centre, scale = float(runs.mean()), float(runs.std()) or 1.0
         standard = ((runs[:, -window - 1 :] - centre) / scale).astype("float32")
         trainer = _trainer(self.units, self.learning_rate, self.seed)
         weights = trainer.run(standard[:, :-1, None], standard[:, -1:], self.epochs)
         if not all(np.isfinite(each).all() for each in weights):
             raise ModelError(f"the LSTM of {self.series} diverged; lower its learning_rate")
-        return Network(window, centre, scale, weights)
+        return LstmFit(window, centre, scale, weights)
 
 
 class _Trainer:

@@ -1,16 +1,19 @@
 """A nowcast from a monthly estimate of the same thing, such as the ONS's monthly GDP."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past, Reading
-from models.growth.inputs import PER_YEAR, by_period, frequency_of
-from models.growth.target import MOST_OPEN_PERIODS, Z80, GrowthModel, windows
+from models.growth.samples import least_squares, windows
+from models.growth.target import MOST_OPEN_PERIODS, GrowthModel
+from models.periods import PER_YEAR, by_period, frequency_of, last_month, percent
 
 FEWEST_ERRORS = 8
+Z80 = NormalDist().inv_cdf(0.9)
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,7 @@ class MonthlyNowcast(GrowthModel):
         levels = self._log_levels(known)
         runs = windows(self.trainable(levels.diff()), self.lags + 1)
         self.require_history(len(runs), 2 * (self.lags + 1))
-        design = np.column_stack([np.ones(len(runs)), runs[:, :-1]])
-        solution = np.linalg.lstsq(design, runs[:, -1])[0]
-        dynamics = Dynamics(float(solution[0]), solution[1:])
+        dynamics = Dynamics(*least_squares(runs[:, :-1], runs[:, -1]))
         return MonthlyFit(dynamics, self._deviations(dynamics, levels, known))
 
     def forecast(self, fit: MonthlyFit, known: Known) -> list[Forecast]:
@@ -78,8 +79,8 @@ class MonthlyNowcast(GrowthModel):
         return [self._nowcast(fit, levels, period) for period in periods]
 
     def _nowcast(self, fit: MonthlyFit, levels: pd.Series, period: pd.Period) -> Forecast:
-        end = period.asfreq("M", how="end")
-        levels = levels.loc[:end].interpolate()
+        end = last_month(period)
+        levels = levels.interpolate().loc[:end]
         self.require_history(len(levels), self._months_read)
         missing = (end - levels.index[-1]).n
         if missing > MOST_OPEN_PERIODS * self._months:
@@ -88,12 +89,12 @@ class MonthlyNowcast(GrowthModel):
                 "check its source"
             )
         growth = fit.dynamics.period_growth(levels.to_numpy(), missing, self._months)
-        change = 100 * np.expm1((levels.iloc[-1] - levels.iloc[-2]) / 100)
+        change = percent(levels.iloc[-1] - levels.iloc[-2])
         seen = max(self._months - missing, 0)
         notes = [f"{seen} of {self._months} months of {self.indicator} known."]
         measures = {}
         if missing < len(fit.deviations):
-            measures = self.uncertainty(growth, fit.deviations[missing])
+            measures = self._range(growth, fit.deviations[missing])
         else:
             notes.append(f"No range: it takes {FEWEST_ERRORS} past errors to measure one.")
         return self.answer(
@@ -103,6 +104,14 @@ class MonthlyNowcast(GrowthModel):
             measures=measures,
             notes=tuple(notes),
         )
+
+    def _range(self, growth: float, deviation: float) -> dict[str, float]:
+        """The chance of a fall and the 80% range, for normal errors in log growth."""
+        return {
+            "fall_probability": NormalDist(growth, max(deviation, 1e-9)).cdf(0),
+            "low80": float(self.shown(growth - Z80 * deviation)),
+            "high80": float(self.shown(growth + Z80 * deviation)),
+        }
 
     def _log_levels(self, known: Known) -> pd.Series:
         known.require(self.indicator)
@@ -117,7 +126,7 @@ class MonthlyNowcast(GrowthModel):
     def _deviations(self, dynamics: Dynamics, levels: pd.Series, known: Known) -> tuple[float, ...]:
         """Normal deviations whose 80% range holds 80% of past errors, so crises do not set them."""
         actual = self.trainable(self.growth(known)).dropna()
-        ends = actual.index.asfreq("M", how="end").asi8 - levels.index[0].ordinal + 1
+        ends = last_month(actual.index).asi8 - levels.index[0].ordinal + 1
         path = levels.interpolate().to_numpy()
         deviations = []
         for missing in range(MOST_OPEN_PERIODS * self._months + 1):

@@ -1,10 +1,8 @@
 """Growth regressed on indicators, by any of the estimators in `learners`."""
 
-import pandas as pd
-
 from models.base import Forecast, Known, ModelError, Past
 from models.growth.inputs import carried_forward, panel, readings
-from models.growth.learners import LINEAR, Learner, Trained
+from models.growth.learners import LINEAR, Learner, RegressionFit
 from models.growth.target import FEWEST_PERIODS, InputModel
 
 
@@ -17,7 +15,7 @@ class Regression(InputModel, Learner):
     def terms(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.inputs)
 
-    def fit(self, past: Past) -> Trained:
+    def fit(self, past: Past) -> RegressionFit:
         known = past.as_of(past.day)
         growth = self.trainable(self.growth(known)).dropna()
         self.require_history(len(growth))
@@ -30,13 +28,13 @@ class Regression(InputModel, Learner):
             )
         return self.train(complete, self.shown(growth[complete.index]))
 
-    def forecast(self, fit: Trained, known: Known) -> list[Forecast]:
+    def forecast(self, fit: RegressionFit, known: Known) -> list[Forecast]:
         periods = self.open_periods(known, self.reads)
         rows = panel(self.inputs, known, self.period, extend=True)
         rows = rows.reindex(index=periods, columns=fit.rows.columns)
         if rows.iloc[0].isna().all():
             raise ModelError(
-                f"no recent data for {', '.join(self.absent(rows.columns))}, so nothing is known "
+                f"no recent data for {', '.join(self.behind(rows.columns))}, so nothing is known "
                 f"about {periods[0]}"
             )
         filled = rows.fillna(fit.rows.mean())
@@ -49,13 +47,8 @@ class Regression(InputModel, Learner):
                 base=base,
                 contributions=dict.fromkeys(self.terms, 0.0) | parts.loc[period].to_dict(),
                 readings=readings(self.inputs, rows.loc[period], known),
-                absent=self._done_without(rows.loc[period], known),
+                absent=self.absent(known, rows.columns[rows.loc[period].isna()]),
                 notes=carried_forward(used, period, known),
             )
             for period, value in zip(periods, fit.predict(filled), strict=True)
         ]
-
-    def _done_without(self, row: pd.Series, known: Known) -> tuple[str, ...]:
-        """Inputs with no data at all, and those so far behind that their mean stood in."""
-        unloaded = [each.name for each in self.inputs if each.series not in known.series]
-        return self.absent([*unloaded, *row.index[row.isna()]])

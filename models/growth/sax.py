@@ -10,14 +10,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Forecast, Known, Past, categorise
-from models.growth.target import GrowthModel, ahead, latest, windows
+from models.growth.samples import latest, windows
+from models.growth.target import HorizonModel
 
 Word = tuple[int, ...]
 FLAT = 0.01
 
 
 @dataclass(frozen=True)
-class Classifier:
+class VectorSpace:
     classes: np.ndarray
     weights: dict[Word, np.ndarray]
     """Each word's tf-idf weight in each class, whose vector has unit length."""
@@ -42,20 +43,25 @@ class Classifier:
 
 
 @dataclass(frozen=True)
-class Horizon:
-    classifier: Classifier
+class SaxFit:
+    """What was learned for one number of periods ahead."""
+
+    space: VectorSpace
     typical: dict[str, float]
     """The median log growth a period among each class's training cases."""
     commonest: str
 
+    def classify(self, bag: list[Word]) -> str:
+        """The most similar class, or the commonest for a shape never seen."""
+        similarity = self.space.similarity(bag)
+        return str(self.space.classes[similarity.argmax()]) if similarity.any() else self.commonest
 
-class SaxVsm(GrowthModel):
+
+class SaxVsm(HorizonModel):
     """Forecast p compares the level p periods ahead with the last one known."""
 
     band: float = Field(0.0, ge=0)
     """The method cannot see how rare a class is, so a thin `constant` class wins nearly always."""
-    horizon: int = Field(4, ge=1, le=20)
-    """How many periods to forecast."""
     length: int = Field(6, ge=2, le=40)
     """How many of the latest levels are classified."""
     window: int = Field(4, ge=2)
@@ -88,40 +94,26 @@ class SaxVsm(GrowthModel):
         labels = np.array([categorise(value, self.band) for value in self.shown(after)])
         return self.bags(_levels(runs[:, : self.length - 1])), after, labels
 
-    def learn(self, runs: np.ndarray) -> Horizon:
+    def learn(self, runs: np.ndarray) -> SaxFit:
         self.require_history(len(runs))
         bags, after, labels = self.cases(runs)
         typical = {str(c): float(np.median(after[labels == c])) for c in np.unique(labels)}
         commonest = str(Counter(labels).most_common(1)[0][0])
-        return Horizon(Classifier.learn(bags, labels), typical, commonest)
+        return SaxFit(VectorSpace.learn(bags, labels), typical, commonest)
 
-    def classify(self, learned: Horizon, bag: list[Word]) -> str:
-        """The most similar class, or the commonest for a shape never seen."""
-        similarity = learned.classifier.similarity(bag)
-        if not similarity.any():
-            return learned.commonest
-        return str(learned.classifier.classes[similarity.argmax()])
-
-    def fit(self, past: Past) -> list[Horizon]:
-        growth = self.trainable(self.growth(past.as_of(past.day)))
+    def fit(self, past: Past) -> list[SaxFit]:
+        growth = self.training_growth(past)
         return [self.learn(windows(growth, self.length + p)) for p in range(self.horizon)]
 
-    def forecast(self, fit: list[Horizon], known: Known) -> list[Forecast]:
+    def forecast(self, fit: list[SaxFit], known: Known) -> list[Forecast]:
         growth = self.growth(known)
         [bag] = self.bags(_levels(latest(growth, self.length - 1)[None]))
         note = (
             f"The category compares with {growth.index[-1]}; the value is the typical rate of "
             "past cases in that category."
         )
-        return [
-            self.answer(
-                period,
-                self.shown(learned.typical[self.classify(learned, bag)]),
-                readings=self.last_reading(growth),
-                notes=(note,),
-            )
-            for period, learned in zip(ahead(growth, len(fit)), fit, strict=True)
-        ]
+        path = [learned.typical[learned.classify(bag)] for learned in fit]
+        return self.answers(growth, path, notes=(note,))
 
 
 def _levels(growth: np.ndarray) -> np.ndarray:

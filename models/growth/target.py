@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from models.base import Forecast, Known, Model, ModelError, Reading, categorise
-from models.growth.inputs import PER_YEAR, Input, by_period, frequency_of
+from models.base import Forecast, Known, Model, ModelError, Past, Reading, categorise
+from models.growth.inputs import Predictor
+from models.periods import PER_YEAR, by_label, by_period, frequency_of, percent
 
 FEWEST_PERIODS = 10
 MOST_OPEN_PERIODS = 4
-Z80 = 1.2815515655446004
 FREQUENCY_NAMES = {"M": "monthly or more frequent", "Q": "quarterly", "Y": "annual"}
 
 
@@ -41,13 +41,10 @@ class GrowthModel(Model):
     @classmethod
     def _scale_default_band(cls, given: Any) -> Any:
         """Half a point a year is an eighth of a point a quarter."""
-        if not isinstance(given, dict) or given.get("frequency") == "annual":
-            return given
-        return (
-            {"band": cls.model_fields["band"].default / 4, **given}
-            if given.get("annualised") is False
-            else given
-        )
+        quarterly = isinstance(given, dict) and given.get("frequency") != "annual"
+        if quarterly and given.get("annualised") is False:
+            return {"band": cls.model_fields["band"].default / 4, **given}
+        return given
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -88,7 +85,10 @@ class GrowthModel(Model):
         return logs if self.given_as == "growth" else logs / PER_YEAR[self.period]
 
     def outcomes(self, known: Known) -> dict[str, float]:
-        return {str(p): float(v) for p, v in self.shown(self.growth(known)).dropna().items()}
+        return by_label(self.shown(self.growth(known)))
+
+    def training_growth(self, past: Past) -> pd.Series:
+        return self.trainable(self.growth(past.as_of(past.day)))
 
     def trainable(self, values: pd.Series) -> pd.Series:
         """The periods from `since`, with NaN for any far enough out to dominate a fit."""
@@ -108,23 +108,12 @@ class GrowthModel(Model):
 
     def shown(self, growth: Any) -> Any:
         """Log growth as a percentage in the model's unit."""
-        periods = PER_YEAR[self.period] if self.annualised else 1
-        return 100 * np.expm1(growth * periods / 100)
+        return percent(growth, PER_YEAR[self.period] if self.annualised else 1)
 
     def answer(self, period: pd.Period, value: float, **details: Any) -> Forecast:
         if not np.isfinite(value):
             raise ModelError(f"the forecast of {self.series} for {period} is not a finite number")
         return Forecast(str(period), float(value), category=categorise(value, self.band), **details)
-
-    def uncertainty(self, growth: float, deviation: float) -> dict[str, float]:
-        """The chance of a fall and the 80% range, for normal errors in log growth."""
-        from scipy.special import ndtr
-
-        return {
-            "fall_probability": float(ndtr(-growth / max(deviation, 1e-9))),
-            "low80": float(self.shown(growth - Z80 * deviation)),
-            "high80": float(self.shown(growth + Z80 * deviation)),
-        }
 
     def last_reading(self, growth: pd.Series) -> dict[str, Reading]:
         """The latest growth rate, which is what moves a model of one series."""
@@ -139,10 +128,26 @@ class GrowthModel(Model):
         return pd.period_range(first, last)[:MOST_OPEN_PERIODS]
 
 
+class HorizonModel(GrowthModel):
+    """A growth model that runs a set number of periods past the last one published."""
+
+    horizon: int = Field(4, ge=1, le=20)
+    """How many periods to forecast."""
+
+    def answers(self, growth: pd.Series, path: Iterable[float], **details: Any) -> list[Forecast]:
+        """A forecast for each log growth rate in `path`, which follows on from `growth`."""
+        periods = pd.period_range(growth.index[-1] + 1, periods=self.horizon)
+        details = {"readings": self.last_reading(growth), **details}
+        return [
+            self.answer(period, self.shown(value), **details)
+            for period, value in zip(periods, path, strict=True)
+        ]
+
+
 class InputModel(GrowthModel):
     """A growth model that reads other series too."""
 
-    inputs: tuple[Input, ...] = Field(min_length=1, max_length=100)
+    inputs: tuple[Predictor, ...] = Field(min_length=1, max_length=100)
     """Series ids, or tables of `series`, `transform` and `lag`."""
 
     @model_validator(mode="after")
@@ -158,26 +163,12 @@ class InputModel(GrowthModel):
     def reads(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.series, *(each.series for each in self.inputs)]))
 
-    def absent(self, names: Iterable[str]) -> tuple[str, ...]:
+    def behind(self, columns: Iterable[str]) -> tuple[str, ...]:
         """The series behind the named columns."""
-        names = set(names)
+        names = set(columns)
         return tuple(dict.fromkeys(each.series for each in self.inputs if each.name in names))
 
-
-def ahead(growth: pd.Series, periods: int) -> pd.PeriodIndex:
-    return pd.period_range(growth.index[-1] + 1, periods=periods)
-
-
-def latest(growth: pd.Series, periods: int) -> np.ndarray:
-    """The last `periods` growth rates, with any missing one taken from its neighbours."""
-    if growth.count() < periods:
-        raise ModelError(f"the model reads {periods} periods of growth, and fewer are known")
-    return np.asarray(growth.interpolate(limit_direction="both").iloc[-periods:])
-
-
-def windows(growth: pd.Series, length: int) -> np.ndarray:
-    """Every run of `length` consecutive periods with none missing, one to a row, oldest first."""
-    if len(growth) < length:
-        return np.empty((0, length))
-    runs = np.lib.stride_tricks.sliding_window_view(growth.to_numpy(), length)
-    return np.asarray(runs[~np.isnan(runs).any(axis=1)])
+    def absent(self, known: Known, blank: Iterable[str] = ()) -> tuple[str, ...]:
+        """The inputs' series that have no data at all, or are behind a `blank` column."""
+        unloaded = [each.name for each in self.inputs if each.series not in known.series]
+        return self.behind([*unloaded, *blank])

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past
 from models.growth.inputs import panel, readings
-from models.growth.stationarity import has_unit_root
-from models.growth.target import InputModel, ahead
+from models.growth.samples import has_unit_root
+from models.growth.target import HorizonModel, InputModel
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,7 @@ class VarFit:
     """By lag (the latest first), equation and column."""
 
 
-class Var(InputModel):
-    horizon: int = Field(4, ge=1, le=20)
-    """How many periods to forecast."""
+class Var(HorizonModel, InputModel):
     granger: float = Field(0.05, gt=0, le=1)
     """Keep the inputs that Granger-cause the target at this level; 1 keeps all."""
     difference: bool = True
@@ -43,8 +41,7 @@ class Var(InputModel):
         differenced = [c for c in frame if self.difference and has_unit_root(frame[c])]
         frame = _differenced(frame, differenced).interpolate(limit_area="inside").dropna()
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with warnings.catch_warnings(action="ignore"):
                 frame = frame[[self.series, *self._screened(frame)]]
                 intercept, weights = self._estimated(frame)
         except (ValueError, np.linalg.LinAlgError) as error:
@@ -55,8 +52,8 @@ class Var(InputModel):
         growth = self.growth(known)
         frame = self._frame(known).reindex(columns=fit.columns).interpolate(limit_area="inside")
         recent = _differenced(frame, fit.differenced).tail(len(fit.weights))
-        if behind := self.absent(recent.columns[recent.isna().any()]):
-            raise ModelError(f"no recent data for {', '.join(behind)}")
+        if stopped := self.behind(recent.columns[recent.isna().any()]):
+            raise ModelError(f"no recent data for {', '.join(stopped)}")
         state, path = recent.to_numpy()[::-1], []
         for _ in range(self.horizon):
             step = fit.intercept + np.einsum("lec,lc->e", fit.weights, state)
@@ -65,12 +62,9 @@ class Var(InputModel):
         if self.series in fit.differenced:
             path = list(frame[self.series].iloc[-1] + np.cumsum(path))
         used = readings(self.inputs, frame.iloc[-1], known) | self.last_reading(growth)
-        absent = tuple(id for id in self.reads if id not in known.series)
+        absent = self.absent(known)
         note = f"VAR({len(fit.weights)}) of {', '.join(fit.columns)}."
-        return [
-            self.answer(period, self.shown(value), readings=used, absent=absent, notes=(note,))
-            for period, value in zip(ahead(growth, self.horizon), path, strict=True)
-        ]
+        return self.answers(growth, path, readings=used, absent=absent, notes=(note,))
 
     def _frame(self, known: Known) -> pd.DataFrame:
         growth = self.growth(known).rename(self.series)

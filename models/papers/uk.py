@@ -13,14 +13,16 @@ from models.accuracy import category_scores, class_scores, rmse
 from models.base import Known, ModelError, Past
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
-from models.growth.inputs import Input, by_period
+from models.growth.inputs import Predictor
 from models.growth.monthly import MonthlyNowcast
+from models.growth.samples import windows
 from models.growth.sax import SaxVsm
-from models.growth.target import GrowthModel, windows
+from models.growth.target import GrowthModel
 from models.papers.downturns import downturns
 from models.papers.history import Snapshot, through
 from models.papers.protocol import errors, rolling, run_all, side_by_side
 from models.papers.study import Study
+from models.periods import by_period, last_month
 
 NAMES = {"ABMI": "GDP", "L2NC": "services", "L2KX": "manufacturing", "L2N8": "construction"}
 MONTHLY = ("ECY2", "ECYC", "ECY6", "ECY9")
@@ -31,7 +33,9 @@ SETTINGS: dict[str, Any] = {"annualised": False, "band": 0, "since": 1997}
 NOWCASTS: dict[str, tuple[GrowthModel, str, int]] = {
     "monthly nowcast": (MonthlyNowcast(series="ABMI", indicator="ECY2", **SETTINGS), "1998Q1", 1),
     "dynamic factor": (
-        DynamicFactor(series="ABMI", inputs=tuple(Input(series=s) for s in MONTHLY), **SETTINGS),
+        DynamicFactor(
+            series="ABMI", inputs=tuple(Predictor(series=s) for s in MONTHLY), **SETTINGS
+        ),
         "2001Q1",
         4,
     ),
@@ -117,7 +121,7 @@ def nowcast(name: str, known: Known) -> Rows:
 
 
 def _second_month(quarter: pd.Period) -> pd.Period:
-    return quarter.asfreq("M", how="end") - 1
+    return last_month(quarter) - 1
 
 
 def _always_growth(actual: pd.Series) -> dict[str, float]:
@@ -185,4 +189,4 @@ def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> dict[str
     runs = windows(growth, model.length + p - 1)
     learned = model.learn(runs[: -(held + p - 1)])
     bags, _, actual = model.cases(runs[-held:])
-    return class_scores(actual, [model.classify(learned, bag) for bag in bags])
+    return class_scores(actual, [learned.classify(bag) for bag in bags])

@@ -8,24 +8,26 @@ import numpy as np
 import pandas as pd
 
 from models.base import Known, Past
-from models.growth.inputs import Input, by_period, panel
+from models.growth.inputs import Predictor, panel
 from models.growth.learners import Estimator
 from models.growth.lstm import Lstm
 from models.growth.regression import Regression
-from models.growth.target import GrowthModel, windows
+from models.growth.samples import windows
+from models.growth.target import GrowthModel
 from models.growth.var import Var
 from models.papers.history import Snapshot, through
 from models.papers.protocol import errors, rolling, run_all, side_by_side
 from models.papers.study import Study
+from models.periods import by_period
 
 GROWING = ("PPIACO", "USSTHPI", "POPTHM", "NASDAQCOM")
 RATES = ("UNRATE", "DGS1", "AAA", "NETEXP", "PSAVERT")
 SERIES = ("GDP", *GROWING, *RATES)
 CHANGES = (
-    *(Input(series=id) for id in GROWING),
-    *(Input(series=id, transform="difference") for id in RATES),
+    *(Predictor(series=id) for id in GROWING),
+    *(Predictor(series=id, transform="difference") for id in RATES),
 )
-LEVELS = tuple(Input(series=id, transform="level") for id in SERIES)
+LEVELS = tuple(Predictor(series=id, transform="level") for id in SERIES)
 TEST_SHARE = 0.25
 REFIT_QUARTERS = 16
 REPORTED = {

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from models.base import Known, Past
-from models.growth.inputs import Input, by_period, panel
+from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
 from models.papers.history import Snapshot, awaiting, through
 from models.papers.protocol import errors, rolling, run_all, side_by_side
 from models.papers.study import Study
+from models.periods import by_period
 
 GROWTH = "NY.GDP.MKTP.KD.ZG"
 INPUTS = (
-    Input(series="SL.UEM.TOTL.ZS", transform="level"),
-    Input(series="NY.GDP.DEFL.KD.ZG", transform="level"),
-    Input(series="NE.RSB.GNFS.CD", transform="difference"),
+    Predictor(series="SL.UEM.TOTL.ZS", transform="level"),
+    Predictor(series="NY.GDP.DEFL.KD.ZG", transform="level"),
+    Predictor(series="NE.RSB.GNFS.CD", transform="difference"),
 )
 SERIES = (GROWTH, *(each.series for each in INPUTS))
 TEST = pd.period_range("2016", "2019", freq="Y")

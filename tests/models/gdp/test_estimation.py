@@ -4,8 +4,10 @@ import pytest
 from scipy import stats
 
 from models.gdp import blend, factor
-from models.gdp.grid import Grid
-from models.gdp.regression import Shrinkage, log_change, regress
+from models.gdp.arrays import log_change
+from models.gdp.grid import QuarterGrid
+from models.gdp.regression import Shrinkage, regress
+from models.gdp.replay import PastErrors
 
 NO_DECAY = Shrinkage(prior_rows=0, half_life=1e12, intercept_half_life=1e12)
 
@@ -43,7 +45,7 @@ def test_the_stored_factor_model_forecasts_as_statsmodels_does(model, economy, m
 
     monkeypatch.setattr(DynamicFactorMQ, "fit_em", keep)
     known = economy.as_of("2025-10-22")
-    grid = Grid.of(known, "GDP")
+    grid = QuarterGrid.of(known, "GDP")
     changes = {id: m.published for id, m in model.months(grid, known).items() if id in model.factor}
     gdp = log_change(grid.quarterly(known.series["GDP"]))
     factors = factor.estimate(changes, gdp)
@@ -62,7 +64,7 @@ def test_weights_go_to_whichever_member_was_better_at_that_stage():
     errors = rng.normal(size=(400, 4))
     errors[:, 0] *= np.where(stages > 0, 0.3, 2)
     values = {"bridge": 2.0, "simple": 2.0}
-    early, late = (blend.learn(blend.Record(stages, errors), values, at) for at in (-3, 2))
+    early, late = (blend.learn(PastErrors(stages, errors), values, at) for at in (-3, 2))
     assert early.weights["bridge"] == pytest.approx(0.2, abs=0.07)
     assert late.weights["bridge"] == pytest.approx(0.92, abs=0.05)
     assert sum(late.weights.values()) == pytest.approx(1)

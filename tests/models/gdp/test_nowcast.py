@@ -187,6 +187,8 @@ def test_an_index_cut_from_a_later_vintage_earns_no_weight_from_hindsight(econom
         (lambda k: without(k, "GDP"), "no data for GDP"),
         (lambda k: scaled(k, -1, "GDP"), "positive quarterly levels"),
         (lambda k: replace(k, day=pd.Timestamp("2100")), "too long before"),
+        (lambda k: k.with_series({"GDP": k.series["spend"]}), "GDP is not quarterly"),
+        (lambda k: k.with_series({"GDP": k.series["GDP"].iloc[::4]}), "GDP is not quarterly"),
     ],
 )
 def test_no_usable_gdp_is_an_error(model, fit, economy, change, message):

@@ -12,8 +12,8 @@ from models.growth.factor import DynamicFactor
 from models.growth.lstm import Lstm, _trainer
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
+from models.growth.samples import windows
 from models.growth.sax import SaxVsm
-from models.growth.target import windows
 from models.growth.var import Var
 from models.papers.history import Snapshot
 from tests.models.test_contract import check_contract

@@ -15,7 +15,7 @@ from models.growth.factor import DynamicFactor
 from models.growth.learners import GRIDS
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
-from models.growth.sax import Classifier, SaxVsm
+from models.growth.sax import SaxVsm, VectorSpace
 from models.growth.var import Var
 from models.papers.history import Snapshot, awaiting
 
@@ -100,6 +100,19 @@ def test_a_bad_new_month_lowers_the_nowcast_and_news_says_so(model, month, econo
     assert (news.input, news.cause, news.change) == ("MONTHLY", "new_data", pytest.approx(change))
 
 
+def test_a_quarters_last_month_that_never_existed_is_read_between_its_neighbours(economy, run):
+    model, index = (
+        MonthlyNowcast(series="GDP", indicator="MONTHLY"),
+        economy.series["MONTHLY"].copy(),
+    )
+    index["2023-12-01"], index["2024-01-01"] = index["2023-11-01"] * np.array([1.01, 1.01**2])
+    late = economy.with_series({"GDP": economy.series["GDP"].iloc[:-1]})
+    whole, holed = (
+        run(model, late.with_series({"MONTHLY": s}))[0] for s in (index, index.drop("2023-12-01"))
+    )
+    assert holed.value == pytest.approx(whole.value)
+
+
 def test_arima_recovers_an_autoregression_despite_a_shock():
     from scipy.signal import lfilter
 
@@ -171,7 +184,7 @@ def test_sax_vsm_agrees_with_pyts():
     )
     for (window, word, alphabet), cosines in zip(sizes, json.loads(oracle.stdout), strict=True):
         bags = SaxVsm(series="G", length=8, window=window, word=word, alphabet=alphabet).bags(rows)
-        classifier = Classifier.learn(bags[:60], labels)
+        classifier = VectorSpace.learn(bags[:60], labels)
         for bag, expected in zip(bags[60:], cosines, strict=True):
             counts = [bag.count(each) for each in set(bag) if each in classifier.weights]
             cosine = classifier.similarity(bag) / (np.linalg.norm(counts) or 1)

@@ -4,7 +4,6 @@ import pytest
 
 from models.accuracy import class_scores
 from models.base import Known, ModelError
-from models.growth.inputs import by_period
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
 from models.papers import uk as uk_paper
@@ -13,6 +12,7 @@ from models.papers import uzbekistan as uzbekistan_paper
 from models.papers.downturns import downturns
 from models.papers.history import Snapshot, awaiting
 from models.papers.protocol import rolling
+from models.periods import by_period
 
 
 def test_a_downturn_runs_from_the_peak_to_its_recovery():

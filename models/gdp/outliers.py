@@ -1,0 +1,50 @@
+"""What is usual for a series, and so what is an outlier. No date is special."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.base import Floats
+from models.gdp.arrays import observed
+
+OUTLIER_SIGMAS = 4.0
+_SIGMAS_PER_MAD = 1.4826
+_TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Usual:
+    """The median of each column, and a standard deviation that outliers do not move."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Usual":
+        centre = _median(values)
+        distance = np.abs(values - centre)
+        # A rounded series can equal its median more than half the time.
+        spread = np.maximum(_SIGMAS_PER_MAD * _median(distance), 0.25 * distance.mean(axis=0))
+        return cls(centre, spread + _TINY)
+
+    def clip(self, values: Floats, sigmas: float = OUTLIER_SIGMAS) -> Floats:
+        reach = sigmas * self.spread
+        return np.minimum(np.maximum(values, self.centre - reach), self.centre + reach)
+
+    def trust(self, rows: Floats) -> Floats:
+        """A weight for each row: 1, falling fast once any of its values is an outlier."""
+        sigmas = (np.abs(rows - self.centre) / self.spread).max(axis=1)
+        weights: Floats = np.maximum(sigmas / OUTLIER_SIGMAS, 1.0) ** -4
+        return weights
+
+
+def capped(series: Floats) -> Floats:
+    """Its known values, with each outlier brought back to the edge of the usual."""
+    held = observed(series)
+    return Usual.of(held).clip(held)
+
+
+def _median(values: Floats) -> Floats:
+    """The upper median: on arrays this small, `np.median` spends most of its time on checks."""
+    middle: Floats = np.sort(values, axis=0)[len(values) // 2]
+    return middle
