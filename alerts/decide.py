@@ -9,6 +9,7 @@ from itertools import count
 from alerts import messages, words
 from alerts.messages import Message
 from alerts.rules.base import Event, Rule, State
+from alerts.rules.watch import Watch
 from alerts.situation import Situation
 from storage.records import Alert, RuleEvent, Severity
 
@@ -56,7 +57,7 @@ class Rulebook:
         ]
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
-            muted = not {item.name, item.event.series}.isdisjoint(situation.silenced)
+            muted = _muted(item.name, item.rule, situation)
             groups[item.rule.channel if item.rule else None, muted].append(item)
         return [self._post(situation, group, *key) for key, group in groups.items()]
 
@@ -66,6 +67,9 @@ class Rulebook:
             state = self.states.get(name)
             if state is None or state.subject != rule.subject:
                 state = State(subject=rule.subject)
+            elif state.unheard and not _muted(name, rule, situation):
+                # Nobody was told that it tripped. If that still holds, it fires again.
+                state = State(subject=state.subject, streak=state.streak, marker=state.marker)
             try:
                 self.states[name], event = rule.step(state, situation)
             except Exception:
@@ -89,7 +93,9 @@ class Rulebook:
         id = next(self.ids)
         for item in raised:
             if item.rule and item.event.change == "fired" and self.states[item.name].active:
-                self.states[item.name] = self.states[item.name].model_copy(update={"alert": id})
+                self.states[item.name] = self.states[item.name].model_copy(
+                    update={"alert": id, "unheard": muted}
+                )
         follows = kind != "summary" and raised and all(item.thread for item in raised)
         return Alert(
             id=id,
@@ -128,6 +134,12 @@ class Rulebook:
         kinds = {"fired": "alert", "updated": "update", "cleared": "clear"}
         kind = kinds[lead.event.change] if lead.rule else "notice"
         return self.alert(situation, kind, message, raised, channel, muted)
+
+
+def _muted(name: str, rule: Rule | None, situation: Situation) -> bool:
+    """By its own silence, or by that of the series whose value it watches."""
+    series = rule.series if isinstance(rule, Watch) else None
+    return name in situation.silenced or series in situation.silenced
 
 
 def _record(situation: Situation, item: Raised) -> RuleEvent:

@@ -27,6 +27,8 @@ class State(BaseModel):
     labels: tuple[str, ...] = ()
     alert: int | None = None
     """The message that opened this spell, whose thread takes the rest."""
+    unheard: bool = False
+    """That message was silenced."""
 
 
 @dataclass(frozen=True)

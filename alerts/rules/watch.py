@@ -13,7 +13,7 @@ from storage.records import ForecastRecord
 
 
 @dataclass(frozen=True)
-class Point:
+class Sample:
     when: datetime
     value: float
 
@@ -68,15 +68,15 @@ class Watch(Rule):
         value = None if current is None else self.pick(current)
         return None if value is None else (value, observation_marker(situation, self.model))
 
-    def trail(self, situation: Situation) -> list[Point]:
+    def trail(self, situation: Situation) -> list[Sample]:
         """Recent values, oldest first. Earlier forecasts are moved by any refit since: no news."""
         if self.model is None:
             values = situation.values(self.series or "")
-            return [Point(datetime.combine(period, time()), value) for period, value in values]
+            return [Sample(datetime.combine(period, time()), value) for period, value in values]
         path = [(f, v) for f in situation.path(self.model) if (v := self.pick(f)) is not None]
         trail, refits = [], 0.0
         for n, (forecast, value) in reversed(list(enumerate(path))):
-            trail.append(Point(forecast.as_of, value + refits))
+            trail.append(Sample(forecast.as_of, value + refits))
             if not (self.shap or self.measure):
                 refits += sum(part.change for part in forecast.parts if part.cause == "refit")
             elif n and {part.cause for part in forecast.parts} == {"refit"}:

@@ -10,7 +10,7 @@ from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import State
 from alerts.rules.registry import RULES
 from alerts.situation import Situation
-from storage.records import ForecastRecord, ModelInfo, Part, Reading, SeriesStatus
+from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
 START = datetime(2024, 1, 5)
 MODELS = {"m": ModelInfo("m", "probit", "recession", "probability", "within 12 months")}
@@ -37,7 +37,9 @@ def weekly(steps):
         through += timedelta(weeks=not fields.pop("revision", False))
         if fields.setdefault("value", 0.5) is not None:
             path.append(
-                ForecastRecord("m", now, "12m", readings=[Reading("x", "X", 0, through)], **fields)
+                ForecastRecord(
+                    "m", now, "12m", readings=[ReadingRecord("x", "X", 0, through)], **fields
+                )
             )
         yield Situation(
             now, MODELS, {"m": list(path)}, errors={"m": "no data"} if step is None else {}
@@ -175,6 +177,22 @@ def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
         (None, "critical", ["b", "a"]),
         ("#risk", "warning", ["c"]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("values", "heard"),
+    [
+        ([0.2, 0.5, 0.5, 0.2], [None, None, "alert", "clear"]),
+        ([0.2, 0.5, 0.2, 0.2], [None, None, None, None]),
+        ([0.5, 0.5, 0.5, 0.2], ["alert", None, None, "clear"]),
+    ],
+)
+def test_after_a_silence_no_all_clear_comes_without_its_alert(values, heard):
+    book, kinds = Rulebook({"watch": rule("level")}), []
+    for week, situation in enumerate(weekly(values)):
+        alerts = book.decide(replace(situation, silenced={"watch"} if week == 1 else ()))
+        kinds.append(next((alert.kind for alert in alerts if not alert.silenced), None))
+    assert kinds == heard
 
 
 def test_a_silenced_series_is_not_reported_until_its_silence_ends():

@@ -251,8 +251,8 @@ def test_a_silenced_rule_is_stored_but_not_sent_until_the_silence_expires(desk):
     desk.add_week(2.5)
     assert desk.poll() == []
     assert desk.rows("SELECT status FROM alerts ORDER BY id") == [("sent",), ("silenced",)]
-    desk.add_week(-0.6)
-    assert len(desk.poll(days=2)) == 1
+    (post,) = desk.poll(days=2)
+    assert "above your 35% watch" in post
 
 
 def test_the_brief_goes_out_once_on_its_day(tmp_path):
