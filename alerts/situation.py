@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from alerts import words
-from storage import catalog, forecasts, outbox
+from storage import catalog, forecasts, outbox, progress
 from storage.records import ForecastRecord, ModelInfo, Release, Role, SeriesStatus
 from storage.rows import Connection
 
@@ -84,7 +84,7 @@ class Situation:
 def load_situation(db: Connection, now: datetime, look_back: timedelta = timedelta(0)) -> Situation:
     models = catalog.models(db)
     errors = {
-        name: run.error for name, run in forecasts.runs(db).items() if run.error and name in models
+        name: run.error for name, run in progress.runs(db).items() if run.error and name in models
     }
     return Situation(
         now,

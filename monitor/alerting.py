@@ -13,8 +13,9 @@ from models.base import Model, ModelError, categorise
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
 from monitor.knowledge import Knowledge
-from storage import forecasts, outbox, releases
+from storage import outbox, progress, releases
 from storage.archive import Archive
+from storage.progress import LastUpdate
 from storage.rows import Connection
 
 WEEK = timedelta(days=7)
@@ -24,20 +25,21 @@ def raise_alerts(
     config: Config, db: Connection, archive: Archive, now: datetime, notices: Sequence[Event]
 ) -> tuple[Situation, bool]:
     """Call inside a transaction. Returns what the rules saw, and whether anything was stored."""
-    last = forecasts.last_update(db)
+    last = progress.last_update(db)
     days = max([WEEK.days, *(rule.window_days for rule in config.rules.values())])
     knowledge = Knowledge(config, archive, (), now)
     situation = replace(
         load_situation(db, now, timedelta(days=days)),
         values=lambda series: knowledge.recent(series, days),
-        releases=releases.since(db, last[1] if last else 0),
+        releases=releases.since(db, last.through_release if last else 0),
         zone=config.general.timezone,
         first=last is None,
     )
     before = {name: State.model_validate_json(s) for name, s in outbox.rule_states(db).items()}
-    records = {s.removeprefix("rule "): r.result or "" for s, r in forecasts.replays(db).items()}
-    book = Rulebook(config.rules, dict(before), records, count(outbox.next_id(db)))
-    printed = _gdp_notices(config, archive, situation, *last) if last else []
+    book = Rulebook(
+        config.rules, dict(before), progress.rule_records(db), count(outbox.next_id(db))
+    )
+    printed = _gdp_notices(config, archive, situation, last) if last else []
     alerts = book.decide(situation, [*notices, *printed])
     if (brief := config.general.brief) and last and _brief_is_due(config, db, now):
         message = messages.brief(situation, now - WEEK)
@@ -47,12 +49,12 @@ def raise_alerts(
         outbox.save_rule_states(db, {name: s.model_dump_json() for name, s in states.items()})
     outbox.add(db, alerts)
     if situation.releases:
-        forecasts.record_update(db, now, archive.through)
+        progress.record_update(db, now, archive.through)
     return situation, bool(situation.releases or alerts or states != before)
 
 
 def _gdp_notices(
-    config: Config, archive: Archive, situation: Situation, then: datetime, through: int
+    config: Config, archive: Archive, situation: Situation, last: LastUpdate
 ) -> list[Event]:
     if (name := config.general.headline.gdp) is None:
         return []
@@ -61,7 +63,9 @@ def _gdp_notices(
     stored = config.stored_behind(target)
     if not any(r.series in stored and r.kind != "retraction" for r in situation.releases):
         return []
-    before = _outcomes(model, Knowledge(config, archive.at(through), target, then))
+    before = _outcomes(
+        model, Knowledge(config, archive.at(last.through_release), target, last.made_at)
+    )
     after = _outcomes(model, Knowledge(config, archive, target, situation.now))
     return gdp_day.notices(situation, name, before, after)
 

@@ -11,7 +11,7 @@ from monitor.fits import FitCache
 from monitor.forecaster import Forecaster
 from storage import forecasts, outbox, releases
 from storage.archive import Archive
-from storage.records import Alert, Delivery, Fit, ForecastRecord, Release
+from storage.records import Alert, Delivery, FitRecord, ForecastRecord, Release
 from storage.rows import Connection
 
 TOLERANCE = 1e-6
@@ -20,7 +20,7 @@ TOLERANCE = 1e-6
 @dataclass(frozen=True)
 class Checked:
     said: ForecastRecord
-    fit: Fit
+    fit: FitRecord
     inputs: list[Release]
     """The newest release of each series that the model read."""
     recomputed: float | None

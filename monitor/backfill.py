@@ -10,13 +10,13 @@ import pandas as pd
 from models.base import Known, ModelError
 from monitor.clock import end_of
 from monitor.forecaster import Forecaster
-from storage.records import Fit, ForecastRecord
+from storage.records import FitRecord, ForecastRecord
 
 
 @dataclass
 class History:
     forecasts: list[ForecastRecord] = field(default_factory=list)
-    fits: list[Fit] = field(default_factory=list)
+    fits: list[FitRecord] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 

@@ -1,7 +1,6 @@
 """Fitted models, kept as a cache. Anything here can be deleted, and is then fitted again."""
 
 import hashlib
-import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,8 @@ from typing import Any
 
 import models
 from models.base import ModelError
-from storage.records import Fit
+from storage.files import replacing
+from storage.records import FitRecord
 
 KEPT_FOR_EACH_MODEL = 3
 
@@ -34,7 +34,7 @@ class FitCache:
         self._writable = writable
         self._last: dict[str, tuple[str, Any]] = {}
 
-    def has(self, fit: Fit) -> bool:
+    def has(self, fit: FitRecord) -> bool:
         if self._last.get(fit.model, ("",))[0] != fit.key:
             try:
                 self._last[fit.model] = fit.key, pickle.loads(self._path(fit).read_bytes())
@@ -42,7 +42,7 @@ class FitCache:
                 return False
         return True
 
-    def get(self, fit: Fit, make: Callable[[], Any]) -> Any:
+    def get(self, fit: FitRecord, make: Callable[[], Any]) -> Any:
         """The fit, made if need be. A refusal is kept too, since it would only be repeated."""
         if not self.has(fit):
             try:
@@ -58,15 +58,13 @@ class FitCache:
             raise ModelError(str(made))
         return made
 
-    def _save(self, fit: Fit, made: Any) -> None:
-        path = self._path(fit)
+    def _save(self, fit: FitRecord, made: Any) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(pickle.dumps(made))
-        draft.replace(path)
+        with replacing(self._path(fit), sole_writer=False) as draft:
+            draft.write_bytes(pickle.dumps(made))
         mine = sorted(self._folder.glob(f"{digest(fit.model)}-*"), key=lambda p: p.stat().st_mtime)
         for old in mine[:-KEPT_FOR_EACH_MODEL]:
             old.unlink()
 
-    def _path(self, fit: Fit) -> Path:
+    def _path(self, fit: FitRecord) -> Path:
         return self._folder / f"{digest(fit.model)}-{digest(fit.key, code_version())}.pickle"

@@ -15,8 +15,8 @@ from monitor.config.schema import Config
 from monitor.fits import FitCache, code_version, digest
 from monitor.knowledge import Knowledge
 from storage.archive import Archive
-from storage.forecasts import Run
-from storage.records import Fit, ForecastRecord, Part, Reading
+from storage.progress import Run
+from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ ROUNDING = 1e-9
 @dataclass(frozen=True)
 class Answer:
     run: Run
-    fit: Fit
+    fit: FitRecord
     forecasts: Sequence[ForecastRecord] = ()
 
 
@@ -41,21 +41,21 @@ class Forecaster:
         archive = self._archive if through is None else self._archive.at(through)
         return Knowledge(self._config, archive, self.model.reads, moment)
 
-    def due_fit(self, moment: datetime) -> Fit:
+    def due_fit(self, moment: datetime) -> FitRecord:
         """The fit that the model's schedule calls for at a moment."""
         day = self.model.fit_day(pd.Timestamp(moment.date())).date()
         settings = self._config.models[self.name].settings
         key = digest(
             self.name, settings, day, self.knowledge(end_of(day)).fingerprint(), code_version()
         )
-        return Fit(key, self.name, day, settings)
+        return FitRecord(key, self.name, day, settings)
 
-    def fitted(self, fit: Fit) -> Any:
+    def fitted(self, fit: FitRecord) -> Any:
         return self._fits.get(
             fit, lambda: self.model.fit(self.knowledge(end_of(fit.trained_through)))
         )
 
-    def fingerprint(self, fit: Fit, moment: datetime) -> str:
+    def fingerprint(self, fit: FitRecord, moment: datetime) -> str:
         """If this has not changed, neither has the answer. A new quarter is a new target."""
         return digest(
             fit.key, self.knowledge(moment).fingerprint(), moment.year, (moment.month - 1) // 3
@@ -64,7 +64,7 @@ class Forecaster:
     def answer(
         self,
         moment: datetime,
-        fit: Fit | None = None,
+        fit: FitRecord | None = None,
         previous: Sequence[ForecastRecord] = (),
         overrides: Mapping[str, pd.Series] | None = None,
     ) -> Answer:
@@ -89,7 +89,7 @@ class Forecaster:
         forecasts: Sequence[Forecast],
         moment: datetime,
         known: Known,
-        fit: Fit,
+        fit: FitRecord,
         previous: Sequence[ForecastRecord],
         news: Mapping[str, Sequence[News]],
     ) -> list[ForecastRecord]:
@@ -106,7 +106,7 @@ class Forecaster:
                 f.base,
                 dict(f.contributions),
                 [
-                    Reading(name, r.series or name, r.value, r.through)
+                    ReadingRecord(name, r.series or name, r.value, r.through)
                     for name, r in f.readings.items()
                 ],
                 dict(f.measures),

@@ -14,10 +14,10 @@ from monitor.config.schema import Config
 from monitor.fits import FitCache, code_version, digest
 from monitor.forecaster import Answer, Forecaster
 from monitor.knowledge import Knowledge
-from storage import forecasts, history
+from storage import forecasts, history, progress
 from storage.archive import Archive
-from storage.forecasts import Replay, Run
-from storage.records import Fit, ForecastRecord
+from storage.progress import Run
+from storage.records import FitRecord, ForecastRecord
 from storage.rows import Connection
 
 Progress = Callable[[float], None]
@@ -36,7 +36,7 @@ class Job(ABC):
         """Also its identity: no two jobs with one title run at once."""
 
     @abstractmethod
-    def work(self, db: Connection, progress: Progress) -> Any: ...
+    def work(self, db: Connection, report: Progress) -> Any: ...
 
     @abstractmethod
     def save(self, db: Connection, result: Any) -> None:
@@ -45,9 +45,9 @@ class Job(ABC):
     def save_failure(self, db: Connection, reason: str) -> None:  # noqa: B027
         """Make a crash or a time-out visible, where the log is not enough."""
 
-    def run(self, progress: Progress = lambda share: None) -> Any:
+    def run(self, report: Progress = lambda share: None) -> Any:
         with history.read(self.home) as db:
-            return self.work(db, progress)
+            return self.work(db, report)
 
     def forecaster(
         self, db: Connection, through: int | None = None, keep_fits: bool = True
@@ -62,14 +62,14 @@ class Job(ABC):
 class Refit(Job):
     """A slow model's next fit. The last one serves until it is in the cache."""
 
-    fit: Fit
+    fit: FitRecord
     through: int
 
     @property
     def title(self) -> str:
         return f"Refitting {self.subject}"
 
-    def work(self, db: Connection, progress: Progress) -> None:
+    def work(self, db: Connection, report: Progress) -> None:
         with suppress(ModelError):
             self.forecaster(db, self.through).fitted(self.fit)
         if not FitCache(self.home, writable=False).has(self.fit):
@@ -79,7 +79,7 @@ class Refit(Job):
         """The fit is in the cache, where the next update finds it."""
 
     def save_failure(self, db: Connection, reason: str) -> None:
-        forecasts.record_runs(db, [Run(self.title, self.fingerprint, reason)])
+        progress.record_runs(db, [Run(self.title, self.fingerprint, reason)])
 
     def failure(self, runs: Mapping[str, Run]) -> str:
         """A note for the forecasts made meanwhile, if this refit has been tried and failed."""
@@ -100,14 +100,14 @@ class Challenge(Job):
     def title(self) -> str:
         return f"Running {self.subject}"
 
-    def work(self, db: Connection, progress: Progress) -> Answer:
+    def work(self, db: Connection, report: Progress) -> Answer:
         return self.forecaster(db, self.through).answer(self.moment, previous=self.previous)
 
     def save(self, db: Connection, result: Answer) -> None:
         save_answers(db, [result])
 
     def save_failure(self, db: Connection, reason: str) -> None:
-        forecasts.record_runs(db, [Run(self.subject, "", reason)])
+        progress.record_runs(db, [Run(self.subject, "", reason)])
 
 
 @dataclass(frozen=True)
@@ -118,14 +118,13 @@ class FillHistory(Job):
     def title(self) -> str:
         return f"Filling the history of {self.subject}"
 
-    def work(self, db: Connection, progress: Progress) -> backfill.History:
+    def work(self, db: Connection, report: Progress) -> backfill.History:
         start = self.config.models[self.subject].history_from or self.live_from.date()
-        return backfill.fill(self.forecaster(db, keep_fits=False), start, self.live_from, progress)
+        return backfill.fill(self.forecaster(db, keep_fits=False), start, self.live_from, report)
 
     def save(self, db: Connection, result: backfill.History) -> None:
         forecasts.replace_replayed(db, self.subject, result.forecasts, result.fits)
-        failures = "\n".join(result.failures) or None
-        forecasts.record_replays(db, [Replay(f"model {self.subject}", self.fingerprint, failures)])
+        progress.record_history(db, self.subject, self.fingerprint, result.failures)
 
 
 @dataclass(frozen=True)
@@ -136,34 +135,31 @@ class RuleRecords(Job):
     def title(self) -> str:
         return "Replaying the rules"
 
-    def work(self, db: Connection, progress: Progress) -> dict[str, str]:
+    def work(self, db: Connection, report: Progress) -> dict[str, str]:
         return replay.run(self.config, db, self.moment).records()
 
     def save(self, db: Connection, result: dict[str, str]) -> None:
-        records = [Replay(f"rule {name}", self.fingerprint, text) for name, text in result.items()]
-        forecasts.record_replays(db, [*records, Replay(self.subject, self.fingerprint)])
+        records = {name: result.get(name) for name in self.config.rules}
+        progress.save_rule_records(db, self.fingerprint, records)
 
 
 def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
     """Histories that are missing or outdated; once there are none, the rules' records."""
-    archive, done, marks, planned = Archive(db), forecasts.replays(db), [], list[Job]()
-
-    def outdated(subject: str, mark: str) -> bool:
-        return subject not in done or done[subject].fingerprint != mark
-
+    archive, done, marks, planned = Archive(db), progress.history_fingerprints(db), [], list[Job]()
     for name, entry in config.models.items():
         if entry.history_from and (live := forecasts.first_live(db, name)):
             known = Knowledge(config, archive, entry.model.reads, live.as_of).fingerprint()
             marks.append(digest(entry.settings, entry.history_from, known, code_version()))
-            if outdated(f"model {name}", marks[-1]):
+            if done.get(name) != marks[-1]:
                 planned.append(FillHistory(config, home, name, marks[-1], live.as_of))
     mark = digest(marks, dict(config.rules), f"{now:%Y-%m}")
-    if config.rules and archive.through and not planned and outdated("rules", mark):
+    outdated = progress.rule_records_fingerprint(db) != mark
+    if config.rules and archive.through and outdated and not planned:
         planned.append(RuleRecords(config, home, "rules", mark, now))
     return planned
 
 
 def save_answers(db: Connection, answers: Sequence[Answer]) -> list[ForecastRecord]:
-    forecasts.record_runs(db, [answer.run for answer in answers])
+    progress.record_runs(db, [answer.run for answer in answers])
     made = [forecast for answer in answers for forecast in answer.forecasts]
     return forecasts.add(db, made, [answer.fit for answer in answers if answer.forecasts])

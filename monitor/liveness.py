@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from monitor.errors import UsageError
+from storage.files import replacing
 
 SILENT_SECONDS = 300
 
@@ -29,9 +30,8 @@ def only_monitor(home: Path) -> Iterator[None]:
 
 
 def beat(home: Path) -> None:
-    draft = home / ".alive.draft"
-    draft.write_text(str(os.getpid()))
-    draft.replace(home / "alive")
+    with replacing(home / "alive") as draft:
+        draft.write_text(str(os.getpid()))
 
 
 def end(home: Path) -> None:

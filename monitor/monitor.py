@@ -9,16 +9,16 @@ from alerts import charts
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.rules.base import Event
-from monitor import page
 from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
 from monitor.intake import Fetched, Intake
 from monitor.jobs import Job, plan_replays
 from monitor.pipeline import Pipeline
 from monitor.poller import FIRST_SETTLE_SECONDS, SETTLE_SECONDS
+from monitor.report import page
 from monitor.worker import Finished
 from sources.web import Web
-from storage import forecasts
+from storage import progress
 from storage.archive import Cache
 from storage.polls import Visit
 from storage.records import Alert
@@ -46,7 +46,7 @@ class Monitor:
         self.config, self.store, self.clock = config, store, clock
         cache = Cache(CACHED_VALUES)
         with store.session() as db:
-            steady = never_back(clock, forecasts.last_moment(db))
+            steady = never_back(clock, progress.last_moment(db))
             self.pipeline = Pipeline(config, store, steady, cache)
             self.intake = Intake(config, store, web, steady, cache)
         self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
@@ -80,7 +80,7 @@ class Monitor:
     def settle_seconds(self) -> float:
         """How long a poll of everything waits for the next source to answer."""
         with self.store.session() as db:
-            return SETTLE_SECONDS if forecasts.last_update(db) else FIRST_SETTLE_SECONDS
+            return SETTLE_SECONDS if progress.last_update(db) else FIRST_SETTLE_SECONDS
 
     def publish(self) -> None:
         with self.store.session() as db:

@@ -15,10 +15,10 @@ from monitor.config.schema import Config
 from monitor.fits import FitCache
 from monitor.forecaster import Answer, Forecaster, crashed
 from monitor.jobs import Challenge, Job, Refit, save_answers
-from storage import catalog, forecasts
+from storage import catalog, forecasts, progress
 from storage.archive import Archive, Cache
-from storage.forecasts import Run
-from storage.records import Fit, ForecastRecord
+from storage.progress import Run
+from storage.records import FitRecord, ForecastRecord
 from storage.rows import Connection
 from storage.store import Store
 
@@ -49,7 +49,7 @@ class Pipeline:
             archive = Archive(db, cache=self._cache)
             if not archive.through:
                 return update
-            runs, latest = forecasts.runs(db), forecasts.latest(db)
+            runs, latest = progress.runs(db), forecasts.latest(db)
             for name in self._config.models:
                 forecaster = Forecaster(self._config, name, archive, self._fits)
                 self._run(db, forecaster, now, runs, latest.get(name, []), update)
@@ -107,7 +107,9 @@ class Pipeline:
         if answer.run.error:
             log.warning("model has no answer", extra={"model": name, "reason": answer.run.error})
 
-    def _stand_in(self, db: Connection, due: Fit, previous: Sequence[ForecastRecord]) -> Fit | None:
+    def _stand_in(
+        self, db: Connection, due: FitRecord, previous: Sequence[ForecastRecord]
+    ) -> FitRecord | None:
         """The last fit, to serve while the worker makes the one that is due."""
         last = forecasts.fit(db, previous[0].fit) if previous else None
         return last if last and last.settings == due.settings and self._fits.has(last) else None

@@ -1,33 +1,17 @@
-"""What the models said, and how far each has got."""
+"""What the models said, and the fits behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from storage import rows
-from storage.records import Fit, ForecastRecord, Part, Reading
+from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord
 from storage.rows import Connection
 
 
-@dataclass(frozen=True)
-class Run:
-    """A model's last run. The fingerprint names its fit and its inputs' vintages."""
-
-    model: str
-    fingerprint: str
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class Replay:
-    subject: str
-    fingerprint: str
-    result: str | None = None
-
-
 def add(
-    db: Connection, forecasts: Sequence[ForecastRecord], fits: Sequence[Fit]
+    db: Connection, forecasts: Sequence[ForecastRecord], fits: Sequence[FitRecord]
 ) -> list[ForecastRecord]:
     first = rows.next_id(db, "forecasts")
     numbered = [replace(forecast, id=id) for id, forecast in enumerate(forecasts, start=first)]
@@ -37,7 +21,7 @@ def add(
 
 
 def replace_replayed(
-    db: Connection, model: str, forecasts: Sequence[ForecastRecord], fits: Sequence[Fit]
+    db: Connection, model: str, forecasts: Sequence[ForecastRecord], fits: Sequence[FitRecord]
 ) -> None:
     """Replayed rows were never said at the time, so they alone may be worked out again."""
     db.execute("DELETE FROM raw.forecasts WHERE model = ? AND replayed", [model])
@@ -81,41 +65,10 @@ def first_live(db: Connection, model: str) -> ForecastRecord | None:
     return next(iter(_select(db, where, [model])), None)
 
 
-def fit(db: Connection, key: str) -> Fit | None:
-    return next((Fit(**row) for row in rows.select(db, "FROM raw.fits WHERE key = ?", [key])), None)
-
-
-def runs(db: Connection) -> dict[str, Run]:
-    return {row["model"]: Run(**row) for row in rows.select(db, "FROM raw.runs")}
-
-
-def record_runs(db: Connection, done: Sequence[Run]) -> None:
-    rows.replace(db, "runs", "model", [vars(run) for run in done])
-
-
-def replays(db: Connection) -> dict[str, Replay]:
-    return {row["subject"]: Replay(**row) for row in rows.select(db, "FROM raw.replays")}
-
-
-def record_replays(db: Connection, done: Sequence[Replay]) -> None:
-    rows.replace(db, "replays", "subject", [vars(replay) for replay in done])
-
-
-def last_update(db: Connection) -> tuple[datetime, int] | None:
-    """When the pipeline last took in releases, and the last one that it took."""
-    found = db.execute("FROM raw.updates ORDER BY through_release DESC LIMIT 1").fetchall()
-    return (found[0][0], found[0][1]) if found else None
-
-
-def last_moment(db: Connection) -> datetime:
-    """The latest time on any download or forecast."""
-    query = """SELECT greatest((SELECT max(seen_at) FROM raw.releases WHERE kind = 'download'),
-                               (SELECT max(as_of) FROM raw.forecasts))"""
-    return rows.scalar(db, query) or datetime.min
-
-
-def record_update(db: Connection, now: datetime, through_release: int) -> None:
-    db.execute("INSERT INTO raw.updates VALUES (?, ?)", [now, through_release])
+def fit(db: Connection, key: str) -> FitRecord | None:
+    return next(
+        (FitRecord(**row) for row in rows.select(db, "FROM raw.fits WHERE key = ?", [key])), None
+    )
 
 
 def _row(forecast: ForecastRecord) -> dict[str, Any]:
@@ -126,7 +79,7 @@ def _row(forecast: ForecastRecord) -> dict[str, Any]:
 def _select(db: Connection, where: str, parameters: Sequence[Any] = ()) -> list[ForecastRecord]:
     found = rows.select(db, f"FROM raw.forecasts WHERE {where} ORDER BY as_of, id", parameters)
     for row in found:
-        row["readings"] = [Reading(**reading) for reading in row["readings"]]
+        row["readings"] = [ReadingRecord(**reading) for reading in row["readings"]]
         row["parts"] = [Part(**part) for part in row["parts"]]
     return [ForecastRecord(**row) for row in found]
 

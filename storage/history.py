@@ -1,8 +1,10 @@
 """Read-only access to the published history."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -22,12 +24,14 @@ def read(home: Path) -> Iterator[Connection]:
         raise StoreError(
             f"there is no history in {home} yet. Run `nowcast run --once`, or point --home at one."
         )
-    try:
-        db = duckdb.connect(path, read_only=True, config={"enable_external_access": False})
-    except duckdb.Error as error:
-        raise StoreError(f"cannot read {path}: {error}") from error
-    with db:
-        schema.refuse_newer(schema.version(db), path)
+    with _open(path) as db:
+        if not (found := schema.version(db)):
+            raise StoreError(f"{path} is a DuckDB file, but not one that nowcast wrote")
+        schema.refuse_newer(found, path)
+        if found == len(schema.MIGRATIONS):
+            yield db
+            return
+    with _migrated_copy(path) as copy, _open(copy) as db:
         yield db
 
 
@@ -50,3 +54,20 @@ def query(home: Path, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
             ).fetchall()
         except duckdb.Error as error:
             raise StoreError(str(error)) from None
+
+
+def _open(path: Path) -> Connection:
+    try:
+        return duckdb.connect(path, read_only=True, config={"enable_external_access": False})
+    except duckdb.Error as error:
+        raise StoreError(f"cannot read {path}: {error}") from error
+
+
+@contextmanager
+def _migrated_copy(path: Path) -> Iterator[Path]:
+    """An older daemon may still be running in this home, so a reader changes nothing there."""
+    with TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(path, Path(folder) / HISTORY))
+        with duckdb.connect(copy) as db:
+            schema.migrate(db, copy)
+        yield copy

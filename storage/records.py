@@ -89,7 +89,7 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitRecord:
     key: str
     model: str
     trained_through: date
@@ -97,7 +97,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingRecord:
     input: str
     series: str
     value: float
@@ -122,7 +122,7 @@ class ForecastRecord:
     position: int = 0
     base: float | None = None
     contributions: Mapping[str, float] = field(default_factory=dict)
-    readings: Sequence[Reading] = ()
+    readings: Sequence[ReadingRecord] = ()
     measures: Mapping[str, float] = field(default_factory=dict)
     category: str | None = None
     absent: Sequence[str] = ()

@@ -16,6 +16,7 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from storage import schema
+from storage.files import replacing
 from storage.history import HISTORY
 from storage.records import StoreError
 from storage.rows import Connection
@@ -76,16 +77,11 @@ class Store:
                 db.rollback()
 
     def publish(self) -> None:
-        draft = self.home / f".{HISTORY}.draft"
-        with self.session() as db:
+        with self.session() as db, replacing(self.home / HISTORY) as draft:
             db.execute("CHECKPOINT")
-            try:
-                shutil.copyfile(self.path, draft)
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-                draft.replace(self.home / HISTORY)
-            finally:
-                draft.unlink(missing_ok=True)
+            shutil.copyfile(self.path, draft)
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
 
     @contextmanager
     def _disk_errors(self) -> Iterator[None]:
@@ -97,9 +93,7 @@ class Store:
     def _open(self) -> Connection:
         if not self.path.exists():
             # A kill while DuckDB writes a new file's header would leave it unreadable for good.
-            draft = self.home / ".store.draft"
-            draft.unlink(missing_ok=True)
-            duckdb.connect(draft, config=SETTINGS).close()
-            draft.chmod(0o600)
-            draft.replace(self.path)
+            with replacing(self.path) as draft:
+                duckdb.connect(draft, config=SETTINGS).close()
+                draft.chmod(0o600)
         return duckdb.connect(self.path, config=SETTINGS)

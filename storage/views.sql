@@ -82,9 +82,10 @@ LEFT JOIN raw.feeds f ON f.series = s.id AND s.source IS NOT NULL;
 COMMENT ON VIEW series IS 'Each series, its last period, when the next is due by its usual lag, the day after which it counts as stale, and any fault in its feed. position is null unless it is in the config.';
 
 CREATE OR REPLACE VIEW models AS
-SELECT m.name AS model, m.title, m.role, m.quantity, m.unit, m.reads, m.peers, m.position, r.error
-FROM raw.models m LEFT JOIN raw.runs r ON r.model = m.name;
-COMMENT ON VIEW models IS 'The configured models. error says why a model has no current answer.';
+SELECT m.name AS model, m.title, m.role, m.quantity, m.unit, m.reads, m.peers, m.position, r.error,
+       h.gaps AS history_gaps
+FROM raw.models m LEFT JOIN raw.runs r ON r.model = m.name LEFT JOIN raw.histories h ON h.model = m.name;
+COMMENT ON VIEW models IS 'The configured models. error says why a model has no current answer, and history_gaps why it has none for parts of its weekly history.';
 
 CREATE OR REPLACE VIEW fits AS SELECT key AS fit, model, trained_through, settings FROM raw.fits;
 COMMENT ON VIEW fits IS 'Each fit behind a forecast: its settings, and the last day whose data it knew.';

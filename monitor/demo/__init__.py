@@ -17,7 +17,7 @@ from monitor.demo.economy import Economy
 from monitor.errors import UsageError
 from monitor.jobs import Refit
 from monitor.monitor import Monitor
-from monitor.page import SIMULATED
+from monitor.report.page import PAGE, SIMULATED
 from monitor.worker import Worker
 from sources.web import Web
 from storage.store import Store
@@ -48,7 +48,7 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
             worker.submit(job for job in turn.jobs if not isinstance(job, Refit))
         once.wait_for_worker(monitor, turn, worker, skip=Refit)
     say(
-        f"The simulated history is in {home}. Open {home / 'report.html'}, or try:\n"
+        f"The simulated history is in {home}. Open {home / PAGE}, or try:\n"
         f"  nowcast status --home {home}\n"
         f'  nowcast sql --home {home} "SELECT created_at::DATE AS day, headline FROM alerts"'
     )

@@ -26,7 +26,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Headline:
+class Card:
     info: ModelInfo
     current: ForecastRecord | None
     context: str
@@ -48,14 +48,14 @@ class Quarter:
     zero: float
 
 
-def headline(situation: Situation, role: Role, since: datetime) -> Headline | None:
+def headline(situation: Situation, role: Role, since: datetime) -> Card | None:
     name = next(iter(situation.in_role(role)), None)
     if name is None:
         return None
     current, move = situation.current(name), explain.change(situation, name, since)
     if move and move.before is move.after:
         move = explain.change(situation, name)
-    return Headline(
+    return Card(
         situation.models[name],
         current,
         outlook.context(situation, name),

@@ -1,45 +1,40 @@
 """The history goes in, and the page comes out."""
 
-import os
 from base64 import b64encode
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from alerts import charts, words
 from alerts.situation import load_situation
 from monitor.report import cards, plots, tables
-from storage import outbox
+from storage import catalog, outbox
+from storage.files import replacing
 from storage.rows import Connection
 
+PAGE = "report.html"
+SIMULATED = "SIMULATED"
+"""The file that marks a demo's home."""
 TEMPLATES = Path(__file__).parent / "templates"
 WEEK = timedelta(days=7)
 MOST_ALERTS = 50
 
 
-def write(
-    db: Connection,
-    path: Path,
-    now: datetime,
-    *,
-    title: str,
-    zone: tzinfo,
-    recessions_series: str | None,
-    simulated: bool = False,
-) -> None:
-    """Replace the file whole, so that a reader never meets half a page."""
-    situation = replace(load_situation(db, now, WEEK), zone=zone)
-    drawn = plots.Plots(db, situation, charts.recessions(db, recessions_series))
+def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
+    desk = catalog.desk(db)
+    situation = replace(load_situation(db, now, WEEK), zone=ZoneInfo(desk.timezone))
+    drawn = plots.Plots(db, situation, charts.recessions(db, desk.recessions_series))
     odds, gdp = (cards.headline(situation, role, now - WEEK) for role in ("recession", "gdp"))
     script = (TEMPLATES / "page.js").read_text(encoding="utf-8")
     page = _environment().get_template("page.html")
     html = page.render(
-        title=title,
-        simulated=simulated,
+        title=desk.title,
+        simulated=(home / SIMULATED).exists(),
         situation=situation,
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
         odds=odds,
@@ -57,7 +52,8 @@ def write(
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    _replace(path.resolve(), html)
+    with replacing((path or home / PAGE).resolve(), sole_writer=False) as draft:
+        draft.write_text(html, encoding="utf-8")
 
 
 @cache
@@ -73,12 +69,3 @@ def _environment() -> Environment:
     environment.globals["words"] = words
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment
-
-
-def _replace(path: Path, html: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
-        draft.write_text(html, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from alerts.situation import Situation
-from storage import forecasts, outbox, timeline
+from storage import outbox, progress, timeline
 from storage.records import SeriesStatus
 from storage.rows import Connection
 from storage.timeline import Score
@@ -47,9 +47,9 @@ def scorecards(db: Connection) -> list[Scorecard]:
 
 def rules(db: Connection, situation: Situation) -> list[RuleRow]:
     tripped = outbox.tripped_rules(db)
-    records = {subject: replay.result for subject, replay in forecasts.replays(db).items()}
+    records = progress.rule_records(db)
     return [
-        RuleRow(name, name in tripped, name in situation.silenced, records.get(f"rule {name}"))
+        RuleRow(name, name in tripped, name in situation.silenced, records.get(name))
         for name in outbox.rule_states(db)
     ]
 

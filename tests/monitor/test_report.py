@@ -8,15 +8,23 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from monitor import report
 from monitor.cli import app
 from monitor.errors import UsageError
-from monitor.page import SIMULATED
-from storage import catalog, forecasts, history, outbox, releases, scores
-from storage.forecasts import Replay, Run
-from storage.records import Alert, ForecastRecord, ModelInfo, Part, Reading, Section, SeriesSettings
+from monitor.report.page import SIMULATED, write
+from storage import catalog, forecasts, outbox, progress, releases, scores
+from storage.progress import Run
+from storage.records import (
+    Alert,
+    DeskSettings,
+    ForecastRecord,
+    ModelInfo,
+    Part,
+    ReadingRecord,
+    Section,
+    SeriesSettings,
+)
 from storage.releases import Arrival
 from storage.scores import Cell
 from storage.store import Store
@@ -62,7 +70,7 @@ def made_up_forecasts(name):
             value,
             base=0.25,
             contributions={"curve": value - 0.2, f"credit{name}": -0.05},
-            readings=[Reading("curve", "CURVE", 2.0, NOW.date())],
+            readings=[ReadingRecord("curve", "CURVE", 2.0, NOW.date())],
             parts=parts,
             replayed=weeks_ago > 1,
         )
@@ -107,22 +115,24 @@ def fill(home, name="", models=("probit", "network", "gdp"), failing=(), source=
         add_series(db, name, source)
         catalog.configure_models(db, [info for info in infos if info.name in models])
         forecasts.add(db, made_up_forecasts(name), [])
-        forecasts.record_runs(db, [Run(model, "", f"no convergence{name}") for model in failing])
-        forecasts.record_replays(db, [Replay(f"rule watch{name}", "", "It fired 7 times.")])
+        progress.record_runs(db, [Run(model, "", f"no convergence{name}") for model in failing])
+        progress.save_rule_records(db, "", {f"watch{name}": "It fired 7 times."})
         outbox.save_rule_states(db, {f"watch{name}": '{"active": true}'})
         outbox.add(db, [Alert(NOW, "alert", f"Odds are up{name}", sections, id=1)])
         cell = Cell(f"Skill{name}", f"probit{name}", f"Brier{name}", 0.777)
         scores.add(db, "recession", NOW - 2 * WEEK, [cell])
         scores.add(db, "recession", NOW, [replace(cell, value=0.123)])
         scores.add(db, "gdp", NOW - WEEK, [Cell("Notes", "1", "note", text=f"Few quarters{name}")])
+        catalog.configure_desk(db, DeskSettings("Testland", "UTC", "FLAG"))
         store.publish()
     return home
 
 
-def written(home, now=NOW, title="Testland", **options):
+def written(home, now=NOW, title="Testland"):
     path = home / "page.html"
-    with history.read(home) as db:
-        report.write(db, path, now, title=title, zone=UTC, recessions_series="FLAG", **options)
+    with Store(home).transaction(keep=False) as db:
+        catalog.configure_desk(db, DeskSettings(title, "UTC", "FLAG"))
+        write(home, db, now, path)
     return path
 
 
@@ -210,9 +220,10 @@ def test_freds_notice_is_there_only_for_freds_data(home, tmp_path):
     assert "FRED" not in text(written(fill(tmp_path, source="ons")))
 
 
-def test_a_simulated_economy_says_so(home):
-    assert "simulated economy" in text(written(home, simulated=True))
-    assert "simulated" not in text(written(home))
+def test_a_simulated_economy_says_so(tmp_path):
+    assert "simulated" not in text(written(fill(tmp_path)))
+    (tmp_path / SIMULATED).touch()
+    assert "simulated economy" in text(written(tmp_path))
 
 
 def test_a_failed_write_leaves_the_last_page_and_no_draft(home, monkeypatch):
@@ -232,11 +243,11 @@ def test_a_failed_write_leaves_the_last_page_and_no_draft(home, monkeypatch):
 def test_writing_the_page_loads_no_heavy_library(home):
     code = f"""
 import datetime as d, pathlib, sys
-from monitor import report
+from monitor.report import page
 from storage import history
 home = pathlib.Path({str(home)!r})
 with history.read(home) as db:
-    report.write(db, home / "light.html", d.datetime(2024, 3, 8), title="", zone=d.UTC, recessions_series="FLAG")
+    page.write(home, db, d.datetime(2024, 3, 8), home / "light.html")
 print(sorted({{"pandas", "matplotlib", "models"}} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

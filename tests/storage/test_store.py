@@ -1,9 +1,10 @@
+import shutil
 import stat
 
 import duckdb
 import pytest
 
-from storage import history, schema
+from storage import history, progress, schema
 from storage.records import StoreError
 from storage.store import Store
 
@@ -96,6 +97,40 @@ def test_a_migration_backs_up_first_and_is_all_or_nothing(store, tmp_path):
         assert db.execute("SELECT subject, who FROM silences").fetchall() == [("kept", None)]
     with duckdb.connect(store.home / f"store.v{released}.backup") as backup:
         assert schema.version(backup) == released
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    """A home as schema version 1 left it."""
+    with duckdb.connect(tmp_path / "store.duckdb") as db:
+        db.execute("CREATE SCHEMA raw; CREATE TABLE raw.migrations AS SELECT 1 version, '' AS name")
+        db.execute(schema.MIGRATIONS[0].read_text())
+        db.execute("""
+            INSERT INTO raw.replays VALUES
+                ('model rule x', 'a', '1985-01: too few'), ('rule model y', 'b', 'It fired.'), ('rules', 'b', NULL)
+        """)
+    shutil.copy(tmp_path / "store.duckdb", tmp_path / "history.duckdb")
+    return tmp_path
+
+
+def test_a_store_of_the_first_format_keeps_its_histories_and_rule_records(first_format):
+    with Store(first_format).session() as db:
+        assert progress.history_fingerprints(db) == {"rule x": "a"}
+        assert progress.rule_records(db) == {"model y": "It fired."}
+        assert progress.rule_records_fingerprint(db) == "b"
+
+
+def test_an_older_history_is_read_in_todays_format_and_left_as_it_is(first_format):
+    before = {path: path.read_bytes() for path in first_format.iterdir()}
+    with history.read(first_format) as db:
+        assert progress.rule_records(db) == {"model y": "It fired."}
+    assert {path: path.read_bytes() for path in first_format.iterdir()} == before
+
+
+def test_a_duckdb_file_that_is_not_a_history_is_named_as_such(tmp_path):
+    duckdb.connect(tmp_path / "history.duckdb").close()
+    with pytest.raises(StoreError, match="not one that nowcast wrote"):
+        history.query(tmp_path, "SELECT 1")
 
 
 def test_a_history_whose_store_is_missing_is_not_overwritten(store):
