@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from click import Context, Group, Option
 from pydantic import BaseModel
-from typer.main import get_command
 
 from alerts.rules.registry import RULES
 from models.registry import MODELS
@@ -29,19 +29,21 @@ def commands():
         "",
         "`--home`, `--config` and `--mirror` may also come before the command.",
     ]
-    for name, command in get_command(app).commands.items():
+    for name, command in app.commands.items():
         lines += _command(name, command)
     return lines
 
 
 def _command(name, command):
-    lines = ["", f"## nowcast {name}", "", inspect.cleandoc(command.help or "")]
+    _, *arguments = command.collect_usage_pieces(Context(command))
+    title = " ".join([name, *([] if isinstance(command, Group) else arguments)])
+    lines = ["", f"## nowcast {title}", "", inspect.cleandoc(command.help)]
     rows = [
-        (f"`{p.opts[0] if p.opts[0].startswith('-') else p.name.upper()}`", p.help or "")
+        (f"`{p.opts[0]}`", p.help)
         for p in command.params
-        if p.name not in ("home", "config", "mirror")
+        if isinstance(p, Option) and p.name not in ("home", "config", "mirror")
     ]
-    lines += _table(["Takes", ""], rows) if rows else []
+    lines += _table(["Option", ""], rows) if rows else []
     for inner, below in getattr(command, "commands", {}).items():
         lines += _command(f"{name} {inner}", below)
     return lines

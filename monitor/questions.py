@@ -127,11 +127,10 @@ class Questions:
 
 
 @contextmanager
-def asking(home: Path | None, config: Path | None) -> Iterator[Questions]:
-    folder = environment.home(home)
-    settings = environment.config(config, folder)
-    with history.read(folder) as db:
-        yield Questions(settings, folder, db)
+def asking(home: Path, config: Path | None) -> Iterator[Questions]:
+    settings = environment.config(config, home)
+    with history.read(home) as db:
+        yield Questions(settings, home, db)
 
 
 def _leads_from_to(

@@ -3,30 +3,27 @@
 import gc
 import os
 import sys
-from pathlib import Path
 
-import typer
+from click import group, option
 
 from monitor.cli import asking, data, evaluate, report, rules, running
-from monitor.cli.options import ConfigFile, Home, Mirror
 from monitor.environment import without_secrets
 
-app = typer.Typer(
-    help="Recession odds and a GDP nowcast on every release, with alerts that say why they moved.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in (running, asking, evaluate, report, rules, data):
-    app.add_typer(module.commands)
+COMMANDS = [
+    *(running.run, running.demo, running.init, running.doctor),
+    *(asking.status, asking.sql, asking.forecast, asking.explain, asking.whatif),
+    *(evaluate.evaluations, report.report, rules.replay, rules.silence, rules.audit),
+    *(data.import_file, data.retract, data.accept),
+]
 
 
-@app.callback()
-def shared_options(home: Home = None, config: ConfigFile = None, mirror: Mirror = None) -> None:
-    """Given before the command, these reach it as the variables that they stand for."""
-    given: dict[str, Path | str | None] = {"HOME": home, "CONFIG": config, "MIRROR": mirror}
-    os.environ.update({f"NOWCAST_{name}": str(value) for name, value in given.items() if value})
+@group("nowcast", commands=COMMANDS, context_settings={"max_content_width": 120})
+@option("--home", metavar="FOLDER", help="Sets NOWCAST_HOME, the data folder.")
+@option("--config", metavar="FILE", help="Sets NOWCAST_CONFIG, the config file.")
+@option("--mirror", metavar="FOLDER|URL", help="Sets NOWCAST_MIRROR, where downloads come from.")
+def app(**given: str | None) -> None:
+    """Recession odds and a GDP nowcast on every release, with alerts that say why they moved."""
+    os.environ.update({f"NOWCAST_{name.upper()}": value for name, value in given.items() if value})
 
 
 def main() -> None:

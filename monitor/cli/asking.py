@@ -1,48 +1,43 @@
 """Commands that only read: what it says, what it said, and why."""
 
+import sys
 from datetime import datetime
-from enum import StrEnum
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-from typer import Argument, Exit, Option, Typer
+from click import Choice, argument, command, option
 
-from monitor import environment
 from monitor.cli import output
-from monitor.cli.options import ConfigFile, Home, Json, day_option
+from monitor.cli.options import (
+    config_option,
+    day_option,
+    home_option,
+    json_option,
+    unread_config_option,
+)
 from monitor.clock import end_of, utc_now
 from monitor.errors import UsageError
 
-commands = Typer()
 
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-
-
-@commands.command()
-def status(
-    json: Json = False,
-    check: Annotated[
-        bool,
-        Option(
-            "--check", help="Exit with 1 if the daemon is down, an input overdue or an alert stuck."
-        ),
-    ] = False,
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
+@command()
+@json_option
+@option(
+    "--check",
+    is_flag=True,
+    help="Exit with 1 if the daemon is down, an input overdue or an alert stuck.",
+)
+@home_option
+@unread_config_option
+def status(json: bool, check: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
     from alerts.situation import load_situation
     from monitor import health, reading
     from monitor.cli import screens
     from storage import history, outbox
 
-    folder = environment.home(home)
-    with history.read(folder) as db:
+    with history.read(home) as db:
         situation = load_situation(db, utc_now())
-        state, tripped = health.check(db, folder, situation), outbox.tripped_rules(db)
+        state, tripped = health.check(db, home, situation), outbox.tripped_rules(db)
         if json:
             held = [s for s in situation.series.values() if s.source or s.last_period]
             inputs = [{**vars(s), "stale": s.stale(situation.now)} for s in held]
@@ -53,40 +48,46 @@ def status(
         else:
             screens.status(situation, state, tripped)
     if check and state.problems:
-        raise Exit(1)
+        sys.exit(1)
 
 
-@commands.command()
-def sql(
-    query: Annotated[str, Argument(help="For the views, try: SHOW TABLES")],
-    format: Annotated[Format, Option(help="JSON is a list of row objects.")] = Format.table,
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
-    """Run read-only SQL on the history. Times are UTC."""
+@command()
+@argument("query")
+@option(
+    "--format",
+    type=Choice(["table", "csv", "json"]),
+    default="table",
+    help="JSON is a list of row objects.",
+)
+@home_option
+@unread_config_option
+def sql(query: str, format: str, home: Path) -> None:
+    """Run read-only SQL on the history. Times are UTC.
+
+    For the views, try the QUERY: SHOW TABLES
+    """
     from storage import history
 
-    names, rows = history.query(environment.home(home), query)
-    if format == Format.json:
+    names, rows = history.query(home, query)
+    if format == "json":
         keys = [
             f"{name}_{k}" if (k := names[:n].count(name)) else name for n, name in enumerate(names)
         ]
         output.as_json([dict(zip(keys, row, strict=True)) for row in rows])
-    elif format == Format.csv:
+    elif format == "csv":
         output.as_csv(names, rows)
     else:
         output.rows(names, rows)
 
 
-@commands.command()
+@command()
+@day_option("--as-of", help="The end of this day, UTC. Default: now.")
+@option("--model", multiple=True, help="Also run this model. Repeat for more.")
+@json_option
+@home_option
+@config_option
 def forecast(
-    as_of: Annotated[
-        datetime | None, day_option("--as-of", "The end of this day, UTC. Default: now.")
-    ] = None,
-    model: Annotated[list[str] | None, Option(help="Also run this model. Repeat for more.")] = None,
-    json: Json = False,
-    home: Home = None,
-    config: ConfigFile = None,
+    as_of: datetime | None, model: tuple[str, ...], json: bool, home: Path, config: Path | None
 ) -> None:
     """Show what the models say on what was known at the end of a day. Stores and sends nothing."""
     from monitor import reading
@@ -95,7 +96,7 @@ def forecast(
     from monitor.questions import asking
 
     with asking(home, config) as questions:
-        more = [one_of(name, questions.config.models, "--model") for name in model or ()]
+        more = [one_of(name, questions.config.models, "--model") for name in model]
         moment = end_of(as_of.date()) if as_of else utc_now()
         situation = questions.as_of(moment, dict.fromkeys([*questions.main_models, *more]))
         if json:
@@ -105,15 +106,19 @@ def forecast(
             screens.reading(situation)
 
 
-@commands.command()
+@command()
+@day_option("--from", "start", required=True, help="The end of this day, UTC.")
+@day_option("--to", "end", help="Default: now.")
+@json_option
+@home_option
+@config_option
 def explain(
-    start: Annotated[datetime, day_option("--from", "The end of this day, UTC.")],
-    end: Annotated[datetime | None, day_option("--to", "Default: now.")] = None,
-    json: Json = False,
-    home: Home = None,
-    config: ConfigFile = None,
+    start: datetime, end: datetime | None, json: bool, home: Path, config: Path | None
 ) -> None:
-    """Split the change between two days by input and by cause: new data, revision or refit."""
+    """Show why the numbers moved between two days.
+
+    The change is split by input and by cause: new data, revision or refit.
+    """
     from models.base import ModelError
     from monitor.questions import asking
 
@@ -140,19 +145,17 @@ def explain(
         output.as_json(found)
 
 
-@commands.command()
-def whatif(
-    changes: Annotated[
-        list[str], Argument(metavar="INPUT=VALUE...", help="A recession input, or any series.")
-    ],
-    json: Json = False,
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
-    """Set or shift inputs, and see every model that reads them and where each rule would trip.
+@command()
+@argument("changes", nargs=-1, required=True, metavar="INPUT=VALUE...")
+@json_option
+@home_option
+@config_option
+def whatif(changes: tuple[str, ...], json: bool, home: Path, config: Path | None) -> None:
+    """Try a scenario, and see where each rule would trip.
 
-    A plain number sets: ads=-3, spread=-0.5, spread=50bp. A plus sign, or a sign with a unit,
-    shifts: ads=+1, spread=-50bp, PAYEMS=-0.2%. So do ads+=1 and ads-=1. It changes nothing.
+    An INPUT is a recession model's, or any series. A plain number sets: ads=-3, spread=-0.5,
+    spread=50bp. A plus sign, or a sign with a unit, shifts: ads=+1, spread=-50bp, PAYEMS=-0.2%.
+    So do ads+=1 and ads-=1. Nothing is stored.
     """
     from monitor.cli import scenarios
     from monitor.questions import asking

@@ -3,14 +3,19 @@
 import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option, Typer
+from click import argument, command, option
 
 from alerts import words
 from monitor import environment
 from monitor.cli import output
-from monitor.cli.options import ConfigFile, Home
+from monitor.cli.options import (
+    PATH,
+    config_option,
+    home_option,
+    unread_config_option,
+)
 from monitor.clock import utc_now
 from monitor.errors import UsageError
 
@@ -18,37 +23,34 @@ if TYPE_CHECKING:
     from sources.tables import Table
     from storage.records import Release
 
-commands = Typer()
 
 MOST_SERIES_SHOWN = 40
 
 
-@commands.command("import")
+@command("import")
+@argument("file", type=PATH)
+@option("--series", help="The name to store it under.")
+@option("--column", help="The header or row label of the series to read.")
+@option("--sheet", help="The workbook's sheet, by name.")
+@option("--dates", help="The order in 01/02/24: dmy, mdy or ymd.")
+@option("--decimal", help="The decimal mark: . or ,")
+@option("--encoding", help="A text file's encoding, if not UTF-8.")
+@option(
+    "--frequency", help="daily, weekly, monthly, quarterly or annual, where the file has several."
+)
+@option(
+    "--replace", is_flag=True, help="Take it even if it is unlike the series held under its name."
+)
+@option("--dry-run", is_flag=True, help="Show what was understood, and store nothing.")
+@home_option
+@config_option
 def import_file(
-    file: Annotated[Path, Argument(help="CSV, TSV, xlsx, xls or Parquet.")],
-    series: Annotated[str | None, Option(help="The name to store it under.")] = None,
-    column: Annotated[
-        str | None, Option(help="The header or row label of the series to read.")
-    ] = None,
-    sheet: Annotated[str | None, Option(help="The workbook's sheet, by name.")] = None,
-    dates: Annotated[str | None, Option(help="The order in 01/02/24: dmy, mdy or ymd.")] = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None,
-    encoding: Annotated[str | None, Option(help="A text file's encoding, if not UTF-8.")] = None,
-    frequency: Annotated[
-        str | None,
-        Option(help="daily, weekly, monthly, quarterly or annual, where the file has several."),
-    ] = None,
-    replace: Annotated[
-        bool,
-        Option("--replace", help="Take it even if it is unlike the series held under its name."),
-    ] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Show what was understood, and store nothing.")
-    ] = False,
-    home: Home = None,
-    config: ConfigFile = None,
+    file: Path, replace: bool, dry_run: bool, home: Path, config: Path | None, **given: str | None
 ) -> None:
-    """Load a file of your own, or a `series, period, vintage, value` table."""
+    """Load a file of your own, or a vintage table.
+
+    FILE is CSV, TSV, xlsx, xls or Parquet. A vintage table has `series, period, vintage, value`.
+    """
     from pydantic import ValidationError
 
     from monitor import importing
@@ -56,15 +58,6 @@ def import_file(
     from storage.releases import Arrival
     from storage.store import STORE, Store
 
-    given = {
-        "series": series,
-        "column": column,
-        "sheet": sheet,
-        "dates": dates,
-        "decimal": decimal,
-        "encoding": encoding,
-        "frequency": frequency,
-    }
     try:
         options = ReadOptions.model_validate(given)
     except ValidationError as invalid:
@@ -74,11 +67,10 @@ def import_file(
     data = read_bytes(file)
     table = read_table(data, file.name, options)
     _show(table)
-    folder = environment.home(home)
-    settings = environment.config(config, folder)
+    settings = environment.config(config, home)
     arrival = Arrival("import", file.name, utc_now(), hashlib.sha256(data).hexdigest())
     with TemporaryDirectory() as scratch:
-        store = Store(Path(scratch) if dry_run and not (folder / STORE).exists() else folder)
+        store = Store(Path(scratch) if dry_run and not (home / STORE).exists() else home)
         with store.session():
             with store.transaction(keep=not dry_run) as db:
                 added = importing.add(db, settings, table, arrival, replace)
@@ -87,20 +79,20 @@ def import_file(
     output.say(_outcome(added, dry_run))
 
 
-@commands.command()
-def retract(
-    number: Annotated[
-        int, Argument(help="The number that `import` printed: `batch` in the releases view.")
-    ],
-    reason: Annotated[str, Option(help="Why, for the record.")] = "retracted by hand",
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
-    """Take back a mistaken import. The import, and what was said because of it, stay on record."""
+@command()
+@argument("number", type=int)
+@option("--reason", default="retracted by hand", help="Why, for the record.")
+@home_option
+@unread_config_option
+def retract(number: int, reason: str, home: Path) -> None:
+    """Take back a mistaken import. The import, and what was said because of it, stay on record.
+
+    NUMBER is the one that `import` printed: `batch` in the releases view.
+    """
     from storage import releases
     from storage.store import Store
 
-    store = Store(environment.home(home))
+    store = Store(home)
     with store.transaction() as db:
         undone = releases.retract(db, number, reason, utc_now())
     store.publish()
@@ -109,17 +101,16 @@ def retract(
     )
 
 
-@commands.command()
-def accept(
-    series: Annotated[str, Argument(help="The series whose download was set aside.")],
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
+@command()
+@argument("series")
+@home_option
+@unread_config_option
+def accept(series: str, home: Path) -> None:
     """Store a download that was set aside as suspect."""
     from monitor import importing
     from storage.store import Store
 
-    store = Store(environment.home(home))
+    store = Store(home)
     with store.transaction() as db:
         added = importing.accept(db, series, utc_now())
     store.publish()

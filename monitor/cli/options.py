@@ -1,39 +1,41 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-from typer import Option
+from click import DateTime, option
+from click import Path as PathType
 
-Home = Annotated[
-    Path | None,
-    Option(
-        "--home",
-        envvar="NOWCAST_HOME",
-        metavar="FOLDER",
-        help="The data folder. Default: your user data folder.",
-    ),
-]
-ConfigFile = Annotated[
-    Path | None,
-    Option(
-        "--config",
-        envvar="NOWCAST_CONFIG",
-        metavar="FILE",
-        help="Default: config.toml in the data folder if it is there, else the packaged one.",
-    ),
-]
-Mirror = Annotated[
-    str | None,
-    Option(
-        "--mirror",
-        envvar="NOWCAST_MIRROR",
-        metavar="FOLDER|URL",
-        help="Take every download from here.",
-    ),
-]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+from monitor import environment
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = PathType(path_type=Path, readable=False)
+
+home_option = option(
+    "--home",
+    type=PATH,
+    envvar="NOWCAST_HOME",
+    metavar="FOLDER",
+    callback=lambda context, parameter, given: environment.home(given),
+    help="The data folder. Default: your user data folder.",
+)
+config_option = option(
+    "--config",
+    type=PATH,
+    envvar="NOWCAST_CONFIG",
+    metavar="FILE",
+    help="Default: config.toml in the data folder if it is there, else the packaged one.",
+)
+unread_config_option = option("--config", hidden=True, expose_value=False)
+"""For a command that needs no config, so that a script can give every command the same options."""
+mirror_option = option(
+    "--mirror", envvar="NOWCAST_MIRROR", metavar="FOLDER|URL", help="Take every download from here."
+)
+json_option = option("--json", is_flag=True, help="Print JSON.")
 
 
-def day_option(flag: str, help: str) -> Any:
-    return Option(flag, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help)
+def day_option(*names: str, help: str, required: bool = False) -> Callable[[Command], Command]:
+    day = DateTime(["%Y-%m-%d"])
+    return option(*names, type=day, metavar="YYYY-MM-DD", required=required, help=help)

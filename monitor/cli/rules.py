@@ -1,37 +1,47 @@
 """Commands about rules and alerts."""
 
 import re
+import sys
 from datetime import datetime, timedelta
-from typing import Annotated
+from pathlib import Path
 
-from typer import Argument, Exit, Option, Typer
+from click import argument, command, option
 
 from alerts import words
 from monitor import environment
 from monitor.cli import output
-from monitor.cli.options import ConfigFile, Home, Json, day_option
+from monitor.cli.options import (
+    config_option,
+    day_option,
+    home_option,
+    json_option,
+)
 from monitor.clock import end_of, utc_now
 from monitor.errors import UsageError
-
-commands = Typer()
 
 UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-@commands.command()
+@command()
+@day_option("--from", "start", help="Default: the start of the history.")
+@day_option("--to", "end", help="Default: now.")
+@option("--rule", multiple=True, help="Only this rule. Repeat for more.")
+@option("--messages", is_flag=True, help="Print the messages themselves.")
+@json_option
+@home_option
+@config_option
 def replay(
-    start: Annotated[
-        datetime | None, day_option("--from", "Default: the start of the history.")
-    ] = None,
-    end: Annotated[datetime | None, day_option("--to", "Default: now.")] = None,
-    rule: Annotated[list[str] | None, Option(help="Only this rule. Repeat for more.")] = None,
-    messages: Annotated[bool, Option("--messages", help="Print the messages themselves.")] = False,
-    json: Json = False,
-    home: Home = None,
-    config: ConfigFile = None,
+    start: datetime | None,
+    end: datetime | None,
+    rule: tuple[str, ...],
+    messages: bool,
+    json: bool,
+    home: Path,
+    config: Path | None,
 ) -> None:
-    """Run the configured rules over history: firings, lead times, false alarms and posts a year.
+    """Run the configured rules over history.
 
+    It shows firings, lead times, false alarms and posts a year.
     It reads the stored weekly history, which the first `run` fills. It stores and sends nothing.
     """
     from dataclasses import replace
@@ -41,8 +51,7 @@ def replay(
     from monitor.config.load import one_of
     from storage import history
 
-    folder = environment.home(home)
-    settings = environment.config(config, folder)
+    settings = environment.config(config, home)
     if rule:
         settings = replace(
             settings,
@@ -51,7 +60,7 @@ def replay(
     first, last = start or datetime.min, end_of(end.date()) if end else datetime.max
     if first > last:
         raise UsageError("--from is after --to; swap them")
-    with history.read(folder) as db:
+    with history.read(home) as db:
         replayed = replaying.run(settings, db, utc_now()).between(first, last)
     if replayed.span is None:
         raise UsageError(
@@ -61,30 +70,35 @@ def replay(
     (replays.as_json if json else replays.as_text)(replayed, messages)
 
 
-@commands.command()
+@command()
+@argument("subject", required=False)
+@option("--for", "length", metavar="LENGTH", help="As in 90m, 12h, 3d or 2w.")
+@day_option("--until", help="Through this day, UTC.")
+@option("--reason", help="Why, for the record.")
+@option("--lift", is_flag=True, help="End the silence now.")
+@home_option
+@config_option
 def silence(
-    subject: Annotated[
-        str | None,
-        Argument(help="A rule, or a series whose outage you know of. Leave out to list."),
-    ] = None,
-    length: Annotated[
-        str | None, Option("--for", metavar="LENGTH", help="As in 90m, 12h, 3d or 2w.")
-    ] = None,
-    until: Annotated[datetime | None, day_option("--until", "Through this day, UTC.")] = None,
-    reason: Annotated[str | None, Option(help="Why, for the record.")] = None,
-    lift: Annotated[bool, Option("--lift", help="End the silence now.")] = False,
-    home: Home = None,
-    config: ConfigFile = None,
+    subject: str | None,
+    length: str | None,
+    until: datetime | None,
+    reason: str | None,
+    lift: bool,
+    home: Path,
+    config: Path | None,
 ) -> None:
-    """Mute a rule or a source's outage, with a reason and an expiry. Muted alerts are stored."""
+    """Mute a rule or an outage, with a reason and an expiry. Muted alerts are stored.
+
+    SUBJECT is a rule, or a series whose outage you know of. Leave it out to list the silences.
+    """
     from monitor.config.load import one_of
     from storage import history, outbox
     from storage.records import Silence
     from storage.store import Store
 
-    folder, now = environment.home(home), utc_now()
+    now = utc_now()
     if subject is None:
-        with history.read(folder) as db:
+        with history.read(home) as db:
             rows = [
                 [s.subject, f"{s.expires_at:%Y-%m-%d %H:%M}", s.reason]
                 for s in outbox.silences(db, now).values()
@@ -94,12 +108,12 @@ def silence(
         else:
             output.say("Nothing is silenced.")
         return
-    settings = environment.config(config, folder)
+    settings = environment.config(config, home)
     one_of(subject, [*settings.rules, *settings.series], "silence")
     if not lift and not (reason and reason.strip()):
         raise UsageError("say why with --reason, for whoever wonders later")
     expires = now if lift else _expiry(now, length, until)
-    store = Store(folder)
+    store = Store(home)
     with store.transaction() as db:
         if lift and subject not in outbox.silences(db, now):
             raise UsageError(f"{subject} is not silenced")
@@ -115,24 +129,25 @@ def silence(
     )
 
 
-@commands.command()
-def audit(
-    id: Annotated[int, Argument(help="The number at the end of the alert.")],
-    json: Json = False,
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
-    """Show the evidence behind one alert, and recompute it. Exits with 1 if that does not match."""
+@command()
+@argument("id", type=int)
+@json_option
+@home_option
+@config_option
+def audit(id: int, json: bool, home: Path, config: Path | None) -> None:
+    """Show the evidence behind one alert, and recompute it. Exits with 1 if that does not match.
+
+    ID is the number at the end of the alert.
+    """
     from monitor.audit import gather
     from monitor.cli import audits
     from storage import history
 
-    folder = environment.home(home)
-    with history.read(folder) as db:
-        evidence = gather(environment.config(config, folder), folder, db, id)
+    with history.read(home) as db:
+        evidence = gather(environment.config(config, home), home, db, id)
     (output.as_json if json else audits.as_text)(evidence)
     if not all(checked.matches for checked in evidence.forecasts):
-        raise Exit(1)
+        sys.exit(1)
 
 
 def _expiry(now: datetime, length: str | None, until: datetime | None) -> datetime:

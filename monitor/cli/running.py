@@ -1,36 +1,35 @@
 """Commands that set the monitor up and run it."""
 
 import logging
+import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option, Typer
+from click import IntRange, argument, command, option
 
 from monitor import environment
 from monitor.cli import output
-from monitor.cli.options import ConfigFile, Home, Mirror
+from monitor.cli.options import (
+    PATH,
+    config_option,
+    home_option,
+    mirror_option,
+)
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
     from monitor.monitor import Monitor
 
-commands = Typer()
 
-
-@commands.command()
-def run(
-    once: Annotated[
-        bool, Option("--once", help="Make one pass over every source, and exit.")
-    ] = False,
-    no_wait: Annotated[
-        bool, Option("--no-wait", help="With --once, leave slow fits and the history for later.")
-    ] = False,
-    home: Home = None,
-    config: ConfigFile = None,
-    mirror: Mirror = None,
-) -> None:
-    """Poll the sources, update the forecasts and send alerts, until stopped.
+@command()
+@option("--once", is_flag=True, help="Make one pass over every source, and exit.")
+@option("--no-wait", is_flag=True, help="With --once, leave slow fits and the history for later.")
+@home_option
+@config_option
+@mirror_option
+def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str | None) -> None:
+    """Poll, update the forecasts and send alerts, until stopped.
 
     Alerts go to SLACK_WEBHOOK_URL, or to SLACK_CHANNEL with SLACK_BOT_TOKEN, or else to the
     terminal. A single pass lists the sources that failed, and exits with 0 if it has a reading.
@@ -40,12 +39,11 @@ def run(
     from monitor.monitor import Monitor
     from storage.store import Store
 
-    folder = environment.home(home)
-    settings, route = environment.config(config, folder), environment.route()
+    settings, route = environment.config(config, home), environment.route()
     heartbeat = environment.url("NOWCAST_HEARTBEAT_URL")
     logs.configure(logging.WARNING if once else logging.INFO)
-    store = Store(folder)
-    with liveness.only_monitor(folder), closing(environment.web(settings, mirror)) as web:
+    store = Store(home)
+    with liveness.only_monitor(home), closing(environment.web(settings, mirror)) as web:
         monitor = Monitor(settings, store, web, route, utc_now)
         if once:
             _one_pass(monitor, wait=not no_wait)
@@ -83,16 +81,19 @@ def _one_pass(monitor: "Monitor", wait: bool) -> None:
     ] or situation.models
     if not (any(map(situation.current, main)) if main else held):
         output.warn("There is no reading. `nowcast doctor` checks each source.")
-        raise Exit(1)
+        sys.exit(1)
 
 
-@commands.command()
-def demo(
-    folder: Annotated[
-        Path, Option("--folder", help="Where to leave the demo's history and page.")
-    ] = Path("demo-home"),
-    seed: Annotated[int, Option(help="Another seed is another economy.")] = 7,
-) -> None:
+@command()
+@option(
+    "--folder",
+    type=PATH,
+    default="demo-home",
+    show_default=True,
+    help="Where to leave the demo's history and page.",
+)
+@option("--seed", type=IntRange(0), default=7, help="Another seed is another economy.")
+def demo(folder: Path, seed: int) -> None:
     """Watch a simulated economy go into a downturn and out, offline.
 
     It ignores your home, config and Slack settings.
@@ -103,23 +104,21 @@ def demo(
     run_demo(folder, utc_now(), seed, output.say)
 
 
-@commands.command()
-def init(
-    path: Annotated[
-        Path | None, Argument(help="Where to write it. Default: where `run` will look.")
-    ] = None,
-    example: Annotated[
-        str | None, Option(help="Start from a packaged example, such as uk or uzbekistan.")
-    ] = None,
-    home: Home = None,
-    config: ConfigFile = None,
-) -> None:
-    """Write a config file to edit. An existing file is never overwritten."""
+@command()
+@argument("path", type=PATH, required=False)
+@option("--example", help="Start from a packaged example, such as uk or uzbekistan.")
+@home_option
+@config_option
+def init(path: Path | None, example: str | None, home: Path, config: Path | None) -> None:
+    """Write a config file to edit. An existing file is never overwritten.
+
+    Without a PATH, it goes where `run` will look.
+    """
     examples = {file.stem: file for file in sorted(environment.packaged("examples").glob("*.toml"))}
     if example is not None and example.lower() not in examples:
         raise UsageError(f"there is no example `{example}`. Use one of: {', '.join(examples)}.")
     source = examples[example.lower()] if example else environment.packaged("config.toml")
-    usual = environment.home(home) / "config.toml"
+    usual = home / "config.toml"
     target = (path or config or usual).expanduser()
     target = target / "config.toml" if target.is_dir() else target
     if target.exists():
@@ -130,20 +129,19 @@ def init(
     output.say(f"Wrote {target}\nEdit it, then: nowcast run{flag}")
 
 
-@commands.command()
-def doctor(
-    send: Annotated[bool, Option("--send", help="Also send a test message.")] = False,
-    home: Home = None,
-    config: ConfigFile = None,
-    mirror: Mirror = None,
-) -> None:
+@command()
+@option("--send", is_flag=True, help="Also send a test message.")
+@home_option
+@config_option
+@mirror_option
+def doctor(send: bool, home: Path, config: Path | None, mirror: str | None) -> None:
     """Check the config, each source, the store and Slack. Stores nothing."""
     from monitor.doctor import examine
 
-    findings = examine(environment.home(home), config, mirror, send)
+    findings = examine(home, config, mirror, send)
     output.table(
         ["Check", "", "Finding"],
         [[f.subject, "ok" if f.good else "PROBLEM", f.text] for f in findings],
     )
     if not all(finding.good for finding in findings):
-        raise Exit(1)
+        sys.exit(1)

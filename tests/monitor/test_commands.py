@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from alerts.delivery.slack import Webhook
 from monitor.cli import app
@@ -219,7 +219,7 @@ def test_the_light_commands_import_no_modelling_library(past, arguments):
             python, capture_output=True, text=True, check=True
         ).stderr.splitlines()
     }
-    assert "typer" in imported and not imported & {
+    assert "click" in imported and not imported & {
         "numpy",
         "pandas",
         "statsmodels",

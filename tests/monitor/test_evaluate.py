@@ -1,18 +1,17 @@
 import json
 from datetime import datetime
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from models.base import ModelError
 from monitor import environment
 from monitor.cli import app
 from monitor.config.load import load
 from monitor.errors import UsageError
-from monitor.evaluation.papers import EXAMPLES
+from monitor.evaluation.papers import PAPERS
 from storage import history
 
 MONTHS = pd.date_range("1973-01", "2015-12", freq="MS")
@@ -224,8 +223,8 @@ def test_a_faulty_table_of_peers_is_refused_before_the_backtest(home, tmp_path, 
         evaluate(home, "gdp", "--peers", tmp_path / "peers.csv")
 
 
-@pytest.mark.parametrize(("paper", "example"), EXAMPLES.items())
+@pytest.mark.parametrize(("paper", "example"), PAPERS.values())
 def test_the_example_that_the_error_names_polls_all_of_a_papers_series(paper, example):
     config = load(environment.packaged("examples") / example)
     polled = {id for id, entry in config.series.items() if entry.source}
-    assert set(import_module(f"models.papers.{paper}").SERIES) <= polled
+    assert set(paper.SERIES) <= polled
