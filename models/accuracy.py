@@ -7,7 +7,6 @@ import pandas as pd
 
 from models.base import Floats, categorise
 
-PANDEMIC_YEAR = "2020"
 RESAMPLES = 2000
 FEWEST_TO_TEST = 5
 """Errors for each step ahead. They overlap, and with too few the test finds gaps everywhere."""

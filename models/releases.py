@@ -27,8 +27,16 @@ class FirstRelease:
     earlier: tuple[Naive, ...] = field(repr=False)
     """One for each earlier vintage, oldest first. Never empty."""
 
+    @property
+    def eve(self) -> pd.Timestamp:
+        return self.day - pd.Timedelta(days=1)
+
     def naive(self, day: pd.Timestamp) -> Naive | None:
         return next((naive for naive in reversed(self.earlier) if naive.day <= day), None)
+
+
+def first_prints(releases: Mapping[str, FirstRelease]) -> pd.Series:
+    return pd.Series({period: release.growth for period, release in releases.items()})
 
 
 def first_releases(

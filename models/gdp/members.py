@@ -51,8 +51,6 @@ class MemberViews:
 class Members(GdpModel):
     """Their settings and forecasts. `GdpNowcast` adds the weights."""
 
-    index: str | None = None
-    """A business conditions index, such as ADS, for the simple member."""
     indicators: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Monthly series, each with those above it that help forecast its missing months."""
     surveys: tuple[str, ...] = ()

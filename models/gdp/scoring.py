@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import accuracy
-from models.releases import FirstRelease
+from models.releases import FirstRelease, first_prints
 
 HORIZON_DAYS = (1, 30, 60, 75, 90, 120, 180)
 """Days before the release: 1 is the last call, and 75 is about mid-quarter."""
@@ -26,9 +26,24 @@ class Call:
     measures: Mapping[str, float] = field(default_factory=dict)
 
 
-def standing(calls: Sequence[Call], target: str, day: pd.Timestamp) -> Call | None:
-    made = [c for c in calls if c.target == target and 0 <= (day - c.day).days <= MAX_AGE_DAYS]
-    return max(made, key=lambda call: call.day, default=None)
+def as_they_stood(
+    calls: Mapping[str, Sequence[Call]], days: Mapping[str, pd.Timestamp]
+) -> pd.DataFrame:
+    """A row for each quarter in `days`: each forecaster's call on that day, or NaN."""
+    said = {
+        name: [c.value if (c := _standing(made, q, day)) else None for q, day in days.items()]
+        for name, made in calls.items()
+    }
+    return pd.DataFrame(said, list(days), dtype=float)
+
+
+def naive_calls(
+    releases: Mapping[str, FirstRelease], days: Mapping[str, pd.Timestamp]
+) -> pd.DataFrame:
+    """The same for the naive forecasters."""
+    naives = (releases[quarter].naive(day) for quarter, day in days.items())
+    said = [(naive.mean, naive.last) if naive else (None, None) for naive in naives]
+    return pd.DataFrame(said, list(days), [NAIVE_MEAN, NAIVE_LAST], dtype=float)
 
 
 def by_days_to_release(
@@ -42,24 +57,14 @@ def by_days_to_release(
 
     All are taken as they stood on the day of the first one's call.
     """
-    first, *others = calls
-    actual = pd.Series({quarter: release.growth for quarter, release in releases.items()})
-    tables = []
+    first, actual, tables = next(iter(calls)), first_prints(releases), []
     for days in HORIZON_DAYS:
-        rows = {}
-        for call in _made_by(days, calls[first], releases):
-            naive = releases[call.target].naive(call.day)
-            theirs = {name: standing(calls[name], call.target, call.day) for name in others}
-            rows[call.target] = {
-                first: call.value,
-                NAIVE_MEAN: naive.mean if naive else np.nan,
-                NAIVE_LAST: naive.last if naive else np.nan,
-                **{name: other.value if other else np.nan for name, other in theirs.items()},
-            }
-        if rows:
-            said = pd.DataFrame.from_dict(rows, orient="index")
-            tables.append(accuracy(said, actual, band=band, seed=seed, steps=1 + days // 90))
-            tables[-1].insert(0, "days to release", days)
+        if made_on := {call.target: call.day for call in _made_by(days, calls[first], releases)}:
+            said = as_they_stood(calls, made_on)
+            said = pd.concat([said.pop(first), naive_calls(releases, made_on), said], axis=1)
+            table = accuracy(said, actual, band=band, seed=seed, steps=1 + days // 90)
+            table.insert(0, "days to release", days)
+            tables.append(table)
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
@@ -91,5 +96,10 @@ def _made_by(days: int, calls: Sequence[Call], releases: Mapping[str, FirstRelea
     return [
         call
         for quarter, release in releases.items()
-        if (call := standing(calls, quarter, release.day - pd.Timedelta(days=days)))
+        if (call := _standing(calls, quarter, release.day - pd.Timedelta(days=days)))
     ]
+
+
+def _standing(calls: Sequence[Call], target: str, day: pd.Timestamp) -> Call | None:
+    made = [c for c in calls if c.target == target and 0 <= (day - c.day).days <= MAX_AGE_DAYS]
+    return max(made, key=lambda call: call.day, default=None)

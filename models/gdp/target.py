@@ -1,4 +1,4 @@
-"""What the GDP nowcast and its simple member share: the series that they forecast."""
+"""What the GDP nowcast and its simple member share: the series that they read."""
 
 from collections.abc import Mapping
 from typing import ClassVar, Literal
@@ -17,6 +17,8 @@ class GdpModel(Model):
     """Real GDP, in quarterly levels."""
     band: float = Field(default=0.5, ge=0)
     """Growth within this many points of zero is `constant`."""
+    index: str | None = None
+    """A business conditions index, such as ADS, for the simple member."""
 
     @property
     def unit(self) -> str:

@@ -1,4 +1,4 @@
-"""What the growth papers' experiments share: rolling forecasts, scores and parallel runs."""
+"""What the growth papers' experiments share: rolling forecasts and their scores."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,9 +7,16 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import rmse
-from models.base import Known
+from models.base import Forecast, Known
 from models.growth.target import GrowthModel
 from models.papers.history import Snapshot, awaiting
+
+Scores = dict[str, float]
+Rows = list[dict[str, Any]]
+
+
+def fit_and_forecast(model: GrowthModel, known: Known) -> list[Forecast]:
+    return model.forecast(model.fit(Snapshot(known)), known)
 
 
 def rolling(
@@ -30,7 +37,7 @@ def rolling(
     return pd.Series(values, periods)
 
 
-def errors(actual: Any, predicted: Any) -> dict[str, float]:
+def errors(actual: Any, predicted: Any) -> Scores:
     actual = np.asarray(actual, float)
     misses = np.abs(actual - np.asarray(predicted, float))
     return {
@@ -41,13 +48,18 @@ def errors(actual: Any, predicted: Any) -> dict[str, float]:
     }
 
 
+def level_errors(levels: pd.Series, growth: pd.Series) -> Scores:
+    """Of the levels that forecasts of growth imply, each from the true level before it."""
+    return errors(levels[growth.index], levels.shift()[growth.index] * (1 + growth / 100))
+
+
+def last_share(periods: pd.PeriodIndex, share: float) -> pd.PeriodIndex:
+    return periods[-round(len(periods) * share) :]
+
+
 def side_by_side(
-    label: Mapping[str, Any],
-    paper: Mapping[str, float],
-    protocol: Mapping[str, float],
-    honest: Mapping[str, float],
-    naive: Mapping[str, float],
-) -> list[dict[str, Any]]:
+    label: Mapping[str, Any], *, paper: Scores, protocol: Scores, time_order: Scores, naive: Scores
+) -> Rows:
     """A row for each score in `paper`. The naive forecast is scored on the time-ordered cases."""
     return [
         {
@@ -55,21 +67,8 @@ def side_by_side(
             "score": score,
             "paper": reported,
             "its protocol": protocol[score],
-            "time order": honest[score],
+            "time order": time_order[score],
             "naive": naive[score],
         }
         for score, reported in paper.items()
     ]
-
-
-def run_all(
-    tasks: Mapping[str, Callable[[], Any]], jobs: int, progress: Callable[[str], None]
-) -> dict[str, Any]:
-    from joblib import Parallel, delayed
-
-    running = Parallel(jobs, return_as="generator")(delayed(task)() for task in tasks.values())
-    results = {}
-    for name, result in zip(tasks, running, strict=True):
-        results[name] = result
-        progress(name)
-    return results

@@ -1,6 +1,6 @@
 """Puglia and Tucker (2021): do neural networks forecast US recessions better than probits?"""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +9,13 @@ import pandas as pd
 from models.base import Known, Past
 from models.papers import recession_validation as validation
 from models.papers.history import through
-from models.papers.study import Study
-from models.recession.model import Classifier, Fit, Input, monthly_means, within
+from models.papers.parallel import OnFinished
+from models.recession.model import Classifier, Fit, Input
+from models.recession.months import monthly_means, within
 from models.recession.network import Network
 from models.recession.probit import Probit, regress
 from models.shapley import shap_values
+from models.study import Study
 
 SERIES = ("SVENY10", "DTB3", "ADS", "NFCI", "USRECM")
 INPUTS = {
@@ -53,7 +55,7 @@ def experiment(
     *,
     seed: int = 0,
     jobs: int = 1,
-    progress: Callable[[str], None] = lambda finished: None,
+    progress: OnFinished = lambda finished: None,
     alphas: tuple[float, ...] = validation.ALPHAS,
 ) -> RecessionStudy:
     known = with_spread(past.as_of(past.day))

@@ -1,7 +1,7 @@
 """The recession paper's nested cross-validation over business cycles, and its tests."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import ModelError
-from models.papers.protocol import run_all
+from models.papers.parallel import OnFinished, run_all
 from models.recession.model import Classifier, Fit
 from models.recession.network import Network
 
@@ -20,7 +20,7 @@ INNER_FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Calls:
+class Alarms:
     """Whether each model, a column, called a recession in each test month."""
 
     paper: pd.DataFrame
@@ -57,17 +57,17 @@ def cross_validate(
     folds: Sequence[pd.PeriodIndex],
     alphas: Sequence[float],
     jobs: int,
-    progress: Callable[[str], None],
-) -> Calls:
+    progress: OnFinished,
+) -> Alarms:
     tasks = {
         name: partial(_calls, model, sample, labels, folds, alphas)
         for name, model in models.items()
     }
     wide = pd.concat(run_all(tasks, jobs, progress), axis="columns").swaplevel(axis="columns")
-    return Calls(wide["paper"], wide["settled"])
+    return Alarms(wide["paper"], wide["settled"])
 
 
-def accuracy(calls: Calls, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) -> pd.DataFrame:
+def accuracy(calls: Alarms, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) -> pd.DataFrame:
     def by_cycle(called: pd.DataFrame) -> pd.DataFrame:
         right = _right(called.assign(**{"never a recession": False}), labels)
         return pd.DataFrame({f"from {fold[0]}": right.loc[fold].mean() for fold in folds})
@@ -81,7 +81,7 @@ def accuracy(calls: Calls, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) -
     return pd.DataFrame(summary).join(paper).reset_index(names="model")
 
 
-def cochran(calls: Calls, labels: pd.Series) -> pd.DataFrame:
+def cochran(calls: Alarms, labels: pd.Series) -> pd.DataFrame:
     from statsmodels.stats.contingency_tables import cochrans_q
 
     test = cochrans_q(_right(calls.paper, labels).to_numpy(int))
@@ -89,7 +89,7 @@ def cochran(calls: Calls, labels: pd.Series) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def mcnemar_pairs(calls: Calls, labels: pd.Series) -> pd.DataFrame:
+def mcnemar_pairs(calls: Alarms, labels: pd.Series) -> pd.DataFrame:
     """With Edwards's continuity correction, and Holm's for the number of pairs."""
     from statsmodels.stats.contingency_tables import mcnemar
     from statsmodels.stats.multitest import multipletests

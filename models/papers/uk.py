@@ -1,6 +1,6 @@
 """The UK paper: ARIMA, growth or fall by ARIMA and SAX-VSM, monthly nowcasts and past downturns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -19,10 +19,19 @@ from models.growth.samples import windows
 from models.growth.sax import SaxVsm
 from models.growth.target import GrowthModel
 from models.papers.downturns import downturns
-from models.papers.history import Snapshot, through
-from models.papers.protocol import errors, rolling, run_all, side_by_side
-from models.papers.study import Study
+from models.papers.history import through
+from models.papers.parallel import OnFinished, run_all
+from models.papers.protocol import (
+    Rows,
+    Scores,
+    fit_and_forecast,
+    last_share,
+    level_errors,
+    rolling,
+    side_by_side,
+)
 from models.periods import by_period, last_month
+from models.study import Study
 
 NAMES = {"ABMI": "GDP", "L2NC": "services", "L2KX": "manufacturing", "L2N8": "construction"}
 MONTHLY = ("ECY2", "ECYC", "ECY6", "ECY9")
@@ -41,6 +50,12 @@ NOWCASTS: dict[str, tuple[GrowthModel, str, int]] = {
     ),
 }
 """Each model, the first quarter that it is scored on, and the quarters between refits."""
+ORDERS = tuple(product(range(3), (1, 2), range(3)))
+SAX_SIZES = tuple(
+    {"length": length, "window": window, "word": word, "alphabet": alphabet}
+    for length, window, word, alphabet in product(range(3, 7), *[range(2, 7)] * 3)
+    if word <= window <= length
+)
 ARIMA_SCORES = ("RMSE", "MAPE", "recall", "precision", "F1")
 REPORTED_ARIMA = {
     "ABMI": (27202.4208, 0.0227, 0.8889, 0.7901, 0.8366),
@@ -54,13 +69,8 @@ REPORTED_SAX = {
     "L2KX": (0.7713, 0.7500, 0.7273, 0.7967),
     "L2N8": (0.7320, 0.7366, 0.7641, 0.7330),
 }
-REPORTED_DEPTHS = {
-    "1975": -5.4,
-    "1981": -5.3,
-    "1991": -2.0,
-    "2009": -5.9,
-    "2020": -21.2,
-}
+REPORTED_DEPTHS = {"1975": -5.4, "1981": -5.3, "1991": -2.0, "2009": -5.9, "2020": -21.2}
+"""By the year of the trough."""
 NOTES = (
     "All results are pseudo-real-time: each cuts one revised vintage back to earlier periods. "
     "Revised monthly and quarterly GDP agree more closely than their first releases did.",
@@ -74,10 +84,9 @@ NOTES = (
     "The nowcasts know two of the quarter's months. The factor model needs a few years to fit, so "
     "it starts in 2001; the paper reports no score for it.",
 )
-Rows = list[dict[str, Any]]
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], None]) -> Study:
+def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     """Nothing here is random, so `seed` changes nothing."""
     now = past.as_of(past.day)
     now.require(*SERIES)
@@ -88,21 +97,25 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], No
         tasks[f"ARIMA {name}"] = partial(_arima, id, then)
         tasks[f"SAX-VSM {name}"] = partial(_sax, id, then)
     results = run_all(tasks, jobs, progress)
+
+    def table(*tasks: str) -> pd.DataFrame:
+        return pd.DataFrame([row for task in tasks for row in results[task]])
+
     tables = {
-        method: pd.DataFrame(
-            [row for name in NAMES.values() for row in results[f"{method} {name}"]]
-        )
-        for method in ("ARIMA", "SAX-VSM")
+        "ARIMA": table(*(f"ARIMA {name}" for name in NAMES.values())),
+        "SAX-VSM": table(*(f"SAX-VSM {name}" for name in NAMES.values())),
+        "ARIMA's growth for the next four quarters, %": _outlook(then),
+        "Growth or fall from monthly GDP": table(*NOWCASTS),
+        "Downturns": _downturns(then),
     }
-    tables["ARIMA's growth for the next four quarters, %"] = _outlook(then)
-    tables["Growth or fall from monthly GDP"] = pd.DataFrame(
-        [row for name in NOWCASTS for row in results[name]]
-    )
-    past_falls = downturns(by_period(then.series["ABMI"], "Q"))
-    if len(past_falls):
-        past_falls.insert(2, "paper %", past_falls["trough"].str[:4].map(REPORTED_DEPTHS))
-    tables["Downturns"] = past_falls
     return Study("UK growth and fall", tables, NOTES)
+
+
+def _downturns(known: Known) -> pd.DataFrame:
+    table = downturns(by_period(known.series["ABMI"], "Q"))
+    if len(table):
+        table.insert(2, "paper %", table["trough"].str[:4].map(REPORTED_DEPTHS))
+    return table
 
 
 def nowcast(name: str, known: Known) -> Rows:
@@ -124,51 +137,46 @@ def _second_month(quarter: pd.Period) -> pd.Period:
     return last_month(quarter) - 1
 
 
-def _always_growth(actual: pd.Series) -> dict[str, float]:
+def _always_growth(actual: pd.Series) -> Scores:
     return category_scores(actual, np.ones(len(actual)))
 
 
 def _arima(id: str, known: Known) -> Rows:
     levels = by_period(known.series[id], "Q").loc["1997":]
-    test = levels.index[-round(len(levels) * TEST_SHARE) :]
-    actual = levels.diff()[test]
+    test = last_share(levels.index, TEST_SHARE)
+    changes = levels.diff()[test]
 
-    def scores(growth: pd.Series) -> dict[str, float]:
-        predicted = levels.shift()[test] * (1 + growth / 100)
-        return errors(levels[test], predicted) | category_scores(actual, growth)
+    def scores(growth: pd.Series) -> Scores:
+        return level_errors(levels, growth) | category_scores(changes, growth)
 
     candidates = []
-    for order in product(range(3), (1, 2), range(3)):
+    for order in ORDERS:
         model = Arima(series=id, order=order, outlier_limit=0, **SETTINGS)
         with suppress(ModelError):  # An order that does not converge is not a candidate.
             candidates.append(scores(rolling(model, known, test, refit_every=4)))
-    protocol = min(candidates, key=lambda found: found["RMSE"])
-    honest = scores(rolling(Arima(series=id, **SETTINGS), known, test))
-    naive = errors(levels[test], levels.shift()[test]) | _always_growth(actual)
-    paper = dict(zip(ARIMA_SCORES, REPORTED_ARIMA[id], strict=True))
-    return side_by_side({"series": NAMES[id]}, paper, protocol, honest, naive)
+    if not candidates:
+        raise ModelError(f"no ARIMA order fits {id} before {test[0]}; load its history from 1997")
+    return side_by_side(
+        {"series": NAMES[id]},
+        paper=dict(zip(ARIMA_SCORES, REPORTED_ARIMA[id], strict=True)),
+        protocol=min(candidates, key=lambda found: found["RMSE"]),
+        time_order=scores(rolling(Arima(series=id, **SETTINGS), known, test)),
+        naive=level_errors(levels, pd.Series(0.0, test)) | _always_growth(changes),
+    )
 
 
 def _outlook(known: Known) -> pd.DataFrame:
     rows = []
     for id, name in NAMES.items():
-        model = Arima(series=id, **SETTINGS)
-        forecasts = model.forecast(model.fit(Snapshot(known)), known)
+        forecasts = fit_and_forecast(Arima(series=id, **SETTINGS), known)
         rows.append({"series": name, **{each.target: each.value for each in forecasts}})
     return pd.DataFrame(rows)
 
 
-def _sax_grid(id: str) -> Iterator[SaxVsm]:
-    for length, window, word, alphabet in product(range(3, 7), *[range(2, 7)] * 3):
-        if word <= window <= length:
-            sizes = {"length": length, "window": window, "word": word, "alphabet": alphabet}
-            yield SaxVsm(series=id, outlier_limit=0, **SETTINGS | sizes)
-
-
 def _sax(id: str, known: Known) -> Rows:
-    grid = list(_sax_grid(id))
+    grid = [SaxVsm(series=id, outlier_limit=0, **SETTINGS | sizes) for sizes in SAX_SIZES]
     growth = grid[0].trainable(grid[0].growth(known))
-    held = round(len(growth) * TEST_SHARE)
+    held = len(last_share(growth.index, TEST_SHARE))
     rows = []
     for p, reported in enumerate(REPORTED_SAX[id], start=1):
         tested = [_sax_scores(model, growth, p, held) for model in grid]
@@ -176,15 +184,15 @@ def _sax(id: str, known: Known) -> Rows:
         checked = [_sax_scores(model, earlier, p, held // 2)["F1"] for model in grid]
         rows += side_by_side(
             {"series": NAMES[id], "p": p},
-            {"recall": np.nan, "precision": np.nan, "F1": reported},
-            max(tested, key=lambda found: found["F1"]),
-            tested[int(np.argmax(checked))],
-            _always_growth(growth.rolling(p).sum().tail(held)),
+            paper={"recall": np.nan, "precision": np.nan, "F1": reported},
+            protocol=max(tested, key=lambda found: found["F1"]),
+            time_order=tested[int(np.argmax(checked))],
+            naive=_always_growth(growth.rolling(p).sum().tail(held)),
         )
     return rows
 
 
-def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> dict[str, float]:
+def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> Scores:
     """Scores on the last `held` cases, trained on those settled before the first was asked."""
     runs = windows(growth, model.length + p - 1)
     learned = model.learn(runs[: -(held + p - 1)])

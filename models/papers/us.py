@@ -1,6 +1,7 @@
 """The US paper: VAR, SVR, boosting, XGBoost and an LSTM, scored on the level of GDP."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,10 +16,19 @@ from models.growth.regression import Regression
 from models.growth.samples import windows
 from models.growth.target import GrowthModel
 from models.growth.var import Var
-from models.papers.history import Snapshot, through
-from models.papers.protocol import errors, rolling, run_all, side_by_side
-from models.papers.study import Study
+from models.papers.history import through
+from models.papers.parallel import OnFinished, run_all
+from models.papers.protocol import (
+    Scores,
+    errors,
+    fit_and_forecast,
+    last_share,
+    level_errors,
+    rolling,
+    side_by_side,
+)
 from models.periods import by_period
+from models.study import Study
 
 GROWING = ("PPIACO", "USSTHPI", "POPTHM", "NASDAQCOM")
 RATES = ("UNRATE", "DGS1", "AAA", "NETEXP", "PSAVERT")
@@ -30,6 +40,9 @@ CHANGES = (
 LEVELS = tuple(Predictor(series=id, transform="level") for id in SERIES)
 TEST_SHARE = 0.25
 REFIT_QUARTERS = 16
+ESTIMATORS: tuple[Estimator, ...] = ("boosting", "xgboost", "svr")
+TUNING: dict[str, Any] = {"select": True, "search": True}
+EPOCHS_ON_LEVELS = 1000
 REPORTED = {
     "lstm": {"RMSE": 127.5657, "MAE": 69.6715},
     "boosting": {"RMSE": 98.3748, "MAE": 73.3277},
@@ -48,84 +61,95 @@ NOTES = (
     "Reduced grids: the models' default grids, 5 folds for the paper's 10 (3 in time order), and "
     "full-batch LSTM training over windows of 2, 4 and 8.",
 )
-Scores = dict[str, float]
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], None]) -> Study:
+@dataclass(frozen=True)
+class Holdout:
+    """The sample, whose last quarters are the test."""
+
+    known: Known
+    levels: pd.DataFrame
+    """GDP and its inputs, in the quarters that have them all."""
+
+    @property
+    def test(self) -> pd.PeriodIndex:
+        return last_share(self.levels.index, TEST_SHARE)
+
+    def score(self, growth: pd.Series) -> Scores:
+        return level_errors(by_period(self.known.series["GDP"], "Q"), growth)
+
+    def in_time_order(self, model: GrowthModel) -> Scores:
+        return self.score(rolling(model, self.known, self.test, refit_every=REFIT_QUARTERS))
+
+
+@dataclass(frozen=True)
+class Trial:
+    protocol: Scores
+    time_order: Scores
+    unshuffled: Scores | None = None
+    """A regression's protocol again, with the last quarters held out."""
+
+
+def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     known = through(past.as_of(past.day), pd.Period("2023Q2"))
     known.require(*SERIES)
-    levels = panel(LEVELS, known, "Q").loc["1973":].dropna()
-    test = levels.index[-round(len(levels) * TEST_SHARE) :]
-    common: dict[str, Any] = {"series": "GDP", "annualised": False, "since": levels.index[0].year}
-    lstm, var = Lstm(**common, seed=seed), Var(**common, inputs=CHANGES)
-    estimators: tuple[Estimator, ...] = ("boosting", "xgboost", "svr")
-    regressions = {
-        name: Regression(**common, inputs=CHANGES, estimator=name, select=True, seed=seed)
-        for name in estimators
-    }
-    tasks: dict[str, Callable[[], Any]] = {"lstm": partial(_lstm, lstm, known, levels, test)}
-    tasks |= {name: partial(_regression, m, known, levels, test) for name, m in regressions.items()}
-    tasks["var"] = partial(_var, var, known, levels, test)
-    results = run_all(tasks, jobs, progress)
-
-    growth = lstm.growth(known).loc[levels.index[0] :]
-    naive = _level_errors(known, lstm.shown(growth.expanding().mean().shift())[test])
-    rows = [
-        row
-        for name, reported in REPORTED.items()
-        for row in side_by_side(
-            {"model": name}, reported, results[name][0], results[name][1], naive
-        )
-    ]
-    split = [
-        {"model": name, "shuffled": results[name][0]["RMSE"], "unshuffled": results[name][2]}
-        for name in regressions
-    ]
-    span = f"Sample {levels.index[0]} to {levels.index[-1]}; time-ordered test from {test[0]}."
-    tables = {"Errors": pd.DataFrame(rows), "RMSE on levels, by split": pd.DataFrame(split)}
+    sample = Holdout(known, panel(LEVELS, known, "Q").loc["1973":].dropna())
+    first, last = sample.levels.index[[0, -1]]
+    target: dict[str, Any] = {"series": "GDP", "annualised": False, "since": first.year}
+    lstm = Lstm(**target, seed=seed)
+    tasks: dict[str, Callable[[], Trial]] = {"lstm": partial(_lstm, lstm, sample)}
+    for estimator in ESTIMATORS:
+        model = Regression(**target, **TUNING, inputs=CHANGES, estimator=estimator, seed=seed)
+        tasks[estimator] = partial(_regression, model, sample)
+    tasks["var"] = partial(_var, Var(**target, inputs=CHANGES), sample)
+    drift = lstm.shown(lstm.growth(known).loc[first:].expanding().mean().shift())
+    tables = _tables(run_all(tasks, jobs, progress), sample.score(drift[sample.test]))
+    span = f"Sample {first} to {last}; time-ordered test from {sample.test[0]}."
     return Study("US GDP by machine learning", tables, (span, *NOTES))
 
 
-def _level_errors(known: Known, growth: pd.Series) -> Scores:
-    gdp = by_period(known.series["GDP"], "Q")
-    return errors(gdp[growth.index], gdp.shift()[growth.index] * (1 + growth / 100))
+def _tables(trials: dict[str, Trial], naive: Scores) -> dict[str, pd.DataFrame]:
+    rows = []
+    for name, trial in trials.items():
+        rows += side_by_side(
+            {"model": name},
+            paper=REPORTED[name],
+            protocol=trial.protocol,
+            time_order=trial.time_order,
+            naive=naive,
+        )
+    splits = [
+        {"model": name, "shuffled": trial.protocol["RMSE"], "unshuffled": trial.unshuffled["RMSE"]}
+        for name, trial in trials.items()
+        if trial.unshuffled
+    ]
+    return {"Errors": pd.DataFrame(rows), "RMSE on levels, by split": pd.DataFrame(splits)}
 
 
-def _in_time_order(model: GrowthModel, known: Known, test: pd.PeriodIndex) -> Scores:
-    return _level_errors(known, rolling(model, known, test, refit_every=REFIT_QUARTERS))
-
-
-def _regression(
-    model: Regression, known: Known, levels: pd.DataFrame, test: pd.PeriodIndex
-) -> tuple[Scores, Scores, float]:
+def _regression(model: Regression, sample: Holdout) -> Trial:
     from sklearn.model_selection import KFold, train_test_split
 
-    def on_levels(shuffle: bool) -> Scores:
+    def on_levels(*, shuffle: bool) -> Scores:
         seen, held = train_test_split(
-            levels, test_size=len(test), shuffle=shuffle, random_state=model.seed
+            sample.levels, test_size=len(sample.test), shuffle=shuffle, random_state=model.seed
         )
         trained = model.train(seen.drop(columns="GDP"), seen["GDP"], KFold(5) if shuffle else None)
         return errors(held["GDP"], trained.predict(held))
 
-    return on_levels(True), _in_time_order(model, known, test), on_levels(False)["RMSE"]
+    return Trial(on_levels(shuffle=True), sample.in_time_order(model), on_levels(shuffle=False))
 
 
-def _lstm(
-    model: Lstm, known: Known, levels: pd.DataFrame, test: pd.PeriodIndex
-) -> tuple[Scores, Scores]:
-    runs = windows(levels["GDP"], max(model.windows) + 1)
-    runs = np.random.default_rng(model.seed).permutation(runs)
-    network = model.model_copy(update={"epochs": 1000}).train(runs[len(test) :])
-    held = runs[: len(test)]
-    return errors(held[:, -1], network.predict(held[:, :-1])), _in_time_order(model, known, test)
+def _lstm(model: Lstm, sample: Holdout) -> Trial:
+    runs = windows(sample.levels["GDP"], max(model.windows) + 1)
+    held, seen = np.split(np.random.default_rng(model.seed).permutation(runs), [len(sample.test)])
+    network = model.model_copy(update={"epochs": EPOCHS_ON_LEVELS}).train(seen)
+    return Trial(errors(held[:, -1], network.predict(held[:, :-1])), sample.in_time_order(model))
 
 
-def _var(
-    model: Var, known: Known, levels: pd.DataFrame, test: pd.PeriodIndex
-) -> tuple[Scores, Scores]:
-    origin = levels.index[-5]
-    then = through(known, origin)
+def _var(model: Var, sample: Holdout) -> Trial:
+    gdp = sample.levels["GDP"]
+    origin = gdp.index[-1 - model.horizon]
     as_published = model.model_copy(update={"inputs": LEVELS[1:], "outlier_limit": 0})
-    forecasts = as_published.forecast(as_published.fit(Snapshot(then)), then)
-    path = levels["GDP"][origin] * np.cumprod([1 + each.value / 100 for each in forecasts])
-    return errors(levels["GDP"].tail(4), path), _in_time_order(model, known, test)
+    forecasts = fit_and_forecast(as_published, through(sample.known, origin))
+    path = gdp[origin] * np.cumprod([1 + each.value / 100 for each in forecasts])
+    return Trial(errors(gdp.tail(model.horizon), path), sample.in_time_order(model))

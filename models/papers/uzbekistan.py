@@ -1,6 +1,5 @@
 """The Uzbekistan paper: regularised and machine-learning models of annual growth, 2016-2019."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,9 +11,10 @@ from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
 from models.papers.history import Snapshot, awaiting, through
-from models.papers.protocol import errors, rolling, run_all, side_by_side
-from models.papers.study import Study
+from models.papers.parallel import OnFinished, run_all
+from models.papers.protocol import Scores, errors, fit_and_forecast, rolling, side_by_side
 from models.periods import by_period
+from models.study import Study
 
 GROWTH = "NY.GDP.MKTP.KD.ZG"
 INPUTS = (
@@ -53,30 +53,33 @@ NOTES = (
 )
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: Callable[[str], None]) -> Study:
+def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     known = through(past.as_of(past.day), TEST[-1])
     known.require(*SERIES)
     growth = by_period(known.series[GROWTH], "Y")
     tasks = {name: partial(_forecasts, name, known, seed) for name in REPORTED}
     results = run_all(tasks, jobs, progress)
 
-    def scores(predicted: Any) -> dict[str, float]:
+    def scores(predicted: Any) -> Scores:
         found = errors(growth[TEST], predicted)
         return {**found, "accuracy %": 100 * (1 - found["MAPE"])}
 
     rows = []
-    for name, figures in REPORTED.items():
-        paper = dict(zip(SCORES, figures, strict=True))
-        protocol, honest = map(scores, results[name])
-        naive = scores(growth.shift()[TEST])
-        rows += side_by_side({"model": name}, paper, protocol, honest, naive)
-    kept = _regression("lasso", seed, 0).fit(Snapshot(through(known, TEST[0] - 1))).kept
+    for name, (protocol, time_order) in results.items():
+        rows += side_by_side(
+            {"model": name},
+            paper=dict(zip(SCORES, REPORTED[name], strict=True)),
+            protocol=scores(protocol),
+            time_order=scores(time_order),
+            naive=scores(growth.shift()[TEST]),
+        )
+    kept = _regression("lasso", seed, lag=0).fit(Snapshot(through(known, TEST[0] - 1))).kept
     lasso = pd.DataFrame([{"input": each.name, "kept": each.name in kept} for each in INPUTS])
     tables = {"Errors, 2016-2019": pd.DataFrame(rows), "Inputs that the lasso keeps": lasso}
     return Study("Uzbekistan's growth by regularised models", tables, NOTES)
 
 
-def _regression(name: Any, seed: int, lag: int) -> Regression:
+def _regression(name: Any, seed: int, *, lag: int) -> Regression:
     inputs = tuple(each.model_copy(update={"lag": lag}) for each in INPUTS)
     stated: dict[str, Any] = {"learning_rate": 0.2} if name == "boosting" else {}
     return Regression(**TARGET, inputs=inputs, estimator=name, parameters=stated, seed=seed)
@@ -89,9 +92,9 @@ def _forecasts(name: str, known: Known, seed: int) -> tuple[Any, pd.Series]:
     protocol: Any
     if name == "var":
         model = Var(**TARGET, inputs=INPUTS, granger=1, max_lags=1)
-        protocol = [each.value for each in model.forecast(model.fit(Snapshot(then)), then)]
+        protocol = [each.value for each in fit_and_forecast(model, then)]
     else:
-        model = _regression(name, seed, 1)
-        trained = _regression(name, seed, 0).fit(Snapshot(then))
+        model = _regression(name, seed, lag=1)
+        trained = _regression(name, seed, lag=0).fit(Snapshot(then))
         protocol = trained.predict(panel(INPUTS, known, "Y").loc[TEST])
     return protocol, rolling(model, known, TEST, inputs_through=lambda year: year - 1)

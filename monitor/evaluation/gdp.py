@@ -5,21 +5,20 @@ from datetime import datetime
 from functools import partial
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from models.accuracy import PANDEMIC_YEAR, accuracy
-from models.gdp.nowcast import GdpNowcast
+from models.accuracy import accuracy
 from models.gdp.scoring import Call, before_release, by_days_to_release, coverage
-from models.gdp.simple import SimpleGdp
-from models.papers.study import Study
+from models.gdp.target import GdpModel
 from models.releases import FirstRelease, first_releases
+from models.study import Study
 from monitor.backfill import History, fridays
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.calendar import Calendar
-from monitor.evaluation.comparison import ERROR_NOTE, against_outcomes, samples
+from monitor.evaluation.comparison import ERROR_NOTE, PANDEMIC_YEAR, samples
+from monitor.evaluation.growth_figures import against_outcomes, rmse_by_days
 from monitor.evaluation.result import Drawing, Result
 
 
@@ -35,7 +34,9 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
         raise UsageError(" ".join([f"`{names[0]}` forecast no quarter since published.", *reasons]))
     tables = _scorecards(calls, releases, model.band, backtest.seed)
     drawings: dict[str, Drawing] = {
-        heading: partial(_by_days, table) for heading, table in tables.items() if "RMSE" in table
+        heading: partial(rmse_by_days, table)
+        for heading, table in tables.items()
+        if "RMSE" in table
     }
     notes = [
         f"{len(moments)} Fridays, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
@@ -57,14 +58,14 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
     return Result("gdp", Study(f"{model.series}: the backtest", tables, tuple(notes)), drawings)
 
 
-def _chosen(backtest: Backtest) -> tuple[list[str], GdpNowcast | SimpleGdp]:
+def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
     """The models to score, and the first of them, which the others are compared with."""
     config = backtest.config
     suitable = [name for name, entry in config.models.items() if entry.model.unit == "annualised"]
     headline = config.general.headline.gdp
     names = backtest.chosen(suitable, [headline] if headline else suitable[:1], "quarterly GDP")
     model = config.models[names[0]].model
-    if not isinstance(model, GdpNowcast | SimpleGdp):
+    if not isinstance(model, GdpModel):
         raise UsageError(f"`{names[0]}` is not a nowcast. Score it with `nowcast evaluate growth`.")
     for name in names:
         if getattr(config.models[name].model, "series", None) != model.series:
@@ -119,16 +120,3 @@ def _scorecards(
     if covered := {words: table for words, table in covered.items() if len(table)}:
         tables["Range coverage"] = pd.concat(covered, names=["sample"]).reset_index("sample")
     return {heading: table for heading, table in tables.items() if len(table)}
-
-
-def _by_days(table: pd.DataFrame, figure: Figure) -> None:
-    axes = figure.subplots()
-    for n, (name, rows) in enumerate(table.groupby("forecaster", sort=False)):
-        axes.plot(rows["days to release"], rows["RMSE"], marker="o", label=name)
-        if n == 0:
-            axes.fill_between(
-                rows["days to release"], rows["RMSE low"], rows["RMSE high"], alpha=0.15
-            )
-    axes.invert_xaxis()
-    axes.set(xlabel="Days to the release", ylabel="RMSE, annualised points", ylim=(0, None))
-    figure.legend(loc="outside right center")

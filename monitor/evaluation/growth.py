@@ -1,7 +1,8 @@
 """Growth models on the eve of each release, scored on the periods that they all forecast."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
@@ -9,60 +10,76 @@ import pandas as pd
 
 from models.accuracy import accuracy
 from models.gdp.nowcast import GdpNowcast
-from models.gdp.simple import SimpleGdp
+from models.gdp.target import GdpModel
 from models.growth.target import GrowthModel
-from models.papers.study import Study
-from models.releases import FirstRelease, first_releases
+from models.releases import FirstRelease, first_prints, first_releases
+from models.study import Study
 from monitor.backfill import History
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.calendar import Calendar
-from monitor.evaluation.comparison import ERROR_NOTE, against_outcomes, samples
+from monitor.evaluation.comparison import ERROR_NOTE, samples
+from monitor.evaluation.growth_figures import against_outcomes
 from monitor.evaluation.result import Drawing, Result
 
-Forecasting = GrowthModel | GdpNowcast | SimpleGdp
+Forecasting = GrowthModel | GdpModel
 MEAN, LAST = "mean of ten years", "last period"
 
 
+@dataclass(frozen=True)
+class Contest:
+    """Models of one series in one unit, and the releases that they are scored on."""
+
+    heading: str
+    names: list[str]
+    first: Forecasting
+    releases: dict[str, FirstRelease]
+    notes: tuple[str, ...]
+
+
 def evaluate(backtest: Backtest) -> Result:
+    contests = list(_contests(backtest))
+    histories = backtest.run(
+        {name: [_eve(r) for r in c.releases.values()] for c in contests for name in c.names}
+    )
+    tables: dict[str, pd.DataFrame] = {}
+    drawings: dict[str, Drawing] = {}
+    for contest in contests:
+        actual, first = first_prints(contest.releases), contest.first
+        own = {name: histories[name] for name in contest.names}
+        for steps, calls in _by_steps_ahead(own, contest.releases).items():
+            for words, sample in samples(calls).items():
+                title = f"{contest.heading}: {steps} ahead{words}"
+                table = accuracy(sample, actual, band=first.band, seed=backtest.seed, steps=steps)
+                tables[title] = table.drop(columns="first row's RMSE")
+                if steps == 1:
+                    drawings[title] = partial(against_outcomes, sample, actual, first.unit)
+    notes = (
+        "Each forecast is made on the day before a release. `1 ahead` is the period then due.",
+        *dict.fromkeys(note for contest in contests for note in contest.notes),
+        timing_note(histories),
+        ERROR_NOTE,
+        *failure_notes(histories),
+    )
+    return Result("growth", Study("Growth models in time order", tables, notes), drawings)
+
+
+def _contests(backtest: Backtest) -> Iterator[Contest]:
     entries = backtest.config.models.items()
     models = {name: e.model for name, e in entries if isinstance(e.model, Forecasting)}
     challengers = [name for name, model in models.items() if not isinstance(model, GdpNowcast)]
     groups: dict[str, list[str]] = defaultdict(list)
     for name in backtest.chosen(list(models), challengers or list(models), "growth"):
         groups[f"{models[name].series}, {models[name].unit}"].append(name)
-    releases, notes = {}, []
-    for heading, (first, *_) in groups.items():
-        calendar = Calendar.of(backtest, models[first].series)
-        releases[heading] = _releases(calendar, models[first])
-        notes.append(calendar.outcome_note(models[first].series))
-        notes.append(
-            f"{heading}: every row's F1 uses the `band` of `{first}`, {models[first].band:g}."
-        )
-    histories = backtest.run(
-        {
-            name: [_eve(r) for r in releases[h].values()]
-            for h, names in groups.items()
-            for name in names
-        }
-    )
-    tables: dict[str, pd.DataFrame] = {}
-    drawings: dict[str, Drawing] = {}
     for heading, names in groups.items():
-        answered = {name: histories[name] for name in names if histories[name].forecasts}
-        own_tables, own_drawings = _score(
-            heading, answered, releases[heading], models[names[0]], backtest.seed
+        first = models[names[0]]
+        calendar = Calendar.of(backtest, first.series)
+        notes = (
+            calendar.outcome_note(first.series),
+            f"{heading}: every row's F1 uses the `band` of `{names[0]}`, {first.band:g}.",
         )
-        tables, drawings = tables | own_tables, drawings | own_drawings
-    notes = [
-        "Each forecast is made on the day before a release. `1 ahead` is the period then due.",
-        *dict.fromkeys(notes),
-        timing_note(histories),
-        ERROR_NOTE,
-        *failure_notes(histories),
-    ]
-    return Result("growth", Study("Growth models in time order", tables, tuple(notes)), drawings)
+        yield Contest(heading, names, first, _releases(calendar, first), notes)
 
 
 def _releases(calendar: Calendar, model: Forecasting) -> dict[str, FirstRelease]:
@@ -73,27 +90,7 @@ def _releases(calendar: Calendar, model: Forecasting) -> dict[str, FirstRelease]
 
 
 def _eve(release: FirstRelease) -> datetime:
-    return end_of((release.day - pd.Timedelta(days=1)).date())
-
-
-def _score(
-    heading: str,
-    histories: Mapping[str, History],
-    releases: Mapping[str, FirstRelease],
-    first: Forecasting,
-    seed: int,
-) -> tuple[dict[str, pd.DataFrame], dict[str, Drawing]]:
-    actual = pd.Series({period: release.growth for period, release in releases.items()})
-    tables: dict[str, pd.DataFrame] = {}
-    drawings: dict[str, Drawing] = {}
-    for steps, calls in _by_steps_ahead(histories, releases).items():
-        for words, sample in samples(calls).items():
-            title = f"{heading}: {steps} ahead{words}"
-            table = accuracy(sample, actual, band=first.band, seed=seed, steps=steps)
-            tables[title] = table.drop(columns="first row's RMSE")
-            if steps == 1:
-                drawings[title] = partial(against_outcomes, sample, actual, first.unit)
-    return tables, drawings
+    return end_of(release.eve.date())
 
 
 def _by_steps_ahead(

@@ -1,79 +1,34 @@
 """A paper's experiment, on the series that the store holds."""
 
-import textwrap
-from collections.abc import Callable, Mapping
-from functools import partial
-from importlib import import_module
-
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
-
-from models.papers.recession import RecessionStudy
+from models.papers import recession, uk, us, uzbekistan
+from models.papers.parallel import OnFinished
 from monitor import environment
 from monitor.errors import UsageError
-from monitor.evaluation import recession_figures
+from monitor.evaluation import recession_figures, table_figures
 from monitor.evaluation.backtest import Backtest
-from monitor.evaluation.result import Drawing, Result, by_subject
+from monitor.evaluation.result import Result
 
-EXAMPLES = {
-    "recession": "recession.toml",
-    "us": "us_paper.toml",
-    "uk": "uk.toml",
-    "uzbekistan": "uzbekistan.toml",
+PAPERS = {
+    "recession": (recession, "recession.toml"),
+    "us": (us, "us_paper.toml"),
+    "uk": (uk, "uk.toml"),
+    "uzbekistan": (uzbekistan, "uzbekistan.toml"),
 }
-MOST_PANELS = 8
+"""Each paper's module, and the example config that polls its series."""
 
 
-def evaluate(backtest: Backtest, paper: str, progress: Callable[[str], None]) -> Result:
-    """`paper` names a module of `models.papers`."""
-    module = import_module(f"models.papers.{paper}")
-    past = backtest.knowledge(*module.SERIES)
+def evaluate(backtest: Backtest, name: str, progress: OnFinished) -> Result:
+    paper, example = PAPERS[name]
+    past = backtest.knowledge(*paper.SERIES)
     held = past.known().series
-    if missing := [id for id in module.SERIES if id not in held]:
-        example = environment.packaged("examples") / EXAMPLES[paper]
+    if missing := [id for id in paper.SERIES if id not in held]:
+        config = environment.packaged("examples") / example
         raise UsageError(
             f"this paper needs {', '.join(missing)}, which the store lacks. "
-            f"Poll them with: nowcast run --once --config {example}"
+            f"Poll them with: nowcast run --once --config {config}"
         )
-    study = module.experiment(past, seed=backtest.seed, jobs=backtest.jobs, progress=progress)
-    drawings: dict[str, Drawing] = {
-        heading: partial(_bars, panels)
-        for heading, table in study.tables.items()
-        if len(table) > 1 and (panels := _panels(table))
-    }
-    if isinstance(study, RecessionStudy):
+    study = paper.experiment(past, seed=backtest.seed, jobs=backtest.jobs, progress=progress)
+    drawings = table_figures.of_tables(study.tables)
+    if isinstance(study, recession.RecessionStudy):
         drawings = recession_figures.of_paper(study.exhibits) | drawings
-    return Result(f"paper {paper}", study, drawings)
-
-
-def _panels(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """One unit to a panel: a score, if the table has a column of them, or else a column."""
-    if "score" in table:
-        groups = table.groupby("score", sort=False)
-        return {score: _numbers(rows.drop(columns="score")) for score, rows in groups}
-    numbers = _numbers(table)
-    return {name: numbers[[name]] for name in numbers.columns[:MOST_PANELS]}
-
-
-def _numbers(table: pd.DataFrame) -> pd.DataFrame:
-    return by_subject(table).select_dtypes("float").dropna(axis="columns", how="all")
-
-
-def _bars(panels: Mapping[str, pd.DataFrame], figure: Figure) -> None:
-    rows, bars_in_row = next(iter(panels.values())).shape
-    figure.set_size_inches(5 + 1.8 * len(panels), 1.5 + rows * (0.15 + 0.13 * bars_in_row))
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, (title, numbers) in zip(row, panels.items(), strict=True):
-        thickness = 0.8 / numbers.shape[1]
-        for n, (name, values) in enumerate(numbers.items()):
-            places = np.arange(len(values)) - 0.4 + (n + 0.5) * thickness
-            bars = axes.barh(places, values, thickness, label=name)
-            labels = [f"{v:,.0f}" if abs(v) >= 1000 else f"{v:.3g}" for v in values]
-            axes.bar_label(bars, labels, padding=2, fontsize=7)
-        axes.margins(x=0.3, y=0.02)
-        axes.set_yticks(range(len(numbers)), numbers.index)
-        axes.set_title(textwrap.fill(title, 24), fontsize=9)
-    row[0].invert_yaxis()
-    if bars_in_row > 1:
-        figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return Result(f"paper {name}", study, drawings)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.gdp.scoring import NAIVE_MEAN, Call, standing
-from models.releases import FirstRelease
+from models.gdp.scoring import NAIVE_MEAN, Call, as_they_stood, naive_calls
+from models.releases import FirstRelease, first_prints
 from monitor.errors import UsageError
 
 LARGEST_BYTES = 1_000_000
 LAST_CALL, MID_QUARTER = "Beside peers at the last call", "Beside peers at mid-quarter"
 ENDINGS = {LAST_CALL: ("_at_test_date", "_final"), MID_QUARTER: ("_mid", "_median")}
+TO_MID_QUARTER = pd.DateOffset(months=1, days=14)
 NOTE = (
     "Beside peers, our last call is the one standing on the table's `test_date`, and our "
     "mid-quarter call the one standing on the 15th of the middle month. A peer's final call may "
@@ -49,7 +50,7 @@ def read(path: Path) -> pd.DataFrame:
 
 def outcomes(table: pd.DataFrame, releases: Mapping[str, FirstRelease]) -> pd.Series:
     """The table's first releases where it gives them, since the store's may be revised."""
-    held = pd.Series({quarter: release.growth for quarter, release in releases.items()})
+    held = first_prints(releases)
     return table["first_release"].combine_first(held) if "first_release" in table else held
 
 
@@ -58,19 +59,16 @@ def comparisons(
 ) -> dict[str, pd.DataFrame]:
     """By occasion: our models, the peers and the naive mean, for the quarters that we called."""
     table = table[table.index.isin(list(releases))]
-    eves = pd.Series({q: releases[q].day - pd.Timedelta(days=1) for q in table.index})
-    middles = {q: pd.Period(q).start_time + pd.DateOffset(months=1, days=14) for q in table.index}
-    occasions = {LAST_CALL: table.get("test_date", eves), MID_QUARTER: pd.Series(middles)}
+    eves = {q: releases[q].eve for q in table.index}
+    occasions = {
+        LAST_CALL: dict(table.get("test_date", eves)),
+        MID_QUARTER: {q: pd.Period(q).start_time + TO_MID_QUARTER for q in table.index},
+    }
     found = {}
     for occasion, days in occasions.items():
-        ours = {
-            name: [c.value if (c := standing(made, q, day)) else None for q, day in days.items()]
-            for name, made in calls.items()
-        }
-        theirs = {column: table[column] for column in table if column.endswith(ENDINGS[occasion])}
-        naive = [n.mean if (n := releases[q].naive(day)) else None for q, day in days.items()]
-        columns = {**ours, **theirs, NAIVE_MEAN: naive}
-        compared = pd.DataFrame(columns, table.index, dtype=float)
+        theirs = table[[column for column in table if column.endswith(ENDINGS[occasion])]]
+        naive = naive_calls(releases, days)[NAIVE_MEAN]
+        compared = as_they_stood(calls, days).assign(**theirs, **{NAIVE_MEAN: naive})
         if len(compared := compared.dropna(subset=compared.columns[0])):
             found[occasion] = compared
     if not found:

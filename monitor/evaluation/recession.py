@@ -7,9 +7,10 @@ from functools import partial
 
 import pandas as pd
 
-from models.papers.study import Study
-from models.recession.model import Classifier, RecessionModel, monthly_means, within
+from models.recession.model import Classifier, Input, RecessionModel
+from models.recession.months import monthly_means, within
 from models.recession.scoring import BLOCK_MONTHS, Record
+from models.study import Study
 from monitor.backfill import History
 from monitor.clock import end_of
 from monitor.errors import UsageError
@@ -35,10 +36,7 @@ def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
         model = models[name]
         moments[name] = _month_ends(backtest, within(flags[model.recessions], model.horizon_months))
         if isinstance(model, Classifier) and not latest_week:
-            inputs = {
-                k: i.model_copy(update={"month_so_far": True}) for k, i in model.inputs.items()
-            }
-            backtest = backtest.with_settings(name, inputs=inputs)
+            backtest = backtest.with_settings(name, inputs=_read_by_month(model))
     histories = backtest.run(moments)
     questions: dict[tuple[str, int, str], dict[str, History]] = defaultdict(dict)
     for name, history in histories.items():
@@ -51,6 +49,10 @@ def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
         for (heading, horizon, id), group in questions.items()
     }
     return _result(records, backtest.seed, _notes(histories, latest_week))
+
+
+def _read_by_month(model: Classifier) -> dict[str, Input]:
+    return {name: i.model_copy(update={"month_so_far": True}) for name, i in model.inputs.items()}
 
 
 def _flags(backtest: Backtest, id: str) -> pd.Series:

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from models.papers.study import Study
+from models.study import Study
 from storage import scores
 from storage.scores import Cell
 from storage.store import Store
@@ -40,7 +40,7 @@ class Result:
             "evaluation": self.name,
             "title": self.study.title,
             "tables": {
-                heading: table.astype(object).where(table.notna(), None).to_dict("records")
+                heading: with_nulls(table).to_dict("records")
                 for heading, table in self.study.tables.items()
             },
             "notes": self.study.notes,
@@ -75,6 +75,10 @@ class Result:
                         yield Cell(heading, subject, str(measure), text=str(cell))
         for number, note in enumerate(self.study.notes, start=1):
             yield Cell("Notes", str(number), "note", text=note)
+
+
+def with_nulls(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).where(table.notna(), None)
 
 
 def by_subject(table: pd.DataFrame) -> pd.DataFrame:

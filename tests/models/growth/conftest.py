@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from models.base import Known
-from models.papers.history import Snapshot
+from models.papers.protocol import fit_and_forecast
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,4 @@ def economy():
 
 @pytest.fixture(scope="session")
 def run():
-    def fit_and_forecast(model, known):
-        return model.forecast(model.fit(Snapshot(known)), known)
-
     return fit_and_forecast

@@ -69,7 +69,7 @@ def test_a_cycle_is_called_without_its_own_labels(probit, economy):
 def test_mcnemar_has_the_continuity_correction_and_holms():
     labels = pd.Series(1.0, range(40))
     called = pd.DataFrame({"a": True, "b": labels.index >= 10, "c": True}, labels.index)
-    table = recession_validation.mcnemar_pairs(recession_validation.Calls(called, called), labels)
+    table = recession_validation.mcnemar_pairs(recession_validation.Alarms(called, called), labels)
     # (10 - 1)^2 / 10 = 8.1, on one degree of freedom.
     assert table["p"].tolist() == pytest.approx([0.004427, 1, 0.004427], abs=1e-6)
     assert table["p, Holm"][0] == pytest.approx(3 * table["p"][0])

@@ -1,4 +1,4 @@
-"""The result of rerunning a paper."""
+"""What a backtest or a paper's rerun reports."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
