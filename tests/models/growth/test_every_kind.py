@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from models.accuracy import rmse
 from models.base import ModelError, categorise
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
@@ -15,7 +16,9 @@ from models.growth.regression import Regression
 from models.growth.samples import windows
 from models.growth.sax import SaxVsm
 from models.growth.var import Var
+from models.papers import us
 from models.papers.history import Snapshot
+from tests.models.papers.made_up import united_states
 from tests.models.test_contract import check_contract
 
 INPUTS = ["JOBS", "OUTPUT"]
@@ -96,3 +99,21 @@ def test_the_lstm_picks_the_window_that_holds_the_signal():
     runs = np.random.default_rng(0).normal(size=(200, 4))
     runs[:, -1] = runs[:, 0]
     assert Lstm(series="G", windows=[1, 3]).train(runs).window == 3
+
+
+def test_the_us_study_scores_every_method_and_shows_that_trees_cannot_extrapolate(monkeypatch):
+    monkeypatch.setattr(us, "CHANGES", us.CHANGES[:4])
+    monkeypatch.setattr(us, "TUNING", {"search": False})
+    monkeypatch.setattr(us, "EPOCHS_ON_LEVELS", 20)
+    past, done = united_states(), []
+    study = us.experiment(past, seed=0, jobs=1, progress=done.append)
+    assert study.notes[0] == "Sample 2008Q1 to 2022Q4; time-ordered test from 2019Q2."
+    errors = study.tables["Errors"].query("score == 'RMSE'").set_index("model")
+    assert list(errors.index) == done == list(us.REPORTED)
+    assert errors.notna().all(axis=None)
+    gdp = past.known.series["GDP"]
+    drift = gdp.shift() * np.exp(np.log(gdp).diff().expanding().mean().shift())
+    assert errors["naive"].tolist() == pytest.approx([rmse((drift - gdp).tail(15))] * 5)
+    assert (errors["time order"] < errors["naive"]).drop("lstm").all()
+    trees = study.tables["RMSE on levels, by split"].set_index("model").loc[["boosting", "xgboost"]]
+    assert (trees["unshuffled"] > 3 * trees["shuffled"]).all()

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.accuracy import class_scores
+from models.accuracy import class_scores, rmse
 from models.base import Known, ModelError
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
@@ -13,6 +13,7 @@ from models.papers.downturns import downturns
 from models.papers.history import Snapshot, awaiting
 from models.papers.protocol import rolling
 from models.periods import by_period
+from tests.models.papers.made_up import UnitedKingdom
 
 
 def test_a_downturn_runs_from_the_peak_to_its_recovery():
@@ -45,6 +46,49 @@ def test_an_experiment_names_the_series_it_lacks(paper):
     empty = Snapshot(Known(pd.Timestamp("2026-01-01"), {}))
     with pytest.raises(ModelError, match=paper.SERIES[-1]):
         paper.experiment(empty, seed=0, jobs=1, progress=print)
+
+
+@pytest.fixture
+def made_up_uk():
+    return UnitedKingdom()
+
+
+@pytest.fixture
+def small_uk_grids(monkeypatch):
+    monkeypatch.setattr(uk_paper, "NAMES", {"ABMI": "GDP"})
+    monkeypatch.setattr(uk_paper, "ORDERS", [(0, 1, 0), (1, 1, 0)])
+    monkeypatch.setattr(uk_paper, "SAX_SIZES", uk_paper.SAX_SIZES[:3])
+
+
+def test_the_uk_study_finds_a_made_up_slump_by_every_method(made_up_uk, small_uk_grids):
+    done = []
+    tables = uk_paper.experiment(made_up_uk, seed=0, jobs=1, progress=done.append).tables
+    assert done == ["monthly nowcast", "dynamic factor", "ARIMA GDP", "SAX-VSM GDP"]
+    gdp = by_period(made_up_uk.series["ABMI"], "Q")
+    arima = tables["ARIMA"].set_index("score")
+    assert arima.loc["RMSE", "naive"] == pytest.approx(rmse(gdp.diff().tail(13)))
+    assert arima.loc["recall", "naive"] == pytest.approx((gdp.diff().tail(13) > 0).mean())
+    assert arima.loc["RMSE", "its protocol"] < arima.loc["RMSE", "naive"]
+    sax = tables["SAX-VSM"].query("score == 'F1'")
+    assert sax["p"].tolist() == [1, 2, 3, 4]
+    assert (sax["its protocol"] >= sax["time order"]).all()
+    assert list(tables["ARIMA's growth for the next four quarters, %"])[1::3] == [
+        "2008Q1",
+        "2008Q4",
+    ]
+    nowcasts = tables["Growth or fall from monthly GDP"]
+    assert nowcasts["quarters"].tolist() == ["1998Q1 to 2007Q4", "2001Q1 to 2007Q4"]
+    assert (nowcasts["F1"] > nowcasts["F1, always growth"]).all()
+    assert tables["Downturns"]["peak"].tolist() == ["2004Q4"]
+
+
+def test_the_uk_study_names_a_series_too_short_for_any_arima(
+    made_up_uk, small_uk_grids, monkeypatch
+):
+    monkeypatch.setattr(uk_paper, "NOWCASTS", {})
+    made_up_uk.series["ABMI"] = made_up_uk.series["ABMI"].loc["2006":]
+    with pytest.raises(ModelError, match="no ARIMA order fits ABMI"):
+        uk_paper.experiment(made_up_uk, seed=0, jobs=1, progress=print)
 
 
 def test_uk_downturns_have_the_published_depths(uk):
