@@ -1,15 +1,11 @@
-"""The picture in an alert's thread. The report page draws the same layers and steps."""
+"""What the chart in an alert's thread shows. The report page draws the same layers and steps."""
 
-import io
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import accumulate
-from math import ceil
-from typing import TYPE_CHECKING
 
-from alerts import explain, outlook, words
+from alerts import explain, outlook
 from alerts.explain import Change, Step
 from alerts.record import Recessions
 from alerts.situation import Situation
@@ -17,9 +13,6 @@ from storage import catalog, forecasts, timeline
 from storage.records import Alert, ForecastRecord
 from storage.rows import Connection
 from storage.timeline import Point
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 COLOURS = ("#5b8db8", "#e0a24a", "#62a899", "#b580ad", "#cf7f6b", "#a5a9ae")
 INK, MUTED, GRID, SHADE = "#1c2733", "#66707b", "#e6e6e3", "#dcdcd9"
@@ -105,26 +98,6 @@ def step_colour(step: Step, quantity: str) -> str:
     return BAD if (step.size > 0) == (quantity == "probability") else GOOD
 
 
-def render(chart: Chart) -> bytes:
-    """A PNG, nearly square and in large type, since a phone shows it a few centimetres wide."""
-    from matplotlib.figure import Figure
-
-    over_time = 3.8 + 0.29 * ceil(len(_keys(chart)) / 2) if len(chart.points) > 1 else 0
-    of_move = 0.75 + 0.44 * (len(chart.steps) + 2) if chart.steps else 0
-    height = 0.8 + over_time + of_move
-    figure = Figure(figsize=(8, height), dpi=130, facecolor="white")
-    title = _clipped(("Stale: " if chart.stale else "") + chart.title, 44)
-    colour = BAD if chart.stale else INK
-    figure.text(0.03, 1 - 0.55 / height, title, size=20, weight="bold", c=colour, parse_math=False)
-    if over_time:
-        _history(figure.add_axes((0.11, (of_move + 0.7) / height, 0.85, 3 / height)), chart)
-    if chart.move and of_move:
-        axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
-        _waterfall(axes, chart, chart.move)
-    figure.savefig(png := io.BytesIO(), format="png")
-    return png.getvalue()
-
-
 def _about_a_series(alert: Alert) -> bool:
     """Such an alert quotes the headline forecasts too, but only for context."""
     if alert.kind not in ("alert", "update", "clear") or not alert.events:
@@ -142,123 +115,3 @@ def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
     if len(path) < 2:
         return None
     return Change(path[0], after, explain.merged([part for f in path[1:] for part in f.parts]))
-
-
-def _history(axes: "Axes", chart: Chart) -> None:
-    import numpy as np
-
-    odds = chart.quantity == "probability"
-    points = list(chart.points)
-    if not odds:  # The newest step needs some width, or its range would not show.
-        end = points[-1].as_of
-        points.append(replace(points[-1], as_of=end + (end - points[0].as_of) / 20))
-    x = np.array([point.as_of for point in points], dtype="datetime64[s]")
-    y, low, high, base = np.array(
-        [(p.value, p.low80, p.high80, p.base or 0) for p in points], dtype=float
-    ).T
-    above, below = base, base
-    for layer in chart.layers:
-        up, down = above + np.maximum(layer.values, 0), below + np.minimum(layer.values, 0)
-        axes.fill_between(x, above, up, fc=layer.colour, alpha=0.7, lw=0)
-        axes.fill_between(x, below, down, fc=layer.colour, alpha=0.7, lw=0)
-        above, below = up, down
-    if np.isfinite(low).any():
-        axes.fill_between(x, low, high, step="post", fc=BAND, lw=0)
-    axes.plot(x, y, c=INK, lw=1.6 if odds else 3, drawstyle="default" if odds else "steps-post")
-    axes.plot(x[-1:], y[-1:], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
-    axes.set_xlim(x[0], x[-1])
-    for first, last in chart.recessions:
-        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0)  # type: ignore[arg-type]
-    if chart.layers:
-        axes.plot(x, base, "--", c=MUTED, lw=1)
-    if not odds:
-        axes.axhline(0, c=MUTED, lw=1)
-    _scales(axes, odds)
-    _legend(axes, chart)
-
-
-def _scales(axes: "Axes", odds: bool) -> None:
-    from matplotlib import dates, ticker
-
-    locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
-    formatter = dates.ConciseDateFormatter(locator, show_offset=False)  # type: ignore[no-untyped-call]
-    formatter.formats[2] = formatter.zero_formats[2] = "%d %b"
-    axes.xaxis.set(major_locator=locator, major_formatter=formatter)
-    axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(
-        lambda v, _: (f"{v * 100:g}%" if -1e-9 < v < 1 + 1e-9 else "") if odds else f"{v:g}%"
-    )
-    axes.spines[:].set_visible(False)
-    axes.grid(axis="y", c=GRID)
-    axes.set_axisbelow(True)
-    axes.tick_params(length=0, pad=6, labelsize=14, labelcolor=MUTED)
-
-
-def _keys(chart: Chart) -> list[tuple[str, str]]:
-    """The legend's labels and colours."""
-    keys = [(_clipped(layer.label, 28), layer.colour) for layer in chart.layers]
-    if any(point.low80 is not None for point in chart.points):
-        keys.append(("80% range", BAND))
-    if any(last >= chart.points[0].as_of.date() for _, last in chart.recessions):
-        keys.append(("Recession", SHADE))
-    return keys
-
-
-def _legend(axes: "Axes", chart: Chart) -> None:
-    from matplotlib.patches import Patch
-
-    if replayed := [point.as_of for point in chart.points if point.replayed]:
-        note = f"Up to {replayed[-1]:%b %Y}: replayed, not said at the time"
-        axes.text(1, -0.19, note, transform=axes.transAxes, ha="right", size=11, c=MUTED)
-    if keys := _keys(chart):
-        legend = axes.legend(
-            [Patch(fc=colour, alpha=0.8) for _, colour in keys],
-            [label for label, _ in keys],
-            loc="lower left",
-            bbox_to_anchor=(-0.11, 1),
-            ncols=2,
-            frameon=False,
-            fontsize=14,
-            handlelength=1,
-            labelspacing=0.3,
-        )
-        for text in legend.get_texts():
-            text.set(parse_math=False, color=INK)
-
-
-def _waterfall(axes: "Axes", chart: Chart, move: Change) -> None:
-    ends = list(accumulate((step.size for step in chart.steps), initial=move.before.value))
-    for row, label, value in ((0, "Was", move.before.value), (len(ends), "Now", move.after.value)):
-        axes.plot([value], [row], "o", c=INK, ms=12)
-        _row(axes, row, label, words.level(value, chart.quantity), "bold")
-    for row, step in enumerate(chart.steps, start=1):
-        colour = step_colour(step, chart.quantity)
-        axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
-        _row(axes, row, _clipped(step.label, 28), words.points(step.size, chart.quantity), "normal")
-    axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
-    axes.use_sticky_edges = False
-    axes.margins(x=0.06)
-    axes.set_ylim(len(ends) + 0.5, -0.5)
-    axes.set_axis_off()
-    _row(axes, -1.1, "This move, in points", "", "normal", MUTED)
-
-
-def _row(axes: "Axes", y: float, label: str, value: str, weight: str, colour: str = INK) -> None:
-    for x, text, side in ((-1.16, label, "left"), (1.32, value, "right")):
-        axes.text(
-            x,
-            y,
-            text,
-            transform=axes.get_yaxis_transform(),
-            ha=side,
-            va="center",
-            size=16,
-            weight=weight,
-            c=colour,
-            parse_math=False,
-        )
-
-
-def _clipped(text: str, most: int) -> str:
-    text = " ".join(words.printable(text).split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"

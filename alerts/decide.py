@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from alerts import messages, words
@@ -45,6 +45,9 @@ class Rulebook:
     """Each rule's record in replay, in words."""
     ids: Iterator[int] = field(default_factory=lambda: count(1))
 
+    def __post_init__(self) -> None:
+        self._subjects = {name: rule.subject for name, rule in self.rules.items()}
+
     def decide(self, situation: Situation, notices: Sequence[Event] = ()) -> list[Alert]:
         """Step every rule. However many trip, each channel gets one message."""
         raised = self.step(situation)
@@ -64,9 +67,9 @@ class Rulebook:
     def step(self, situation: Situation) -> list[Raised]:
         raised = []
         for name, rule in self.rules.items():
-            state = self.states.get(name)
-            if state is None or state.subject != rule.subject:
-                state = State(subject=rule.subject)
+            state, subject = self.states.get(name), self._subjects[name]
+            if state is None or state.subject != subject:
+                state = State(subject=subject)
             elif state.unheard and not _muted(name, rule, situation):
                 # Nobody was told that it tripped. If that still holds, it fires again.
                 state = State(subject=state.subject, streak=state.streak, marker=state.marker)
@@ -93,9 +96,7 @@ class Rulebook:
         id = next(self.ids)
         for item in raised:
             if item.rule and item.event.change == "fired" and self.states[item.name].active:
-                self.states[item.name] = self.states[item.name].model_copy(
-                    update={"alert": id, "unheard": muted}
-                )
+                self.states[item.name] = replace(self.states[item.name], alert=id, unheard=muted)
         follows = kind != "summary" and raised and all(item.thread for item in raised)
         return Alert(
             id=id,

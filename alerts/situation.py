@@ -39,9 +39,11 @@ class Situation:
 
     def current(self, model: str) -> ForecastRecord | None:
         """The forecast of the nearest target. A failing model has none, whatever it said before."""
-        if model in self.errors:
-            return None
-        return next((f for f in reversed(self.forecasts.get(model, ())) if f.position == 0), None)
+        if model not in self.errors:
+            for forecast in reversed(self.forecasts.get(model, ())):
+                if forecast.position == 0:
+                    return forecast
+        return None
 
     def targets(self, model: str) -> list[ForecastRecord]:
         """The current forecast of every target, nearest first."""

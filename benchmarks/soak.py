@@ -26,7 +26,7 @@ from monitor.monitor import Monitor
 from monitor.worker import Worker
 from sources.base import Download, Poll
 from sources.web import Web
-from storage.archive import last_period_out
+from storage.calendar import last_period_out
 from storage.store import Store
 
 END = datetime(2026, 12, 31, 15)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Floats = NDArray[np.float64]
 Category = Literal["growth", "constant", "fall"]
@@ -140,7 +140,7 @@ class News:
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Model(Settings):
@@ -184,10 +184,6 @@ class Model(Settings):
     def forecast(self, fit: Any, known: Known) -> list[Forecast]:
         """One forecast for each target, the nearest first."""
 
-    def outcomes(self, known: Known) -> Mapping[str, float]:
-        """The published value of each past target, in the forecasts' unit."""
-        return {}
-
     def forecast_each(self, fit: Any, knowns: Sequence[Known]) -> list[list[Forecast]]:
         return [self.forecast(fit, known) for known in knowns]
 
@@ -222,6 +218,21 @@ class Model(Settings):
             }
             last = now
         return parts
+
+
+class OfGrowth(Model):
+    """A model of one series' growth, in percent."""
+
+    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
+
+    series: str = Field(min_length=1)
+    """The series whose growth is forecast."""
+    band: float = Field(default=0.5, ge=0)
+    """Growth within this many points of zero is `constant`."""
+
+    def outcomes(self, known: Known) -> Mapping[str, float]:
+        """The published value of each past target, in the forecasts' unit."""
+        return {}
 
 
 def revised(old: pd.Series, new: pd.Series) -> pd.Series:

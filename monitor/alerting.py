@@ -5,11 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from pydantic import TypeAdapter
+
 from alerts import gdp_day, messages, words
 from alerts.decide import Rulebook
 from alerts.rules.base import Event, State
 from alerts.situation import Situation, load_situation
-from models.base import Model, ModelError, categorise
+from models.base import ModelError, OfGrowth, categorise
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
 from monitor.knowledge import Knowledge
@@ -18,6 +20,7 @@ from storage.archive import Archive
 from storage.progress import LastUpdate
 from storage.rows import Connection
 
+STATES = TypeAdapter(State)
 WEEK = timedelta(days=7)
 
 
@@ -35,7 +38,7 @@ def raise_alerts(
         zone=config.general.timezone,
         first=last is None,
     )
-    before = {name: State.model_validate_json(s) for name, s in outbox.rule_states(db).items()}
+    before = {name: STATES.validate_json(s) for name, s in outbox.rule_states(db).items()}
     book = Rulebook(
         config.rules, dict(before), progress.rule_records(db), count(outbox.next_id(db))
     )
@@ -46,7 +49,7 @@ def raise_alerts(
         alerts.append(book.alert(situation, "brief", message, channel=brief.channel))
     states = {name: book.states[name] for name in config.rules}
     if states != before:
-        outbox.save_rule_states(db, {name: s.model_dump_json() for name, s in states.items()})
+        outbox.save_rule_states(db, {k: STATES.dump_json(s).decode() for k, s in states.items()})
     outbox.add(db, alerts)
     if situation.releases:
         progress.record_update(db, now, archive.through)
@@ -56,10 +59,10 @@ def raise_alerts(
 def _gdp_notices(
     config: Config, archive: Archive, situation: Situation, last: LastUpdate
 ) -> list[Event]:
-    if (name := config.general.headline.gdp) is None:
+    name = config.general.headline.gdp
+    if name is None or not isinstance(model := config.models[name].model, OfGrowth):
         return []
-    model = config.models[name].model
-    target = [getattr(model, "series", "")]
+    target = [model.series]
     stored = config.stored_behind(target)
     if not any(r.series in stored and r.kind != "retraction" for r in situation.releases):
         return []
@@ -70,13 +73,12 @@ def _gdp_notices(
     return gdp_day.notices(situation, name, before, after)
 
 
-def _outcomes(model: Model, knowledge: Knowledge) -> dict[str, gdp_day.Outcome]:
+def _outcomes(model: OfGrowth, knowledge: Knowledge) -> dict[str, gdp_day.Outcome]:
     try:
         published = model.outcomes(knowledge.known())
     except ModelError:
         return {}
-    band = getattr(model, "band", 0)
-    return {at: gdp_day.Outcome(value, categorise(value, band)) for at, value in published.items()}
+    return {at: gdp_day.Outcome(v, categorise(v, model.band)) for at, v in published.items()}
 
 
 def _brief_is_due(config: Config, db: Connection, now: datetime) -> bool:

@@ -16,7 +16,7 @@ from monitor.config.schema import SeriesEntry
 from monitor.errors import UsageError
 from sources.base import SourceError
 from sources.web import Web
-from storage import archive, history
+from storage import archive, calendar, history
 from storage.records import Alert, StoreError
 from storage.store import Store
 
@@ -59,7 +59,7 @@ def _source(entry: SeriesEntry, web: Web) -> Finding:
         return Finding(settings.id, False, environment.without_secrets(str(error)))
     assert poll.download, "with an empty memo, everything is new"
     last = poll.download.values.index[-1]
-    stale = archive.status_of(settings, poll.download.values).stale(now)
+    stale = calendar.status_of(settings, poll.download.values).stale(now)
     through = words.period(last.date(), settings.frequency, now.date())
     text = f"{words.count(len(poll.download.values), 'value')} through {through}"
     return Finding(

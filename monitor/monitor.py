@@ -94,7 +94,11 @@ class Monitor:
     def _chart(self, alert: Alert) -> bytes | None:
         with self.store.session() as db:
             chart = charts.load(db, alert, self.config.desk.recessions_series)
-        return charts.render(chart) if chart else None
+        if chart is None:
+            return None
+        from alerts.picture import render
+
+        return render(chart)
 
     def _save(self, finished: Sequence[Finished]) -> None:
         for done in finished:

@@ -66,10 +66,9 @@ class Pipeline:
         """Load the libraries, fits and series that the next release will need."""
         with self._store.session() as db:
             archive, now = Archive(db, cache=self._cache), self._clock()
-            for name in self._config.models:
+            for name in self._config.main_models:
                 forecaster = Forecaster(self._config, name, archive, self._fits)
-                fit = forecaster.due_fit(now)
-                if self._config.role(name) != "other" and self._fits.has(fit):
+                if self._fits.has(fit := forecaster.due_fit(now)):
                     forecaster.answer(now, fit)
 
     def _run(

@@ -18,7 +18,8 @@ from monitor.fits import FitCache
 from monitor.forecaster import ROUNDING, Answer, Forecaster
 from monitor.knowledge import Knowledge
 from storage import forecasts, history
-from storage.archive import Archive, status_of
+from storage.archive import Archive
+from storage.calendar import status_of
 from storage.records import ForecastRecord, ModelInfo
 from storage.rows import Connection
 
@@ -64,10 +65,6 @@ class Questions:
         self.config, self.db = config, db
         self.archive = Archive(db, settings=config.series_settings)
         self._fits = FitCache(home, writable=False)
-
-    @property
-    def main_models(self) -> list[str]:
-        return [name for name in self.config.models if self.config.role(name) != "other"]
 
     def at_hand(self, model: str, moment: datetime) -> bool:
         """Whether it can answer without a slow fit."""

@@ -11,12 +11,12 @@ from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import Rule
 from alerts.rules.trouble import Trouble
 from alerts.situation import Situation
-from models.recession.model import Classifier
 from monitor.backfill import fridays
 from monitor.config.schema import Config
 from monitor.knowledge import Knowledge
 from storage import forecasts
-from storage.archive import Archive, status_of
+from storage.archive import Archive
+from storage.calendar import status_of
 from storage.records import Alert, ForecastRecord, Section
 from storage.rows import Connection
 
@@ -50,9 +50,7 @@ class Replayed:
 def run(config: Config, db: Connection, end: datetime) -> Replayed:
     archive = Archive(db, settings=config.series_settings)
     rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, Trouble)}
-    history = forecasts.history(
-        db, [name for name in config.models if config.role(name) != "other"]
-    )
+    history = forecasts.history(db, config.main_models)
     book, replayed = Rulebook(rules), Replayed(recessions=recessions(config, archive))
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
     watched_from: dict[str, datetime] = {}
@@ -83,9 +81,8 @@ def _with_records(alert: Alert, records: Mapping[str, str]) -> Alert:
 
 def recessions(config: Config, archive: Archive) -> Recessions | None:
     """As dated today, by the series that the headline model is trained on."""
-    name = config.general.headline.recession
-    model = config.models[name].model if name else None
-    if not isinstance(model, Classifier) or (flags := archive.latest(model.recessions)) is None:
+    model = config.recession_model
+    if model is None or (flags := archive.latest(model.recessions)) is None:
         return None
     return Recessions.from_flags(
         list(zip(flags.index.date, flags, strict=True)), model.horizon_months

@@ -1,6 +1,5 @@
 """What if an input were different: every model that reads it, and where each rule would trip."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,47 +9,16 @@ import pandas as pd
 
 from alerts.rules.base import Rule, State
 from alerts.rules.trouble import Trouble
-from models.base import Arrays
-from models.recession.model import Classifier, Input
-from monitor.config.load import one_of
-from monitor.config.schema import Config
+from monitor.changes import Setting, read_change
 from monitor.errors import UsageError
 from monitor.forecaster import Answer
 from monitor.knowledge import Knowledge
 from monitor.questions import Questions
 from storage import forecasts
 
-CHANGE = re.compile(
-    r"(?P<name>.+?)(?P<how>[+-]?=)\s*(?P<number>[+-]?\d*\.?\d+)\s*(?P<unit>bp|%)?", re.I
-)
 # In standard deviations of the input, either side of the scenario.
 SEARCH_STEPS = (0.5, 2, 6)
 BISECTIONS = 10
-
-
-@dataclass(frozen=True)
-class Setting:
-    name: str
-    input: Input
-    was: float
-    value: float
-    history: pd.Series
-    start: pd.Timestamp
-    """The first period to move: early enough to cover any reading that is derived from it."""
-
-    @property
-    def values(self) -> pd.Series:
-        """The series, with its latest reading moved to `value`."""
-        values = self.history.copy()
-        values.loc[self.start :] += self.value - self.was
-        return values
-
-    @property
-    def warning(self) -> str | None:
-        low, high = self.history.min(), self.history.max()
-        if low <= self.value <= high:
-            return None
-        return f"{self.name} at {self.value:g} is outside all its history, {low:g} to {high:g}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +35,7 @@ class Trip:
 class Scenario:
     def __init__(self, questions: Questions, now: datetime, changes: Sequence[str]) -> None:
         self._questions, self._config, self._now = questions, questions.config, now
-        self.settings = [self._setting(change) for change in changes]
+        self.settings = [read_change(text, self._knowledge({})) for text in changes]
         if len({setting.input.series for setting in self.settings}) < len(self.settings):
             raise UsageError("one input is given twice; keep one")
         touched = [
@@ -75,7 +43,7 @@ class Scenario:
             for name, entry in self._config.models.items()
             if self._reads(entry.model.reads) and questions.at_hand(name, now)
         ]
-        names = list(dict.fromkeys([*questions.main_models, *touched]))
+        names = list(dict.fromkeys([*self._config.main_models, *touched]))
         self._forecasters = {name: questions.forecaster(name) for name in names}
         self._answer = cache(self._work_out)
         self._today = {name: f.answer(now) for name, f in self._forecasters.items()}
@@ -129,7 +97,7 @@ class Scenario:
                 m: [*said.get(m, ()), *self._today[m].forecasts, *self._answer(m, values).forecasts]
                 for m in rule.models
             }
-            knowledge = self._knowledge((), self._overrides(values))
+            knowledge = self._knowledge(self._overrides(values))
             situation = replace(
                 self.baseline,
                 forecasts=paths,
@@ -152,8 +120,8 @@ class Scenario:
             for s, value in zip(self.settings, values, strict=True)
         }
 
-    def _knowledge(self, ids: Sequence[str], overrides: Mapping[str, pd.Series]) -> Knowledge:
-        return Knowledge(self._config, self._questions.archive, ids, self._now, overrides)
+    def _knowledge(self, overrides: Mapping[str, pd.Series]) -> Knowledge:
+        return Knowledge(self._config, self._questions.archive, (), self._now, overrides)
 
     def _reads(self, ids: Sequence[str], settings: Sequence[Setting] = ()) -> bool:
         changed = {setting.input.series for setting in settings or self.settings}
@@ -162,67 +130,6 @@ class Scenario:
             or ((formula := self._config.formula(id)) and self._reads(formula.names, settings))
             for id in ids
         )
-
-    def _setting(self, text: str) -> Setting:
-        match = CHANGE.fullmatch(text.strip())
-        if match is None:
-            raise UsageError(
-                f"cannot read `{text}`. "
-                "Write ads=-3 to set an input, or spread=+50bp or ads-=1 to shift it."
-            )
-        inputs = _inputs(self._config)
-        by_case = {name.lower(): name for name in reversed(inputs)}
-        name = match["name"].strip()
-        name = (
-            name if name in inputs else by_case.get(name.lower()) or one_of(name, inputs, "whatif")
-        )
-        history = self._knowledge([inputs[name].series], {}).known().series.get(inputs[name].series)
-        if history is None:
-            raise UsageError(f"there is no data for {name} to change")
-        was, unit = inputs[name].read(Arrays.of(history)), (match["unit"] or "").lower()
-        amount = (
-            float(match["number"])
-            / (100 if unit == "bp" else 1)
-            * (-1 if match["how"] == "-=" else 1)
-        )
-        shifts = match["how"] != "=" or match["number"][0] in ("+-" if unit else "+")
-        if shifts and unit == "%":
-            amount *= abs(was) / 100
-        return Setting(
-            name,
-            inputs[name],
-            was,
-            was + amount if shifts else amount,
-            history,
-            self._start(inputs[name], inputs),
-        )
-
-    def _start(self, changed: Input, inputs: Mapping[str, Input]) -> pd.Timestamp:
-        readers = [
-            i
-            for i in inputs.values()
-            if i == changed or changed.series in self._config.stored_behind([i.series])
-        ]
-        known = self._knowledge([i.series for i in readers], {}).known().series
-        return min(
-            known[i.series].index[-i.mean_of_last :][0] for i in readers if i.series in known
-        )
-
-
-def _inputs(config: Config) -> dict[str, Input]:
-    """Every name that can be set: the recession models' inputs, and any series."""
-    classifiers = [
-        entry.model for entry in config.models.values() if isinstance(entry.model, Classifier)
-    ]
-    named = {name: i for model in reversed(classifiers) for name, i in model.inputs.items()}
-    weeks = {i.series: i.mean_of_last for i in named.values()}
-    for id in list(weeks):
-        weeks = dict.fromkeys(config.stored_behind([id]), weeks[id]) | weeks
-    return named | {
-        id: Input(series=id, mean_of_last=weeks.get(id, 1))
-        for id in config.series
-        if id not in named
-    }
 
 
 def _boundary(test: Callable[[float], bool], start: float, scale: float) -> float | None:

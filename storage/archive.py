@@ -3,18 +3,18 @@
 from bisect import bisect_right
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from copy import copy
+from dataclasses import dataclass
+from datetime import datetime
+from math import inf
 from typing import NamedTuple
 
 import pandas as pd
 
 from storage import catalog
-from storage.records import Frequency, SeriesSettings, SeriesStatus
+from storage.calendar import last_period_out
+from storage.records import SeriesSettings
 from storage.rows import Connection, scalar
-
-PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
 
 
 class Edition(NamedTuple):
@@ -79,26 +79,32 @@ class Archive:
         cache: Cache | None = None,
     ) -> None:
         self._db = db
-        self.through = last_release(db) if through is None else through
         self.cache = cache or Cache()
         self.settings = {**catalog.settings(db), **(settings or {})}
-        self.editions: dict[str, list[Edition]] = defaultdict(list)
-        self._identities: dict[tuple[str, int], str] = {}
         query = """
-            SELECT e.series, vintage, release, whole, self_contained, seen_at
+            SELECT e.series, undo.id, vintage, release, whole, self_contained, r.seen_at
             FROM raw.editions e JOIN raw.releases r ON r.id = e.release
-            WHERE release <= $1
-              AND ($2::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($2::VARCHAR[])))
-              AND release NOT IN (SELECT retracts FROM raw.releases WHERE retracts > 0 AND id <= $1)
+            LEFT JOIN raw.releases undo ON undo.retracts = e.release
+            WHERE $1::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($1::VARCHAR[]))
             ORDER BY vintage, release
         """
-        wanted = None if only is None else list(only)
-        for series, *edition in db.execute(query, [self.through, wanted]).fetchall():
-            self.editions[series].append(Edition(*edition))
+        found = db.execute(query, [None if only is None else list(only)]).fetchall()
+        self._every = [(series, undo, Edition(*edition)) for series, undo, *edition in found]
+        self._stand_at(last_release(db) if through is None else through)
 
     def at(self, through: int) -> "Archive":
         """The same store as it stood after another release."""
-        return Archive(self._db, through, settings=self.settings, cache=self.cache)
+        other = copy(self)
+        other._stand_at(through)
+        return other
+
+    def _stand_at(self, through: int) -> None:
+        self.through = through
+        self.editions: dict[str, list[Edition]] = defaultdict(list)
+        self._identities: dict[tuple[str, int], str] = {}
+        for series, retraction, edition in self._every:
+            if edition.release <= through < (retraction or inf):
+                self.editions[series].append(edition)
 
     def identity(self, series: str, moment: datetime) -> str | None:
         """Names the vintage that `read` would give, and every one before it."""
@@ -159,28 +165,3 @@ class Archive:
         found = self._db.execute(query, [series, *span, releases]).fetchnumpy()
         index = pd.DatetimeIndex(found["period"]).as_unit("us")
         return pd.Series(found["newest"], index=index, dtype=float, name=series)
-
-
-def period_end(period: pd.Timestamp, frequency: Frequency, days_later: int = 0) -> date:
-    end = period.to_period(PERIOD_CODES.get(frequency, "D")).end_time
-    return date(end.year, end.month, end.day) + timedelta(days=days_later)
-
-
-def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> SeriesStatus:
-    """As the `series` view would give it, for values that are not the stored latest ones."""
-    status = SeriesStatus(settings.id, settings.title, settings.frequency, display=settings.display)
-    if values is None:
-        return status
-    last = values.index[-1]
-    until = period_end(last, settings.frequency, settings.stale_days or 0)
-    return replace(status, last_period=last.date(), last_value=values.iloc[-1], fresh_until=until)
-
-
-@lru_cache(maxsize=256)
-def last_period_out(settings: SeriesSettings, day: date) -> pd.Timestamp:
-    """The last period whose usual publication lag has passed."""
-    ended_by = day - timedelta(days=settings.lag_days)
-    if settings.frequency not in PERIOD_CODES:
-        return pd.Timestamp(ended_by)
-    following = pd.Period(ended_by + timedelta(days=1), PERIOD_CODES[settings.frequency])
-    return (following - 1).start_time

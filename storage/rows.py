@@ -7,6 +7,9 @@ from duckdb import DuckDBPyConnection as Connection
 
 __all__ = ["Connection", "insert", "insert_frame", "next_id", "replace", "scalar", "select"]
 
+_schemas: dict[str, Any] = {}
+"""Each table's columns, which are the same in every store once it is migrated."""
+
 
 def select(db: Connection, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
     cursor = db.execute(query, parameters)
@@ -28,8 +31,9 @@ def insert(db: Connection, table: str, rows: Iterable[Mapping[str, Any]]) -> Non
     import pyarrow
 
     if rows := list(rows):
-        schema = pyarrow.table(db.sql(f"SELECT * FROM raw.{table} LIMIT 0")).schema
-        insert_frame(db, table, pyarrow.Table.from_pylist(rows, schema))
+        if table not in _schemas:
+            _schemas[table] = pyarrow.table(db.sql(f"FROM raw.{table} LIMIT 0")).schema
+        insert_frame(db, table, pyarrow.Table.from_pylist(rows, _schemas[table]))
 
 
 def insert_frame(db: Connection, table: str, frame: Any) -> None:

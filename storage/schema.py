@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from duckdb import CatalogException
+
 from storage.records import StoreError
 from storage.rows import Connection, scalar
 
@@ -12,10 +14,10 @@ MIGRATIONS = sorted((HERE / "migrations").glob("*.sql"))
 
 
 def version(db: Connection) -> int:
-    query = "SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'raw' AND table_name = ?"
-    if not scalar(db, query, ["migrations"]):
+    try:
+        return int(scalar(db, "SELECT max(version) FROM raw.migrations"))
+    except CatalogException:
         return 0
-    return int(scalar(db, "SELECT max(version) FROM raw.migrations"))
 
 
 def refuse_newer(found: int, path: Path, known: int = len(MIGRATIONS)) -> None:

@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from storage import rows
 from storage.rows import Connection
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     as_of: datetime
     value: float
-    base: float | None
-    contributions: Mapping[str, float]
-    low80: float | None
-    high80: float | None
     replayed: bool
+    base: float | None = None
+    contributions: Mapping[str, float] = {}
+    low80: float | None = None
+    high80: float | None = None
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,17 @@ class Score:
     text: str | None
 
 
-def points(db: Connection, model: str, target: str, until: datetime) -> list[Point]:
+def points(
+    db: Connection, model: str, target: str, until: datetime, explained: bool = True
+) -> list[Point]:
     """The last forecast of a target on each day, replayed or live, oldest first."""
-    query = """
-        SELECT as_of, value, base, contributions, map_extract(measures, 'low80')[1],
-               map_extract(measures, 'high80')[1], replayed
-        FROM raw.forecasts WHERE model = ? AND target = ? AND as_of <= ?
-        QUALIFY row_number() OVER (PARTITION BY as_of::DATE ORDER BY as_of DESC, id DESC) = 1
-        ORDER BY as_of
+    more = ", base, contributions, measures['low80'], measures['high80']" if explained else ""
+    query = f"""
+        SELECT as_of, value, replayed{more} FROM raw.forecasts
+        WHERE model = ? AND target = ? AND as_of <= ? ORDER BY as_of, id
     """
-    return [Point(*row) for row in db.execute(query, [model, target, until]).fetchall()]
+    found = db.execute(query, [model, target, until]).fetchall()
+    return [Point(*row) for row in {row[0].date(): row for row in found}.values()]
 
 
 def values(db: Connection, series: str) -> list[tuple[date, float]]:

@@ -1,7 +1,7 @@
 """A rule is a pure step from its state and a situation to a new state, and perhaps an event."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -11,9 +11,8 @@ from alerts.situation import Situation
 from storage.records import Severity
 
 
-class State(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+@dataclass(frozen=True)
+class State:
     subject: str = ""
     """What the rule watched. Pointing a rule at something else starts it afresh."""
     active: bool = False
@@ -47,7 +46,7 @@ class Event:
 
 
 class Rule(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     title: str = Field(description="Its name in messages. The table's name, unless given.")
     severity: Severity = Field("warning", description="info, warning or critical.")
@@ -101,12 +100,12 @@ def refuse_percentages(quantity: str | None, **limits: float | None) -> None:
 def counted(state: State, holds: bool, marker: str) -> State:
     """Count how many observations in a row a condition has held. A revision is not a new one."""
     streak = max(1, state.streak + (marker != state.marker)) if holds else 0
-    return state.model_copy(update={"streak": streak, "marker": marker})
+    return replace(state, streak=streak, marker=marker)
 
 
 def observation_marker(situation: Situation, model: str) -> str:
+    if (current := situation.current(model)) and current.readings:
+        return " ".join([reading.through.isoformat() for reading in current.readings])
     path = situation.path(model)
-    if path[-1].readings:
-        return " ".join(str(reading.through) for reading in path[-1].readings)
     news = (f for f in reversed(path) if any(part.cause == "new_data" for part in f.parts))
     return f"{path[-1].target} {next((f.as_of for f in news), '')}"

@@ -1,5 +1,6 @@
 """Above or below a level, until a separate level clears it."""
 
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -66,10 +67,9 @@ class Level(Watch):
         state = counted(state, self.sign * (value - self.level) > 0, marker)
         if state.streak < self.persist:
             return state, None
-        tripped = {"active": True, "since": situation.now, "peak": value, "told": value}
         footer = f"Clears {self.sides[1]} {self.show(self.clear_level, situation)}."
         event = self.event("fired", self._beyond(situation), value, situation, footer=footer)
-        return state.model_copy(update=tripped), event
+        return replace(state, active=True, since=situation.now, peak=value, told=value), event
 
     def _while_tripped(
         self, state: State, value: float, situation: Situation
@@ -81,14 +81,14 @@ class Level(Watch):
             text = f"{self.title} cleared after {lasted} ({extreme})"
             return State(subject=state.subject), self.event("cleared", text, value, situation)
         if self.sign * (value - state.peak) > 0:
-            state = state.model_copy(update={"peak": value})
+            state = replace(state, peak=value)
         if (
             self.update_by
             and state.told is not None
             and self.sign * (value - state.told) >= self.update_by
         ):
             event = self.event("updated", f"further {self._beyond(situation)}", value, situation)
-            return state.model_copy(update={"told": value}), event
+            return replace(state, told=value), event
         return state, None
 
     def _beyond(self, situation: Situation) -> str:

@@ -1,6 +1,7 @@
 """A move of a given size within a window of days."""
 
 from bisect import bisect_right
+from dataclasses import replace
 from datetime import timedelta
 from typing import Literal
 
@@ -29,9 +30,9 @@ class Move(Watch):
         if not trail or str(trail[-1]) == state.marker:
             return state, None
         last, first_look = trail[-1], state.marker is None
-        state = state.model_copy(update={"marker": str(last)})
+        state = replace(state, marker=str(last))
         if first_look:  # A move that came before the rule did is history.
-            return state.model_copy(update={"since": last.when}), None
+            return replace(state, since=last.when), None
         # A move that has been reported is not reported again: the window restarts there.
         start = last.when - timedelta(days=self.days)
         start = max(start, state.since or start)
@@ -46,7 +47,7 @@ class Move(Watch):
             way = f"{'up' if change > 0 else 'down'} {self.show_distance(change, situation)}"
             text = f"{way} since {words.day(origin.when.date(), situation.now.date())}, {text}"
         event = self.event("fired", text, last.value, situation, since=origin.when)
-        return state.model_copy(update={"since": last.when}), event
+        return replace(state, since=last.when), event
 
     def _size(self, change: float) -> float:
         return {"up": change, "down": -change, "either": abs(change)}[self.direction]

@@ -1,5 +1,6 @@
 """Several SHAP values high at once: the early warning of Puglia and Tucker (2021)."""
 
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -53,5 +54,5 @@ class ShapCount(ModelRule):
             return state, None
         text = f"{self.title}, as {names} each add over {words.distance(self.above, quantity)}"
         footer = f"Clears when fewer than {self.count} SHAP values are {pushing}."
-        tripped = state.model_copy(update={"active": True, "since": situation.now})
+        tripped = replace(state, active=True, since=situation.now)
         return tripped, Event("fired", text, self.model, footer=footer)

@@ -1,6 +1,7 @@
 """Rules on the monitor itself: stale inputs, and failing feeds and models."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from datetime import timedelta
 from typing import ClassVar
 
@@ -29,7 +30,7 @@ class Trouble(Rule):
         }
         new = [name for name in found if name not in state.labels]
         over = [name for name in state.labels if name not in found]
-        state = state.model_copy(update={"labels": tuple(found), "active": bool(found)})
+        state = replace(state, labels=tuple(found), active=bool(found))
         recovery = f"{self.ended}: {words.listing(over)}"
         if new:
             lines = [

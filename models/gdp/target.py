@@ -1,22 +1,16 @@
 """What the GDP nowcast and its simple member share: the series that they read."""
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
 
-from models.base import Known, Model
-from models.periods import annualise, by_label, by_period
+from models.base import Known, OfGrowth
+from models.periods import annualise, by_label, by_period, frequency_of
 
 
-class GdpModel(Model):
-    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
-
+class GdpModel(OfGrowth):
     series: str = "GDPC1"
     """Real GDP, in quarterly levels."""
-    band: float = Field(default=0.5, ge=0)
-    """Growth within this many points of zero is `constant`."""
     index: str | None = None
     """A business conditions index, such as ADS, for the simple member."""
 
@@ -25,7 +19,8 @@ class GdpModel(Model):
         return "annualised"
 
     def outcomes(self, known: Known) -> Mapping[str, float]:
-        if self.series not in known.series:
+        values = known.series.get(self.series)
+        if values is None or frequency_of(values) != "Q":
             return {}
-        levels = by_period(known.series[self.series], "Q")
+        levels = by_period(values, "Q")
         return by_label(annualise(100 * np.log(levels / levels.shift())))

@@ -4,13 +4,13 @@ Inside the models, growth is 100 times the change in the log from one period to 
 """
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from models.base import Forecast, Known, Model, ModelError, Past, Reading, categorise
+from models.base import Forecast, Known, ModelError, OfGrowth, Past, Reading, categorise
 from models.growth.inputs import Predictor
 from models.periods import PER_YEAR, by_label, by_period, frequency_of, percent
 
@@ -19,19 +19,13 @@ MOST_OPEN_PERIODS = 4
 FREQUENCY_NAMES = {"M": "monthly or more frequent", "Q": "quarterly", "Y": "annual"}
 
 
-class GrowthModel(Model):
-    quantity: ClassVar[Literal["probability", "growth"]] = "growth"
-
-    series: str = Field(min_length=1)
-    """The series whose growth is forecast."""
+class GrowthModel(OfGrowth):
     frequency: Literal["quarterly", "annual"] = "quarterly"
     """The target's: quarterly or annual."""
     given_as: Literal["level", "growth", "annualised_growth"] = "level"
     """The target holds a `level`, or a percentage: `growth` or `annualised_growth`."""
     annualised: bool = True
     """False shows growth quarter on quarter, and divides the default `band` by four."""
-    band: float = Field(0.5, ge=0)
-    """Growth within this many points of zero is `constant`."""
     since: int | None = Field(None, ge=1700, le=2200)
     """The first year to fit on."""
     outlier_limit: float = Field(6.0, ge=0)

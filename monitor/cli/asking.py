@@ -92,13 +92,13 @@ def forecast(
     """Show what the models say on what was known at the end of a day. Stores and sends nothing."""
     from monitor import reading
     from monitor.cli import screens
-    from monitor.config.load import one_of
+    from monitor.config.keys import one_of
     from monitor.questions import asking
 
     with asking(home, config) as questions:
         more = [one_of(name, questions.config.models, "--model") for name in model]
         moment = end_of(as_of.date()) if as_of else utc_now()
-        situation = questions.as_of(moment, dict.fromkeys([*questions.main_models, *more]))
+        situation = questions.as_of(moment, dict.fromkeys([*questions.config.main_models, *more]))
         if json:
             output.as_json(reading.as_data(situation))
         else:

@@ -48,7 +48,7 @@ def replay(
 
     from monitor import replay as replaying
     from monitor.cli import replays
-    from monitor.config.load import one_of
+    from monitor.config.keys import one_of
     from storage import history
 
     settings = environment.config(config, home)
@@ -91,7 +91,7 @@ def silence(
 
     SUBJECT is a rule, or a series whose outage you know of. Leave it out to list the silences.
     """
-    from monitor.config.load import one_of
+    from monitor.config.keys import one_of
     from storage import history, outbox
     from storage.records import Silence
     from storage.store import Store

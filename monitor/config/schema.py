@@ -11,6 +11,7 @@ from pydantic import Field
 
 from alerts.rules.base import Rule
 from models.base import Model, Settings
+from models.recession.model import RecessionModel
 from monitor.config.formula import Formula
 from monitor.config.schedule import Schedule, Weekday
 from sources.base import Source
@@ -124,7 +125,8 @@ class ModelEntry:
     @property
     def inputs(self) -> list[str]:
         """What a forecast rests on today. Recession labels are years old before they are used."""
-        return [id for id in self.model.reads if id != getattr(self.model, "recessions", None)]
+        labels = self.model.recessions if isinstance(self.model, RecessionModel) else None
+        return [id for id in self.model.reads if id != labels]
 
     @property
     def settings(self) -> str:
@@ -159,10 +161,20 @@ class Config:
         }
 
     @property
-    def desk(self) -> DeskSettings:
+    def recession_model(self) -> RecessionModel | None:
+        """The headline one, whose labels say what counts as a recession."""
         entry = self.models.get(self.general.headline.recession or "")
-        recessions = getattr(entry.model, "recessions", None) if entry else None
+        return entry.model if entry and isinstance(entry.model, RecessionModel) else None
+
+    @property
+    def desk(self) -> DeskSettings:
+        recessions = self.recession_model.recessions if self.recession_model else None
         return DeskSettings(self.general.title, self.general.timezone.key, recessions)
+
+    @property
+    def main_models(self) -> list[str]:
+        """Those that a headline or a rule names. The rest run in the worker."""
+        return [name for name in self.models if self.role(name) != "other"]
 
     def role(self, model: str) -> Role:
         headline = self.general.headline

@@ -60,7 +60,7 @@ def demo_config(start: datetime) -> Config:
     models = {
         name: replace(entry, history_from=entry.history_from and (start - HISTORY).date())
         for name, entry in config.models.items()
-        if config.role(name) != "other"
+        if name in config.main_models
     }
     read = [id for entry in models.values() for id in entry.model.reads]
     series = {

@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 
 from models.base import ModelError
 from monitor.backfill import History, walk
-from monitor.config.load import one_of
+from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.fits import FitCache

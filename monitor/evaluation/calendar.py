@@ -9,7 +9,7 @@ from models.base import Known
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest
 from monitor.knowledge import Knowledge
-from storage.archive import period_end
+from storage.calendar import period_end
 
 FEWEST_TRUE_RELEASES = 8
 PSEUDO_YEARS = 10

@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 
 from models.accuracy import accuracy
+from models.base import OfGrowth
 from models.gdp.scoring import Call, before_release, by_days_to_release, coverage
 from models.gdp.target import GdpModel
 from models.releases import FirstRelease, first_releases
@@ -68,7 +69,8 @@ def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
     if not isinstance(model, GdpModel):
         raise UsageError(f"`{names[0]}` is not a nowcast. Score it with `nowcast evaluate growth`.")
     for name in names:
-        if getattr(config.models[name].model, "series", None) != model.series:
+        other = config.models[name].model
+        if not isinstance(other, OfGrowth) or other.series != model.series:
             raise UsageError(f"--model: `{name}` does not forecast {model.series}")
     return names, model
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
+from functools import cache
 
 from alerts import charts, words
 from alerts.charts import Layer
@@ -39,6 +40,7 @@ class Plots:
         self, db: Connection, situation: Situation, recessions: Sequence[tuple[date, date]]
     ) -> None:
         self._situation = situation
+        self._time = cache(lambda moment: _seconds(words.local(moment, situation.zone)))
         self._recessions = [
             (
                 _seconds(datetime.combine(first, time.min)),
@@ -55,7 +57,7 @@ class Plots:
             if f.position == 0
         }
         self._points = {
-            name: timeline.points(db, name, last.target, last.as_of)
+            name: timeline.points(db, name, last.target, last.as_of, name in situation.headlines)
             for name, last in self._last.items()
         }
 
@@ -105,7 +107,7 @@ class Plots:
         return Line(
             label,
             colour,
-            [_seconds(words.local(point.as_of, self._situation.zone)) for point in points],
+            [self._time(point.as_of) for point in points],
             _percents(values) if quantity == "probability" else values,
             [words.level(value, quantity) for value in values],
         )

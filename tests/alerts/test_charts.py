@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from alerts import charts
+from alerts.picture import render
 from storage import catalog, forecasts, releases
 from storage.records import Alert, ForecastRecord, ModelInfo, Part, RuleEvent, SeriesSettings
 from storage.releases import Arrival
@@ -103,9 +104,9 @@ def test_recessions_are_shaded_and_names_are_not_read_as_mathematics(db):
     alert = rising(db)
     chart = charts.load(db, alert, "FLAG")
     assert chart.recessions == [(date(2022, 1, 1), date(2022, 6, 30))]
-    png = charts.render(chart)
+    png = render(chart)
     assert all(shows(png, c) for c in (charts.SHADE, charts.BAD, charts.GOOD, charts.NOT_NEWS))
-    assert not shows(charts.render(charts.load(db, alert, "ABSENT")), charts.SHADE)
+    assert not shows(render(charts.load(db, alert, "ABSENT")), charts.SHADE)
 
 
 def test_a_growth_model_gets_the_path_of_its_own_quarter(db):
@@ -120,14 +121,14 @@ def test_a_growth_model_gets_the_path_of_its_own_quarter(db):
     ]
     chart = charts.load(db, alert_on(db, records, NOW - 9 * DAY), "FLAG")
     assert [point.value for point in chart.points] == [2.0, 0.5]
-    png = charts.render(chart)
+    png = render(chart)
     assert shows(png, charts.BAND) and shows(png, charts.BAD) and not shows(png, charts.GOOD)
 
 
 def test_a_move_within_the_first_day_is_a_waterfall_alone(db):
     start = NOW - timedelta(hours=2)
     records = [odds(start, 0.2), odds(NOW, 0.4, Part("curve", "new_data", 0.2))]
-    assert shows(charts.render(charts.load(db, alert_on(db, records, start), "FLAG")), charts.BAD)
+    assert shows(render(charts.load(db, alert_on(db, records, start), "FLAG")), charts.BAD)
 
 
 def test_overdue_inputs_mark_the_chart(db):

@@ -10,6 +10,7 @@ from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import State
 from alerts.rules.registry import RULES
 from alerts.situation import Situation
+from monitor.alerting import STATES
 from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
 START = datetime(2024, 1, 5)
@@ -63,7 +64,7 @@ def test_every_kind_is_quiet_without_data_and_its_state_survives_storage(kind):
     ]
     for situation in weekly(steps):
         state, _ = rule(kind).step(state, situation)
-        assert State.model_validate_json(state.model_dump_json()) == state
+        assert STATES.validate_json(STATES.dump_json(state)) == state
         assert rule(kind).step(state, situation) == (state, None)
 
 

@@ -1,0 +1,62 @@
+"""Checks that each name in a config stands for something suitable."""
+
+from alerts.rules.base import Rule
+from alerts.rules.watch import Watch
+from monitor.config.keys import a_series, one_of
+from monitor.config.schema import (
+    Config,
+)
+from monitor.errors import UsageError
+
+
+def check(config: Config) -> None:
+    _check_models(config)
+    _check_headline(config)
+    for name, rule in config.rules.items():
+        _check_rule(f"rules.{name}", rule, config)
+
+
+def _check_models(config: Config) -> None:
+    headline = config.general.headline
+    for name, entry in config.models.items():
+        for id in entry.model.reads:
+            a_series(id, config.series, f"models.{name}")
+        if peers := set(config.stored_behind(entry.model.reads)) & set(headline.gdp_peers):
+            raise UsageError(
+                f"models.{name}: {peers.pop()} is in `gdp_peers`, so it cannot be an input"
+            )
+
+
+def _check_headline(config: Config) -> None:
+    headline = config.general.headline
+    for id in headline.gdp_peers:
+        a_series(id, config.series, "headline.gdp_peers")
+    roles = [
+        ("recession", headline.recession),
+        ("gdp", headline.gdp),
+        *(("beside", m) for m in headline.beside),
+    ]
+    for key, model in roles:
+        quantity = "growth" if key == "gdp" else "probability"
+        suitable = [
+            name for name, entry in config.models.items() if entry.model.quantity == quantity
+        ]
+        if model in config.models and model not in suitable:
+            raise UsageError(f"headline.{key}: `{model}` does not give a {quantity}")
+        if model is not None:
+            one_of(model, suitable, f"headline.{key}")
+
+
+def _check_rule(key: str, rule: Rule, config: Config) -> None:
+    for id in rule.series_ids:
+        a_series(id, config.series, f"{key}.series")
+    for name in rule.models:
+        model = config.models[one_of(name, config.models, f"{key}.model")].model
+        if isinstance(rule, Watch) and rule.shap:
+            one_of(rule.shap, model.terms, f"{key}.shap")
+        if isinstance(rule, Watch) and rule.measure:
+            one_of(rule.measure, model.measures, f"{key}.measure")
+        try:
+            rule.check(model.quantity)
+        except ValueError as error:
+            raise UsageError(f"{key}: {error}") from None
