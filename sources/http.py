@@ -1,5 +1,6 @@
 """Patient, polite HTTP: deadlines, a size limit, retries and a pace for each host."""
 
+import re
 import time
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -36,7 +37,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpAnswer:
     status: int
     headers: httpx.Headers
     body: bytes
@@ -74,7 +75,7 @@ class Http:
         if self._closed.done():
             raise SourceError("stopped, as the monitor is shutting down")
 
-    def get(self, url: httpx.URL, headers: Mapping[str, str], timeout_seconds: float) -> Answer:
+    def get(self, url: httpx.URL, headers: Mapping[str, str], timeout_seconds: float) -> HttpAnswer:
         """The first answer, of any status, that is not worth another attempt."""
         retrying = Retrying(
             retry=retry_if_exception_type(_PassingError),
@@ -85,11 +86,11 @@ class Http:
         )
         return retrying(self._attempt, url, headers, timeout_seconds)
 
-    def _attempt(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> Answer:
+    def _attempt(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> HttpAnswer:
         self._await_turn(url.netloc)
         # httpx times each read, not their sum, and a blocked read cannot be interrupted. So the
         # download has a thread of its own, which can be left behind.
-        outcome: Future[Answer | Exception] = Future()
+        outcome: Future[HttpAnswer | Exception] = Future()
         Thread(
             target=lambda: outcome.set_result(self._outcome(url, headers, timeout)), daemon=True
         ).start()
@@ -105,7 +106,7 @@ class Http:
 
     def _outcome(
         self, url: httpx.URL, headers: Mapping[str, str], timeout: float
-    ) -> Answer | Exception:
+    ) -> HttpAnswer | Exception:
         """Errors are returned, not raised, so that none is chained to one that holds the URL."""
         try:
             return self._download(url, headers, timeout)
@@ -118,7 +119,7 @@ class Http:
         except Exception as error:
             return SourceError(f"the request failed ({redact(repr(error))})")
 
-    def _download(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> Answer:
+    def _download(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> HttpAnswer:
         deadline = time.monotonic() + timeout
         client = self._open_client()
         request = client.build_request("GET", url, headers=headers, timeout=timeout)
@@ -127,11 +128,12 @@ class Http:
             with closing(client.send(request, stream=True)) as response:
                 if response.next_request is None:
                     body = self._read(response, deadline)
-                    return Answer(response.status_code, response.headers, body)
+                    return HttpAnswer(response.status_code, response.headers, body)
                 request = response.next_request
         raise SourceError(f"redirected {MAX_REDIRECTS} times without reaching a file")
 
     def _read(self, response: httpx.Response, deadline: float) -> bytes:
+        _check_compression(response.headers)
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
@@ -146,8 +148,7 @@ class Http:
         with self._lock:
             self.check_open()
             if self._client is None:
-                headers = {"User-Agent": USER_AGENT}
-                self._client = httpx.Client(transport=self._transport, headers=headers)
+                self._client = _new_client(self._transport)
             return self._client
 
     def _await_turn(self, host: bytes) -> None:
@@ -170,6 +171,25 @@ class Http:
     def _sleep(self, seconds: float) -> None:
         wait([self._closed], seconds)
         self.check_open()
+
+
+def _new_client(transport: httpx.BaseTransport | None) -> httpx.Client:
+    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
+    # httpx reads the environment here, and its errors can quote part of a proxy's password.
+    with suppress(httpx.InvalidURL, ValueError, ImportError, OSError):
+        return httpx.Client(transport=transport, headers=headers)
+    raise SourceError(
+        "HTTPS_PROXY, HTTP_PROXY, ALL_PROXY, NO_PROXY or SSL_CERT_FILE cannot be used. A proxy "
+        "must be an http or https address (SOCKS needs httpx[socks]), with any password "
+        "percent-encoded"
+    )
+
+
+def _check_compression(headers: httpx.Headers) -> None:
+    """httpx unpacks each 64 KB read whole: 64 MB at most from one gzip, but no limit otherwise."""
+    used = re.findall("gzip|deflate|br|zstd", headers.get("Content-Encoding", "").lower())
+    if used not in ([], ["gzip"], ["deflate"]):
+        raise SourceError(f"the server sent {' and '.join(used)} when asked for plain gzip")
 
 
 def _timed_out(seconds: float) -> SourceError:

@@ -4,7 +4,7 @@ import logging
 import re
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY = re.compile(r"\?[^\s'\"]+")
+_QUERY = re.compile(r'\?[^\s"]+')  # httpx leaves an apostrophe in a query unescaped.
 
 
 def redact(text: str) -> str:

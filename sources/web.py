@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from sources.base import Memo, Reply, SourceError, digest, if_changed
-from sources.http import Answer, Http, Limits, too_large
+from sources.http import Http, HttpAnswer, Limits, too_large
 from sources.redaction import redact
 
 _CONDITIONS = {"etag": "If-None-Match", "last_modified": "If-Modified-Since"}
@@ -66,7 +66,7 @@ class Web:
                 body, validators = answer.body, self._validators(answer.headers, address)
         return if_changed(body, memo, **validators)
 
-    def call(self, url: str) -> Answer:
+    def call(self, url: str) -> HttpAnswer:
         """Call an API that explains its refusals in the body. A mirror cannot stand in for it."""
         with self._naming(redact(url)):
             return self._http.get(_parse_url(url), {}, self._timeout_seconds)

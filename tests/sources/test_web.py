@@ -169,6 +169,30 @@ def test_the_size_limit_counts_bytes_after_decompression(web_for, tmp_path):
             get(web)
 
 
+@pytest.mark.parametrize("encoding", ["gzip, gzip", "br"])
+def test_compression_that_could_expand_without_limit_is_refused(web_for, encoding):
+    packed = iter([gzip.compress(gzip.compress(b"data"))])
+    script = Script(httpx.Response(200, content=packed, headers={"Content-Encoding": encoding}))
+    with pytest.raises(SourceError, match="asked for plain gzip"):
+        get(web_for(script))
+    assert script.requests[0].headers["Accept-Encoding"] == "gzip"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("https_proxy", "http://desk:MARKER/x@proxy.test"),
+        ("https_proxy", "ftp://desk:MARKER@proxy.test"),
+        ("SSL_CERT_FILE", "absent.pem"),
+    ],
+)
+def test_an_unusable_proxy_or_certificate_is_named(slow_server, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(SourceError, match=name.upper()) as caught:
+        get(Web(slow_server[0], timeout_seconds=5, attempts=1))
+    assert "MARKER" not in "".join(traceback.format_exception(caught.value))
+
+
 def test_a_mirror_folder_serves_only_its_own_files(tmp_path):
     (tmp_path / "mirror").mkdir()
     (tmp_path / "X.csv").write_text("outside")
@@ -188,6 +212,7 @@ def test_a_mirror_receives_its_credentials_and_the_memo_does_not(web_for):
     "mirror",
     [
         "https://desk:MARKER@mirror.test/?token=MARKER",
+        "https://mirror.test/?token=it'sMARKER",
         "https://desk:MARKER/x@mirror.test",
         "ftp://desk:MARKER@mirror.test",
     ],
