@@ -1,11 +1,16 @@
-"""Users' own files become tidy series.
+"""Users' own files become tidy series. `reader` takes a file through these steps, in order:
 
-`formats` makes a `grid` of texts, `layout` works out what its rows and columns are, `choice` picks
-among the series on offer, and `series` reads their values.
+    formats     bytes become a `sheet` of texts, each with a kind known by its `spellings`
+    timeline    which columns tell time, and the period of each row (by `dates`)
+    layout      which columns hold values, labels and vintages (by `headers`; checks `stray_rows`)
+    unpivot     each cell gets its series, its period and its vintage (by `vintages`)
+    series      the chosen cells get their values (by `numbers`) and their frequency
+
+Time that runs across is handled by turning the sheet, so every step sees it run down.
 """
 
 from sources.limits import read_bytes
-from sources.read_options import Frequency, ReadOptions
+from sources.read_options import ReadOptions
 from sources.tables.reader import Table, read_table
 
-__all__ = ["Frequency", "ReadOptions", "Table", "read_bytes", "read_table"]
+__all__ = ["ReadOptions", "Table", "read_bytes", "read_table"]

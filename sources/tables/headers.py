@@ -1,14 +1,51 @@
-"""Name the columns of a table from the rows above it."""
+"""What the rows above a table say: each column's name, and what it holds."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from sources.tables import words
-from sources.tables.axis import MAX_HEADER_ROWS, Axis
-from sources.tables.cells import Array
-from sources.tables.grid import Grid, Kind
+from sources.tables.sheet import Array, Kind, Sheet
+
+MAX_HEADER_ROWS = 200
+
+YEAR = "(calendar |fiscal )?(year|yr|jahr|année|año)"
+MONTH = "month|mon|mo|monat|mois|mes"
+QUARTER = "quarter|qtr|quartal|trimestre"
+WEEK = "(iso )?week"
+DAY = "day|tag|jour"
+TIME = (
+    "(obs |observation |ref |reference |time |sas )?(dates?|period|time|datum|fecha|zeit)"
+    r"( start| end| ending)?( date)?( \d)?|year month|yyyy mm( dd)?"
+    f"|{YEAR}|{MONTH}|{QUARTER}|{WEEK}|{DAY}"
+)
+VINTAGE = "vintage( date)?|real time start( date)?|edition"
+VALID_UNTIL = "real time end( date)?"
+RELEASE = "(released?|published|publication|as of|known|forecast)( date| at| on)?"
+VINTAGES_BELOW = "(vintage|forecast)( date)?"
+NOT_A_PERIOD = (
+    ".*(updated?|modified|revised|retrieved|exported|downloaded|release|publish|publicat|vintage).*"
+    f"|{VINTAGE}|{VALID_UNTIL}|{RELEASE}"
+)
+VALUE = "(obs |data )?value|valeur|wert|valor"
+SERIES = "series( id| code| key)?|key|vector|variable|ticker|mnemonic|cdid|id"
+SUBJECT = (
+    "(series|country|ref area|area|geo|region|state|location|indicator|item|sector|industry"
+    "|subject|measure|entity|iso3?)( name| code| id)?|name|code"
+)
+CODE = f"{SERIES}|.*code|iso3?"
+REMARK = ".*(status|flag|note|comment|remark|obs conf).*"
+
+
+def says(word: str, *headers: str) -> bool:
+    """Whether any header is the word, spaces aside. `GEO: Area` counts as GEO, as SDMX means it."""
+    tidy = (re.sub(r"[\W_]+", " ", header.partition(":")[0]).strip().lower() for header in headers)
+    return any(re.fullmatch(word.replace(" ", " ?"), header) for header in tidy)
+
+
+def written_above(sheet: Sheet, top: int, column: int) -> list[str]:
+    return list(filter(None, sheet.texts[max(0, top - MAX_HEADER_ROWS) : top, column]))
 
 
 @dataclass(frozen=True)
@@ -16,62 +53,52 @@ class Headers:
     row: int | None
     """The row that names the columns best, if any does."""
     names: list[str]
-    """That row, for every column of the grid."""
-    labels: list[list[str]]
-    """All that is written above each column."""
+    """That row, for every column of the sheet."""
+    filled: Array
+    """Every row with something written above the figures."""
     others: list[int]
-    """The remaining rows, those most apt to tell columns apart first."""
+    """The rows besides `row`, those most apt to tell columns apart first."""
 
 
-def read_headers(grid: Grid, axis: Axis, columns: Array) -> Headers:
-    """Titles, codes, units and notes may be stacked above `columns` in any order."""
-    above = range(max(0, axis.top - MAX_HEADER_ROWS), axis.top)
-    lines = {row: grid.line(row, slice(None)) for row in above}
-    filled = [row for row in above if any(lines[row][column] for column in columns)]
-    width = range(grid.codes.shape[1])
+def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> Headers:
+    """Titles, codes, units and notes may be stacked above `figures` in any order."""
+    above = range(max(0, top - MAX_HEADER_ROWS), top)
+    filled = [row for row in above if (sheet.kinds[row, figures] != Kind.BLANK).any()]
     if not filled:
-        return Headers(None, ["" for _ in width], [[] for _ in width], list(above)[::-1])
-    block = max((row + 1 for row in range(above[0], filled[-1]) if row not in filled), default=0)
-
-    def coded(row: int) -> bool:
-        return words.says(words.CODE, [lines[row][axis.column]])
+        return Headers(None, [""] * sheet.width, np.array([], int), list(above)[::-1])
+    last_gap = max((row for row in range(above[0], filled[-1]) if row not in filled), default=-1)
+    corner = list(sheet.texts[:top, date_column])
 
     def merit(row: int) -> tuple[bool, int, bool, bool, int]:
-        worded = ~np.isin(grid.kinds[row, columns], (Kind.BLANK, Kind.NUMBER))
-        return (
-            row >= block or grid.turned,
-            len(np.unique(grid.codes[row, columns][worded])),
-            coded(row),
-            words.says(words.TIME, [lines[row][axis.column]]),
-            -row,
-        )
+        worded = figures[~np.isin(sheet.kinds[row, figures], (Kind.BLANK, Kind.NUMBER))]
+        near, distinct = row > last_gap or sheet.turned, len(set(sheet.texts[row, worded]))
+        return near, distinct, says(CODE, corner[row]), says(TIME, corner[row]), -row
 
     best = max(filled, key=merit)
-    labels = [[lines[row][n] for row in filled if lines[row][n]] for n in width]
-    others = sorted(set(above) - {best}, key=lambda row: (coded(row), row), reverse=True)
-    return Headers(best, lines[best], labels, others)
+    others = sorted(set(above) - {best}, key=lambda row: (says(CODE, corner[row]), row))
+    return Headers(best, list(sheet.texts[best]), np.array(filled), others[::-1])
 
 
-def with_distinct_names(grid: Grid, headers: Headers, columns: Array) -> Headers:
-    """Where headers repeat, the other labels and then the position tell columns apart."""
+def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> dict[int, str]:
+    """Where headers repeat, the other rows and then the position tell columns apart."""
     names = [headers.names[column] for column in columns]
     for row in headers.others:
         count = Counter(names)
-        if len(count) == len(names):
-            break
         longer = [
             f"{group} {name}".strip() if count[name] > 1 else name
-            for group, name in zip(_spread(grid, row, columns), names, strict=True)
+            for group, name in zip(_spread(sheet, row, columns), names, strict=True)
         ]
         names = longer if len(set(longer)) > len(count) else names
-    count, every = Counter(names), list(headers.names)
-    for column, name in zip(columns, names, strict=True):
-        clear = count[name] == 1 and (name or len(names) == 1)
-        every[column] = name if clear else f"{name} {grid.place(column)}".strip()
-    return replace(headers, names=every)
+    count = Counter(names)
+    return {
+        column: name
+        if count[name] == 1 and (name or len(names) == 1)
+        else f"{name} {sheet.place(column)}".strip()
+        for column, name in zip(columns, names, strict=True)
+    }
 
 
-def _spread(grid: Grid, row: int, columns: Array) -> list[str]:
+def _spread(sheet: Sheet, row: int, columns: Array) -> list[str]:
     """A merged heading covers the blank cells to its right."""
-    filled = np.where(grid.kinds[row] != Kind.BLANK, np.arange(grid.codes.shape[1]), 0)
-    return grid.line(row, np.maximum.accumulate(filled)[columns])
+    filled = np.where(sheet.kinds[row] != Kind.BLANK, np.arange(sheet.width), 0)
+    return list(sheet.texts[row, np.maximum.accumulate(filled)[columns]])

@@ -1,131 +1,142 @@
-"""Work out which way time runs in a grid, and which dates go with which values."""
+"""Which columns go with which dates, and what each of them holds."""
 
-from dataclasses import replace
+import re
+from dataclasses import dataclass
 
 import numpy as np
 
 from sources import limits
 from sources.base import SourceError
 from sources.read_options import ReadOptions
-from sources.tables import words
-from sources.tables.axis import Axis, find_axes
-from sources.tables.block import Block, read_block
-from sources.tables.cells import Array, listing
-from sources.tables.grid import Grid, Kind
-from sources.tables.headers import read_headers, with_distinct_names
-from sources.tables.roles import assign_roles
-from sources.tables.timeline import read_timeline
-
-Ways = list[tuple[Grid, list[Axis]]]
-Span = tuple[Axis, Array]
-"""A column of dates, and the columns of figures that it dates."""
+from sources.tables import headers
+from sources.tables.headers import Headers, distinct_names, read_headers, says
+from sources.tables.sheet import Array, Kind, Sheet, matches
+from sources.tables.timeline import DateColumn, Orientation, Timeline, read_timeline
 
 
-def orientations(grid: Grid) -> Ways:
-    """The ways in which time may run, the likelier first."""
-    found = [(each, axes) for each in (grid, grid.turn()) if (axes := find_axes(each))]
-
-    def merit(option: tuple[Grid, list[Axis]]) -> tuple[bool, bool, int]:
-        way, axes = option
-        best = max(axes, key=lambda axis: axis.rank)
-        # Such a corner cell heads the column below it, not the row beside it.
-        beside_vintages = way.turned and words.says(words.VINTAGES_BELOW, best.headers[-1:])
-        likely = best.may_be_periods or beside_vintages
-        return likely, not way.turned and best.named, best.distinct
-
-    return sorted(found, key=merit, reverse=True)
+@dataclass(frozen=True)
+class Roles:
+    values: Array
+    labels: list[int]
+    """Columns that may say which series a row belongs to."""
+    vintage: int | None
+    valid_until: int | None
 
 
-def read_blocks(ways: Ways, options: ReadOptions) -> list[Block]:
-    for grid, axes in ways:
-        limits.check_count(grid.codes.shape[1], limits.MAX_SERIES, "series side by side")
-        spans = _spans(grid, axes)
-        if not spans:
-            raise SourceError("its dates have more words than numbers beside them.")
-        blocks = _blocks(grid, spans, options)
-        if len(ways) == 1 or not any(map(_foretells, blocks)):
-            return blocks
-    raise SourceError(
-        "its dates do not show which are periods and which vintages. "
-        "Save it with the columns series, period, vintage, value."
-    )
+@dataclass(frozen=True)
+class Block:
+    """A column of dates and the columns that it dates."""
+
+    sheet: Sheet
+    timeline: Timeline
+    roles: Roles
+    headers: Headers
+    names: dict[int, str]
+    """A name of its own for each column of values."""
+    alone: bool
+    """False where blocks stand side by side, as terminals export them: date, value, date, value."""
+
+    @property
+    def changes_only(self) -> bool:
+        return self.roles.vintage is not None
 
 
-def _blocks(grid: Grid, spans: list[Span], options: ReadOptions) -> list[Block]:
-    first = min((axis for axis, _ in spans), key=lambda axis: axis.top)
-    headers = read_headers(grid, first, np.concatenate([figures for _, figures in spans]))
-    timelines = [read_timeline(grid, axis, options) for axis, _ in spans]
-    roles = [
-        assign_roles(grid, timeline, figures, headers, options.column)
-        for timeline, (_, figures) in zip(timelines, spans, strict=True)
-    ]
-    values = np.concatenate([each.values for each in roles])
-    headers = with_distinct_names(grid, headers, values)
-    if len(spans) == 1:
-        block = read_block(grid, timelines[0], roles[0], headers, options)
-        filled = np.flatnonzero(grid.kinds[block.rows].max(axis=0) > Kind.MISSING)
-        unread = set(filled) - {*values, *timelines[0].columns}
-        names = [headers.names[n] for n in sorted(unread) if headers.names[n]]
-        if names and len(block.groups.names) == 1 and not block.changes_only:
-            block.notes.append(f"Not read as values: {listing(names, 5)}.")
-        return [block]
-    blocks = []
-    for timeline, each in zip(timelines, roles, strict=True):
-        block = read_block(grid, timeline, replace(each, labels={}), headers, options)
-        # A terminal writes the ticker above the dates.
-        blocks.append(replace(block, labels=[own + timeline.axis.headers for own in block.labels]))
-    return blocks
+def find_blocks(way: Orientation, options: ReadOptions) -> list[Block]:
+    sheet, date_columns = way
+    limits.check_count(sheet.width, limits.MAX_SERIES, "series side by side")
+    spans = _spans(sheet, date_columns)
+    if not spans:
+        raise SourceError("its dates have more words than numbers beside them.")
+    first = min((dates for dates, _ in spans), key=lambda dates: dates.top)
+    heads = read_headers(sheet, first.top, first.column, np.concatenate([f for _, f in spans]))
+    found = []
+    for dates, figures in spans:
+        timeline = read_timeline(sheet, dates, options)
+        found.append((timeline, _roles(sheet, timeline, figures, heads.names, options.column)))
+    names = distinct_names(sheet, heads, np.concatenate([roles.values for _, roles in found]))
+    return [Block(sheet, *each, heads, names, alone=len(found) == 1) for each in found]
 
 
-def _foretells(block: Block) -> bool:
-    """Most values postdate their vintage when periods and vintages are taken for each other."""
-    if block.changes_only or any(block.names) or np.isnat(block.vintages).all():
-        return False
-    filled = block.grid.kinds[np.ix_(block.rows, block.columns)] >= Kind.NUMBER
-    return bool((block.starts > block.vintages)[filled].mean() > 0.5)
-
-
-def _spans(grid: Grid, axes: list[Axis]) -> list[Span]:
-    """Each axis with its columns of figures. Terminals export date, value, date, value."""
-    main = max(axes, key=lambda axis: axis.rank)
+def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColumn, Array]]:
+    """Each column of periods, with the columns of figures that it dates."""
+    main = max(date_columns, key=DateColumn.rank)
     # A year may be written once for several rows, the last of them included.
-    last = max(np.flatnonzero(axis.dated)[-1] for axis in axes)
-    kinds = grid.kinds[main.top : last + (1 if main.spelled else 12)]
-    text = np.isin(kinds, (Kind.TEXT, Kind.DATE, Kind.PART)).sum(axis=0)
-    figures = (kinds >= Kind.SUSPECT).sum(axis=0) >= np.maximum(text, 1)
+    last = max(np.flatnonzero(each.dated)[-1] for each in date_columns)
+    kinds = sheet.kinds[main.top : last + (1 if main.spelled else 12)]
+    worded = np.isin(kinds, (Kind.TEXT, Kind.DATE, Kind.PART)).sum(axis=0)
+    figures = (kinds >= Kind.NUMBER_AND_MORE).sum(axis=0) >= np.maximum(worded, 1)
     used = kinds.max(axis=0) > Kind.MISSING
-    alike = [axis for axis in axes if axis is main or _also_dates_values(grid, axis, main)]
-    figures[[axis.column for axis in alike]] = False
-    spans, run = list[Span](), list[Axis]()
-    ends = [axis.column for axis in alike[1:]] + [len(figures)]
-    for axis, end in zip(alike, ends, strict=True):
-        if run and (~used[run[-1].column : axis.column]).any():
+    periods = [each for each in date_columns if each is main or _gives_periods(sheet, each, main)]
+    figures[[each.column for each in periods]] = False
+    spans, run = list[tuple[DateColumn, Array]](), list[DateColumn]()
+    ends = [each.column for each in periods[1:]] + [sheet.width]
+    for dates, end in zip(periods, ends, strict=True):
+        if run and not used[run[-1].column : dates.column].all():
             run = []  # Those dates belong to a series that has no values.
-        run.append(axis)
+        run.append(dates)
         columns = np.flatnonzero(figures[:end])
-        if (columns > axis.column).any() or (columns.size and end == len(figures)):
-            spans.append((max(run, key=lambda axis: axis.rank), columns))
+        if (columns > dates.column).any() or (columns.size and end == sheet.width):
+            spans.append((max(run, key=DateColumn.rank), columns))
             figures[:end], run = False, []
     if len(spans) > 1 and run and spans[0][1][0] < spans[0][0].column:
-        raise grid.refusal(main.top, main.column, "follows its values. Put each date column first.")
+        reason = "follows its values. Put each date column first."
+        raise sheet.refusal(main.top, main.column, reason)
     return spans
 
 
-def _also_dates_values(grid: Grid, axis: Axis, main: Axis) -> bool:
+def _gives_periods(sheet: Sheet, other: DateColumn, main: DateColumn) -> bool:
     """Whether a second column of dates gives periods, rather than some fact about each row."""
-    if grid.turned or not axis.may_be_periods or not (axis.distinct > 1 or axis.named):
+    if sheet.turned or not other.may_be_periods or not (other.distinct > 1 or other.named):
         return False
-    if axis.headers[-1:] == main.headers[-1:] or axis.named:
-        return axis.spelled or not main.spelled
-    if not (main.named and axis.spelled and axis.headers):
-        return axis.spelled
-    followed = (grid.kinds[axis.dated, axis.column + 1 :] >= Kind.NUMBER).any()
-    ending = main.headers[-1].lower()
-    if followed and axis.column > main.column + 1 and axis.headers[-1].lower().endswith(ending):
-        raise grid.refusal(
-            axis.top,
-            axis.column,
+    if other.above[-1:] == main.above[-1:] or other.named:
+        return other.spelled or not main.spelled
+    if not (main.named and other.spelled and other.above):
+        return other.spelled
+    followed = (sheet.kinds[other.dated, other.column + 1 :] >= Kind.NUMBER).any()
+    headed_alike = other.above[-1].lower().endswith(main.above[-1].lower())
+    if followed and headed_alike and other.column > main.column + 1:
+        raise sheet.refusal(
+            other.top,
+            other.column,
             "may or may not date the values to its right. If it does, head its column 'date'; "
             "if not, move the column to the end.",
         )
     return False
+
+
+def _roles(
+    sheet: Sheet, timeline: Timeline, figures: Array, names: list[str], asked: str | None
+) -> Roles:
+    """`figures` are the columns that mostly hold numbers; `asked` is the user's `column`."""
+    kinds, numeric = sheet.kinds[timeline.rows], set(figures)
+    free = [int(n) for n in np.flatnonzero(kinds.any(axis=0)) if n not in timeline.columns]
+    dated = set(np.flatnonzero((kinds == Kind.DATE).any(axis=0))) - numeric
+    repeats = len(timeline.labels.texts) < len(timeline.rows)
+
+    def headed(word: str) -> list[int]:
+        return [n for n in free if says(word, names[n])]
+
+    vintage = [n for n in headed(headers.VINTAGE) if (kinds[:, n] > Kind.MISSING).any()]
+    if repeats:  # Otherwise a release date does not show that the value is the first print.
+        vintage += [n for n in headed(headers.RELEASE) if n in dated]
+    until = headed(headers.VALID_UNTIL) if vintage else []
+    keys = headed(f"{headers.SERIES}|{headers.SUBJECT}") if repeats else []
+    taken = {*vintage, *until, *headed(headers.TIME), *dated & set(headed(headers.NOT_A_PERIOD))}
+    taken |= {n for n in figures if _numbers_the_rows(sheet, timeline, n, names[n])}
+    values = [n for n in free if n in numeric and n not in taken and n not in keys]
+    labels = sorted(set(free) - taken - set(values))
+    named = [n for n in headed(headers.VALUE) if n in numeric]
+    other_asked = asked and asked.casefold() in {names[n].casefold() for n in values}
+    if named and (len(labels) > 1 or keys or vintage) and not other_asked:
+        values = named  # The other numbers of a long table describe the value: its scale, say.
+    if not values:
+        place = sheet.place(timeline.main.column)
+        raise SourceError(f"it has dates in {place} but no values beside them.")
+    return Roles(np.array(values), labels, next(iter(vintage), None), next(iter(until), None))
+
+
+def _numbers_the_rows(sheet: Sheet, timeline: Timeline, column: int, header: str) -> bool:
+    """A row number or a date code, as written left of the dates by pandas, R and Haver."""
+    if column > timeline.main.column or not re.fullmatch(r"|\..*|#|Unnamed: 0|index", header):
+        return False
+    return bool(matches(sheet.cells(timeline.rows, column).texts, r"\d+").all())

@@ -1,130 +1,149 @@
-"""Turn the chosen cells into rows of period, vintage and value."""
+"""The chosen cells become series: one frequency each, and one value to a period and vintage."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
-from sources.base import SourceError
+from sources.base import SourceError, quote
 from sources.read_options import Frequency, ReadOptions
-from sources.tables import frequency, numbers
-from sources.tables.block import Block
-from sources.tables.cells import Array, quote
-from sources.tables.choice import Candidate
-from sources.tables.grid import Kind
+from sources.tables.dates import DAY, MONTH, QUARTER, YEAR
+from sources.tables.layout import Block
+from sources.tables.numbers import decimal_mark, read_numbers
+from sources.tables.sheet import Array, Kind
+from sources.tables.unpivot import Candidate
+
+_MONTHS = {"daily": DAY, "weekly": DAY, "monthly": MONTH, "quarterly": QUARTER, "annual": YEAR}
+_ENOUGH_TO_JUDGE = 3
 
 
-@dataclass(frozen=True)
-class Series:
-    frequency: Frequency
-    periods: Array
-    vintages: Array
-    values: Array
-    notes: list[str]
+def read_series(
+    chosen: list[Candidate], options: ReadOptions, notes: list[str]
+) -> Iterator[tuple[Frequency, Array]]:
+    """Each one's frequency, and its entries in order of period and vintage."""
+    _fill_values(chosen, options)
+    valid_until = _valid_until(chosen[0].block)
+    for each in chosen:
+        frequency, entries = _of_one_frequency(each, options.frequency, notes)
+        if length := _MONTHS[frequency]:
+            months = entries["period"].astype("M8[M]")
+            entries["period"] = months - months.view(np.int64) % length
+        entries = _without_repeats(each, frequency, entries, notes)
+        yield frequency, entries if valid_until is None else _with_lapses(entries, valid_until)
 
 
-def read_series(chosen: list[Candidate], options: ReadOptions) -> list[Series]:
-    places = [_places(each) for each in chosen]
-    rows = np.concatenate([c.block.rows[at[0]] for c, at in zip(chosen, places, strict=True)])
-    columns = np.concatenate([c.block.columns[at[1]] for c, at in zip(chosen, places, strict=True)])
-    values = _values(chosen[0].block, rows, columns, options)
-    split = np.split(values, np.cumsum([len(at[0]) for at in places])[:-1])
-    return [_series(*each, options) for each in zip(chosen, places, split, strict=True)]
-
-
-def has_values(candidate: Candidate) -> bool:
-    return candidate.block.changes_only or bool((_kinds(candidate) > Kind.MISSING).any())
-
-
-def _kinds(candidate: Candidate) -> Array:
-    block = candidate.block
-    return np.asarray(
-        block.grid.kinds[np.ix_(block.rows[candidate.rows], block.columns[candidate.columns])]
+def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
+    """All are read together, so that they share one decimal mark."""
+    block, sheet = chosen[0].block, chosen[0].block.sheet
+    rows, columns = (
+        np.concatenate([each.entries[axis][each.entries["present"]] for each in chosen])
+        for axis in ("row", "column")
     )
-
-
-def _places(candidate: Candidate) -> tuple[Array, Array]:
-    """Positions in the block. In a table of changes, a missing value is a withdrawal."""
-    down, across = np.nonzero((_kinds(candidate) > Kind.MISSING) | candidate.block.changes_only)
-    return candidate.rows[down].astype(np.int32), candidate.columns[across].astype(np.int32)
-
-
-def _values(block: Block, rows: Array, columns: Array, options: ReadOptions) -> Array:
-    grid = block.grid
-    present = grid.kinds[rows, columns] > Kind.MISSING
-    cells = grid.cells(rows[present], columns[present])
-    is_number = np.ones(len(cells.texts), bool)
-    is_number[cells.codes] = grid.kinds[rows[present], columns[present]] >= Kind.NUMBER
-    numbers.check_numbers(cells, is_number)
-    decimal = options.decimal or numbers.decimal_mark(
-        cells, lambda: _numbers_in(block), semicolons=grid.delimiter == ";"
+    if (wrong := np.flatnonzero(sheet.kinds[rows, columns] < Kind.NUMBER)).size:
+        reason = "is not a number. Correct or empty it, or pick another series with --column."
+        raise sheet.refusal(rows[wrong[0]], columns[wrong[0]], reason)
+    cells, body = sheet.cells(rows, columns), np.ix_(block.timeline.rows, block.roles.values)
+    decimal = options.decimal or decimal_mark(
+        cells, lambda: sheet.texts[body][sheet.kinds[body] == Kind.NUMBER], sheet.delimiter == ";"
     )
-    values = np.full(len(rows), np.nan)
-    values[present] = numbers.read_numbers(cells, decimal)
-    return values
+    ends = np.cumsum([each.entries["present"].sum() for each in chosen])
+    for each, values in zip(chosen, np.split(read_numbers(cells, decimal), ends[:-1]), strict=True):
+        each.entries["value"][each.entries["present"]] = values
 
 
-def _numbers_in(block: Block) -> pa.Array:
-    codes = np.unique(block.grid.codes[np.ix_(block.rows, block.columns)])
-    return block.grid.texts.take(codes[block.grid.text_kinds[codes] == Kind.NUMBER])
+def _of_one_frequency(
+    series: Candidate, asked: Frequency | None, notes: list[str]
+) -> tuple[Frequency, Array]:
+    """Where years, quarters and months are mixed, the finest are kept."""
+    # In a table of changes, a missing value is a withdrawal.
+    entries = series.entries[series.entries["present"] | series.block.changes_only]
+    starts, months, name = entries["period"], entries["months"], quote(series.name)
+    lengths = np.unique(months).tolist()
+    if asked:
+        usable = [length for length in lengths if length <= _MONTHS[asked]]
+        if not usable:
+            raise SourceError(f"{name} has no {asked} values. Change or leave out --frequency.")
+        frequency, keep = asked, months == usable[-1]
+    else:
+        days = {length: np.unique(starts[months == length]) for length in lengths}
+        if len(lengths) == 1 and len(days[lengths[0]]) < _ENOUGH_TO_JUDGE:
+            dated = series.entries  # The rows without a value show the spacing too.
+            days = {n: np.unique(dated["period"][dated["months"] == n]) for n in lengths}
+        found = {length: _frequency(name, days[length], length) for length in lengths}
+        frequency = found[lengths[0]]
+        keep = np.isin(months, [length for length in lengths if found[length] == frequency])
+        if not keep.all() and len(np.unique(starts[keep])) == 1:
+            raise SourceError(
+                f"{name} has one date, {starts[keep][0]}, written unlike the rest. "
+                "Write them alike, or choose with --frequency."
+            )
+        if lengths == [DAY] and len(days[DAY]) == 1:
+            notes.append(
+                f"One date shows no frequency: taken as {frequency}; --frequency changes it."
+            )
+    if not keep.all():
+        notes.append(f"Kept the {frequency} values only; --frequency picks others.")
+    return frequency, entries[keep]
 
 
-def _series(
-    candidate: Candidate, places: tuple[Array, Array], values: Array, options: ReadOptions
-) -> Series:
-    block = candidate.block
-    starts, months, vintages = (
-        np.broadcast_to(each, (len(block.rows), len(block.columns)))
-        for each in (block.starts, block.months, block.vintages)
-    )
-    shared = np.ix_(candidate.rows, candidate.columns[: block.starts.shape[1]])
-    calendar = starts[shared][months[shared] == months[places].min()]
-    try:
-        found, keep = frequency.settle(starts[places], months[places], calendar, options.frequency)
-    except SourceError as error:
-        raise SourceError(f"{quote(candidate.name)} {error}") from None
-    notes = [] if keep.all() else [f"Kept the {found} values only; --frequency picks others."]
-    if len(np.unique(calendar)) == 1 and not options.frequency and not months[places].any():
-        notes.append(f"One date shows no frequency: taken as {found}; --frequency changes it.")
-    down, across, values = places[0][keep], places[1][keep], values[keep]
-    periods, known = frequency.first_days(starts[down, across], found), vintages[down, across]
-    order = np.lexsort((known.view(np.int64), periods))
-    down, across, periods, known, values = (
-        each[order] for each in (down, across, periods, known, values)
-    )
-    again = np.append(False, (np.diff(periods) == 0) & (np.diff(known.view(np.int64)) == 0))
-    same = (values == np.roll(values, 1)) | (np.isnan(values) & np.isnan(np.roll(values, 1)))
-    if (again & ~same).any():
-        n = int((again & ~same).argmax())
-        a, b = (
-            block.grid.address(block.rows[down[i]], block.columns[across[i]]) for i in (n - 1, n)
-        )
+def _frequency(name: str, days: Array, length: int) -> Frequency:
+    if length >= QUARTER:
+        return "annual" if length == YEAR else "quarterly"
+    months = days.astype("M8[M]")
+    day_of_month = (days - months).astype(int)
+    if len(days) == 1:
+        return "daily" if day_of_month[0] else "monthly"
+    gaps = np.diff(days).astype(int)
+    if np.median(gaps) < 26:
+        return "weekly" if np.median(gaps) >= 6 and (gaps % 7 == 0).mean() >= 0.5 else "daily"
+    steps = np.diff(months).astype(int)
+    if not steps.all() or np.ptp(day_of_month) > 7:
+        odd = np.abs(day_of_month - np.median(day_of_month)).argmax()
         raise SourceError(
-            f"cells {a} and {b} give {quote(candidate.name)} two {found} values for {periods[n]}. "
-            "Remove one, or tell them apart in a column headed series or vintage."
+            f"{name} has unevenly spaced dates, such as {days[odd]}. Set --frequency: "
+            "daily keeps each date, monthly moves it to the first of its month."
         )
+    if steps.min() > YEAR and steps.min() % QUARTER:
+        raise SourceError(
+            f"{name} has dates {steps.min()} months apart, as fiscal years like 2009-10 would be. "
+            "Label each with one year, or set --frequency."
+        )
+    step = int(np.gcd.reduce(steps))
+    return "annual" if step % YEAR == 0 else "quarterly" if step % QUARTER == 0 else "monthly"
+
+
+def _without_repeats(series: Candidate, frequency: str, entries: Array, notes: list[str]) -> Array:
+    entries = entries[np.lexsort((entries["vintage"].view(np.int64), entries["period"]))]
+    again = (np.diff(entries["period"]) == 0) & (np.diff(entries["vintage"].view(np.int64)) == 0)
+    for n in np.flatnonzero(again):
+        a, b = entries[n : n + 2]
+        if a["value"] != b["value"] and (a["present"] or b["present"]):
+            first, second = (series.block.sheet.address(e["row"], e["column"]) for e in (a, b))
+            raise SourceError(
+                f"cells {first} and {second} give {quote(series.name)} two {frequency} values for "
+                f"{a['period']}. Remove one, or tell them apart in a column headed series or "
+                "vintage."
+            )
     if again.any():
         notes.append("Values that are given twice count once.")
-    series = Series(found, periods[~again], known[~again], values[~again], notes)
-    if block.valid_until is None:
-        return series
-    return _with_lapses(series, block.valid_until[down][~again], block.valid_until)
+    return np.asarray(entries[np.append(True, ~again)])
 
 
-def _with_lapses(series: Series, until: Array, every_end: Array) -> Series:
+def _valid_until(block: Block) -> Array | None:
+    """For each row of the sheet, the last day that its value stood; NaT if it still does."""
+    if block.roles.valid_until is None:
+        return None
+    texts = block.sheet.texts[:, block.roles.valid_until]
+    days = pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("M8[us]")
+    # The latest end in the file is that of the download, not of a value. NaT sorts last.
+    return np.where(days >= np.sort(days[block.timeline.rows])[-1], np.datetime64("NaT"), days)
+
+
+def _with_lapses(entries: Array, valid_until: Array) -> Array:
     """A value whose validity ends with none to follow it was withdrawn the next day."""
-    following = until + np.timedelta64(1, "D")
-    replaced = np.append(
-        (np.diff(series.periods) == 0) & (series.vintages[1:] <= following[:-1]), False
-    )
-    # The latest end in the file is that of the download, not of a value.
-    horizon = np.sort(every_end)[-1]
-    lapsed = np.flatnonzero(
-        ~replaced & ~np.isnan(series.values) & ~np.isnat(until) & ~(until >= horizon)
-    )
-    return replace(
-        series,
-        periods=np.insert(series.periods, lapsed + 1, series.periods[lapsed]),
-        vintages=np.insert(series.vintages, lapsed + 1, following[lapsed]),
-        values=np.insert(series.values, lapsed + 1, np.nan),
-    )
+    following = valid_until[entries["row"]] + np.timedelta64(1, "D")
+    replaced = (np.diff(entries["period"]) == 0) & (entries["vintage"][1:] <= following[:-1])
+    lapsed = np.flatnonzero(~np.append(replaced, False) & entries["present"] & ~np.isnat(following))
+    withdrawals = entries[lapsed]
+    withdrawals["vintage"], withdrawals["value"] = following[lapsed], np.nan
+    return np.insert(entries, lapsed + 1, withdrawals)

@@ -1,9 +1,29 @@
-"""The spellings of days, weeks, months, quarters and years.
+"""How numbers, missing values and dates are written.
 
-Both Arrow and `re` run these patterns, so they keep to the syntax that the two share.
+Arrow runs these patterns. `re` runs those of dates too, so they keep to the syntax the two share.
 """
 
 import re
+
+MISSING = (
+    r"[-\x{2013}\x{2014}.…*/]*|:(?: ?@?[a-z]{1,3})?|x|null|none|nan|nat|missing|<na>"
+    r"|n[./]?[ad]\.?|[(\[](?:n\.?a\.?|[cdsxz])[)\]]|#n/a.*|#nv|#(?:div/0|value|ref|num|null)!"
+)
+PLAIN_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+EXACT = "e0"
+"""Ends a fraction that was stored as a number: no decimal mark is in doubt in exponent form."""
+
+SPACE = r" \x{a0}\x{202f}\x{2009}"
+MINUS = r"\-\x{2212}\x{2013}"
+_UNIT = rf"[{SPACE}]?[$£€¥%][{SPACE}]?"
+# Letters that could be a scale (k, m, bn) are left out, so that they are refused.
+_FLAG = r"(?: ?(?:[pre]|\*+|[¹²³†]|[(\[][pre][)\]]|\[\d\])| (?:[bdfsu]|b[dep]+|[de][epu]))"
+DIGITS = rf"(?:\d[\d.,'\x{{2019}}{SPACE}]*|[.,]\d+)(?:e[-+]?\d+)?"
+NUMBER = (
+    rf"(?:{_UNIT})?(?:[+{MINUS}]?(?:{_UNIT})?{DIGITS}|{DIGITS}-"
+    rf"|\((?:{_UNIT})?{DIGITS}%?\))(?:{_UNIT})?{_FLAG}?"
+)
+NUMBER_AND_MORE = rf"[(<>~+{MINUS}]?\d.*"
 
 _MONTH_NAMES = (
     "january jan januar janvier janv enero ene",
@@ -72,7 +92,7 @@ def _any_of(*forms: str) -> str:
     return "(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(forms)) + ")" + _FOOTNOTE
 
 
-FORMS = tuple(re.compile(form + _FOOTNOTE) for form in _SPELLED + _NUMERIC)
+DATE_FORMS = tuple(form + _FOOTNOTE for form in _SPELLED + _NUMERIC)
 DATE = _any_of(*_SPELLED)
 """Can be nothing but a date."""
 NUMERIC_DATE = _any_of(*_NUMERIC)

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 import xlsxwriter
+import xlwt
 
 from sources.tables import ReadOptions, read_table
 
@@ -30,3 +31,21 @@ def workbook():
         return buffer.getvalue()
 
     return workbook
+
+
+@pytest.fixture(scope="session")
+def old_workbook():
+    """As `workbook`, in the xls format."""
+
+    def old_workbook(**sheets):
+        buffer, book = io.BytesIO(), xlwt.Workbook()
+        plain, day = xlwt.XFStyle(), xlwt.easyxf(num_format_str="yyyy-mm-dd")
+        for name, rows in sheets.items():
+            sheet = book.add_sheet(name)
+            for r, row in enumerate(rows):
+                for c, cell in enumerate(row):
+                    sheet.write(r, c, cell, day if isinstance(cell, date) else plain)
+        book.save(buffer)
+        return buffer.getvalue()
+
+    return old_workbook

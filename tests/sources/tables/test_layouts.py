@@ -95,6 +95,9 @@ LAYOUTS = {
         "|Morocco,MAR,1.5,2.5,3.5|Angola,AGO,9,..,9|,,,,|Last Updated: 01/28/2025,,,,",
         "Morocco", "MAR", YEARS,
     ),
+    "country codes that spell months": (
+        "Country Code,MAR,AGO|2021,1.5,9|2022,2.5,9|2023,3.5,9", "MAR", "MAR", YEARS,
+    ),
     "Bundesbank": (
         ";BBK01.X;BBK01.X_FLAGS|;Umlaufrendite;|Einheit;Prozent;|Dezimalstellen;2;"
         "|Stand vom;05.02.2024 12:01:02 Uhr;|2023-10;.;Kein Wert vorhanden"
@@ -185,6 +188,11 @@ def test_a_wide_file_gives_every_series_unless_one_is_named(read):
         read(text, column="c")
 
 
+def test_a_month_of_the_year_is_not_a_series(read):
+    with pytest.raises(SourceError, match="no series 'Jan'"):
+        read(lines("Year,Jan,Feb|2023,1,2|2024,3,4"), column="Jan")
+
+
 def test_values_that_look_like_years_stay_values(read):
     table = read(lines("starts,date,permits|1990,2024-01,2001|1991,2024-02,2002|1992,2024-03,2003"))
     assert table.frequencies == {"starts": "monthly", "permits": "monthly"}
@@ -200,10 +208,13 @@ def test_a_fault_in_another_column_does_not_block_the_chosen_one(read):
     assert len(read(lines("date,a,b|2024-01,1,oops|2024-02,2,3"), column="a").rows) == 2
 
 
-def test_a_workbook_is_read_from_the_sheet_that_has_data(read, workbook):
+@pytest.mark.parametrize("form", ["workbook", "old_workbook"])
+def test_a_workbook_is_read_from_the_sheet_that_has_data(read, request, form):
+    workbook = request.getfixturevalue(form)
     data = [[], [None, "Date", "x"], [None, date(2024, 1, 31), 1.234], [None, date(2024, 2, 29), 2]]
     table = read(workbook(Notes=[["Updated", date(2024, 3, 1)]], Data=data), decimal=",")
     assert list(table.rows["value"]) == [1.234, 2]
+    assert list(table.rows["period"]) == list(pd.to_datetime(["2024-01-01", "2024-02-01"]))
     assert "Read sheet 'Data'." in table.notes
 
 

@@ -35,12 +35,26 @@ def edited(workbook):
         b"<row r='1048576'><c s='0' r='XFD1048576'><v>1</v></c></row>",
         b'<row r="1048576">' + b"<c><v>1</v></c>" * 5000 + b"</row>",
         b'<row r="1048576">' + b"<c/>" * 5000 + b"<c><v>1</v></c></row>",
+        b'<row r="3"><c r="XFD3"><v>1</v></c></row><row r="999"><c r="A999"><v>1</v></c></row>',
+        b'<row r="1048576"><c r="Z1048576"><v>1</v></c></row>',
     ],
-    ids=["plain", "other quotes", "no addresses", "after blanks"],
+    ids=["plain", "other quotes", "no addresses", "after blanks", "right", "down"],
 )
 def test_a_far_away_cell_is_refused(read, edited, row):
     with pytest.raises(SourceError, match=r"[Ll]imit"):
         read(edited(row))
+
+
+@pytest.mark.parametrize("cell", [1, 0.123456789, "x"])
+def test_a_far_away_xls_cell_is_refused_before_loading(read, old_workbook, monkeypatch, cell):
+    monkeypatch.delattr("sources.workbook.CalamineWorkbook")
+    with pytest.raises(SourceError, match="16,777,216 cells"):
+        read(old_workbook(A=[["year", "x"], *[[]] * 65_534, [None] * 255 + [cell]]))
+
+
+def test_each_xls_sheet_is_measured_alone(read, old_workbook):
+    tall, wide = [["year", "x"], [2020, 1], *[[]] * 60_000, ["end"]], [["note"] * 250]
+    assert len(read(old_workbook(A=tall, B=wide)).rows) == 1
 
 
 def test_a_far_away_format_takes_no_room(read, edited):
