@@ -196,6 +196,12 @@ def test_no_usable_gdp_is_an_error(model, fit, economy, change, message):
         model.forecast(fit, change(economy.as_of(LATE)))
 
 
+def test_a_monthly_series_has_no_published_quarters(model, economy):
+    known = economy.as_of(LATE)
+    assert list(model.outcomes(known))[-1] == "2025Q2"
+    assert model.outcomes(known.with_series({"GDP": known.series["spend"]})) == {}
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
