@@ -18,7 +18,7 @@ from monitor import liveness
 from monitor.config.schedule import Schedule
 from monitor.intake import Fetched
 from monitor.monitor import Monitor
-from monitor.poller import Poller
+from monitor.poller import Poller, settle_seconds
 from monitor.worker import Worker
 from sources.web import Web
 from storage.history import HISTORY
@@ -76,7 +76,7 @@ class Daemon:
         for name, series in groups.items():
             schedule = config.general.schedules[name] if name else Schedule()
             scheduler.add_job(self._poller.poll, Window(schedule), [series])
-        catch_up = [list(self._monitor.intake.sources), self._monitor.settle_seconds()]
+        catch_up = [list(self._monitor.intake.sources), settle_seconds(self._monitor.has_started())]
         scheduler.add_job(self._poller.poll, args=catch_up)
         return scheduler
 

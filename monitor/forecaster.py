@@ -98,29 +98,16 @@ class Forecaster:
         before = {forecast.target: forecast.value for forecast in previous}
         return [
             ForecastRecord(
-                self.name,
-                moment,
-                f.target,
-                f.value,
-                position,
-                f.base,
-                dict(f.contributions),
-                [
-                    ReadingRecord(name, r.series or name, r.value, r.through)
-                    for name, r in f.readings.items()
-                ],
-                dict(f.measures),
-                f.category,
-                list(f.absent),
-                list(f.notes),
-                _parts(f.value - before[f.target], news.get(f.target))
-                if f.target in before
-                else [],
-                fit.key,
-                self.through,
-                bool(known.pseudo),
+                **{**vars(forecast), "readings": _readings(forecast)},
+                model=self.name,
+                as_of=moment,
+                position=position,
+                parts=_parts(forecast, before.get(forecast.target), news.get(forecast.target)),
+                fit=fit.key,
+                through_release=self.through,
+                pseudo_real_time=bool(known.pseudo),
             )
-            for position, f in enumerate(forecasts)
+            for position, forecast in enumerate(forecasts)
         ]
 
     def news(self, fitted: Any, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
@@ -140,8 +127,18 @@ def crashed(fingerprint: str, moment: datetime) -> str:
     return f"{fingerprint} crashed {moment:%Y-%m-%d %H} {moment.minute // 10}"
 
 
-def _parts(change: float, news: Sequence[News] | None) -> list[Part]:
+def _readings(forecast: Forecast) -> list[ReadingRecord]:
+    return [
+        ReadingRecord(name, reading.series or name, reading.value, reading.through)
+        for name, reading in forecast.readings.items()
+    ]
+
+
+def _parts(forecast: Forecast, was: float | None, news: Sequence[News] | None) -> list[Part]:
     """The news is measured under today's fit, so whatever is left is the change of fit."""
+    if was is None:
+        return []
+    change = forecast.value - was
     if news is None or not all(math.isfinite(n.change) for n in news):
         return [Part("inputs (could not be split)", "new_data", change)] if change else []
     parts = [Part(n.input, n.cause, n.change, n.expected, n.actual) for n in news if n.change]

@@ -48,14 +48,14 @@ def accept(db: Connection, series: str, now: datetime) -> list[Release]:
 def describe(table: Table) -> pd.DataFrame:
     """Each series' span, count and last value in its newest vintage, and its count of vintages."""
     rows = table.rows
-    vintages = rows.groupby("series", observed=True)["vintage"].nunique()
+    vintages = rows.groupby("series")["vintage"].nunique()
     if table.complete:
-        newest = rows.groupby("series", observed=True)["vintage"].transform("max")
+        newest = rows.groupby("series")["vintage"].transform("max")
         rows = rows[rows["vintage"].isna() | (rows["vintage"] == newest)]
     rows = rows.sort_values(["period", "vintage"]).drop_duplicates(
         ["series", "period"], keep="last"
     )
-    found = rows.dropna(subset="value").groupby("series", observed=True)
+    found = rows.dropna(subset="value").groupby("series")
     summary = found.agg(
         first=("period", "min"),
         last=("period", "max"),
@@ -76,9 +76,7 @@ def _editions(rows: pd.DataFrame, now: datetime) -> Editions:
     """A column named for this quarter is dated at its end, yet we plainly know it now."""
     editions: Editions = {}
     values = rows.dropna(subset="value").sort_values("period").set_index("period")
-    for (series, vintage), group in values.groupby(
-        ["series", "vintage"], dropna=False, observed=True
-    )["value"]:
+    for (series, vintage), group in values.groupby(["series", "vintage"], dropna=False)["value"]:
         published = None if pd.isna(vintage) or vintage > now else vintage.to_pydatetime()
         editions.setdefault(str(series), {})[published] = group
     return editions
@@ -97,13 +95,10 @@ def _check_against_config(config: Config, table: Table) -> None:
                 f"{id} is a formula in the config. Import it under another name, with --series."
             )
         # A vintage table of a few changes cannot show its frequency.
-        if (
-            table.complete
-            and id in config.series
-            and frequency != (set_to := config.series[id].settings.frequency)
-        ):
+        known = config.series_settings.get(id)
+        if table.complete and known and frequency != known.frequency:
             raise UsageError(
-                f"{id} is {set_to} in the config, but {frequency} in this file. "
+                f"{id} is {known.frequency} in the config, but {frequency} in this file. "
                 "Correct the config, or import it under another name with --series."
             )
 

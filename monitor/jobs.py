@@ -59,6 +59,13 @@ class Job(ABC):
 
 
 @dataclass(frozen=True)
+class Finished:
+    job: Job
+    result: Any = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
 class Refit(Job):
     """A slow model's next fit. The last one serves until it is in the cache."""
 

@@ -12,11 +12,9 @@ from alerts.rules.base import Event
 from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
 from monitor.intake import Fetched, Intake
-from monitor.jobs import Job, plan_replays
+from monitor.jobs import Finished, Job, plan_replays
 from monitor.pipeline import Pipeline
-from monitor.poller import FIRST_SETTLE_SECONDS, SETTLE_SECONDS
 from monitor.report import page
-from monitor.worker import Finished
 from sources.web import Web
 from storage import progress
 from storage.archive import Cache
@@ -77,10 +75,10 @@ class Monitor:
             self.publish()
         return Turn(visits, jobs, delivery.retry_at, update.healthy and not delivery.retry_at)
 
-    def settle_seconds(self) -> float:
-        """How long a poll of everything waits for the next source to answer."""
+    def has_started(self) -> bool:
+        """Whether the first summary has been written."""
         with self.store.session() as db:
-            return SETTLE_SECONDS if progress.last_update(db) else FIRST_SETTLE_SECONDS
+            return progress.last_update(db) is not None
 
     def publish(self) -> None:
         with self.store.session() as db:

@@ -7,10 +7,10 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
-from monitor.jobs import Job
+from monitor.jobs import Finished, Job
 from monitor.monitor import Monitor, Turn
-from monitor.poller import Poller
-from monitor.worker import Finished, Worker
+from monitor.poller import Poller, settle_seconds
+from monitor.worker import Worker
 
 PROCESSES = 2
 SLACK_PATIENCE = timedelta(seconds=15)
@@ -20,7 +20,7 @@ def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Turn
     """What comes in promptly is alerted on before the stragglers are waited for."""
     series, arrived = list(monitor.intake.sources), threading.Semaphore(0)
     with closing(Poller(monitor.intake.fetch, len(series), arrived.release)) as poller:
-        poller.poll(series, monitor.settle_seconds())
+        poller.poll(series, settle_seconds(monitor.has_started()))
         turn = monitor.turn(poller.take(), finished)
         visits = list(turn.visits)
         while len(visits) < len(series):

@@ -55,6 +55,8 @@ class Pipeline:
                 self._run(db, forecaster, now, runs, latest.get(name, []), update)
             save_answers(db, update.answers)
             situation, raised = raise_alerts(self._config, db, archive, now, notices)
+        for run in (answer.run for answer in update.answers if answer.run.error):
+            log.warning("model has no answer", extra={"model": run.model, "reason": run.error})
         faults = [status.fault for status in situation.series.values() if status.source]
         update.changed = raised or bool(update.answers)
         update.healthy = all(map(situation.current, situation.headlines)) and not (
@@ -81,30 +83,31 @@ class Pipeline:
         update: Update,
     ) -> None:
         """Bring one model up to date, here or through the worker."""
-        name, role = forecaster.name, self._config.role(forecaster.name)
-        last = runs[name].fingerprint if name in runs else None
-        fit, remark = forecaster.due_fit(now), ""
-        if last in ((mark := forecaster.fingerprint(fit, now)), crashed(mark, now)):
+        name, fit, remark = forecaster.name, forecaster.due_fit(now), ""
+
+        def already_run() -> bool:
+            mark = forecaster.fingerprint(fit, now)
+            return name in runs and runs[name].fingerprint in (
+                mark + remark,
+                crashed(mark, now) + remark,
+            )
+
+        if already_run():
             return
-        job = self._config, self._store.home, name
+        role, job = self._config.role(name), (self._config, self._store.home, name)
         if role == "other":
+            mark = forecaster.fingerprint(fit, now)
             update.jobs.append(Challenge(*job, mark, now, forecaster.through, previous))
             return
         if forecaster.model.slow and not self._fits.has(fit):
             stand_in = self._stand_in(db, fit, previous)
             # With no fit at all, only what the first summary needs is worth waiting for.
             if stand_in or role == "watched":
-                refit = Refit(*job, fit.key, fit, forecaster.through)
-                update.jobs.insert(0, refit)
-                if stand_in is None:
+                update.jobs.insert(0, refit := Refit(*job, fit.key, fit, forecaster.through))
+                fit, remark = stand_in or fit, refit.failure(runs)
+                if stand_in is None or already_run():
                     return
-                fit, remark = stand_in, refit.failure(runs)
-        if last in ((mark := forecaster.fingerprint(fit, now) + remark), crashed(mark, now)):
-            return
-        answer = forecaster.answer(now, fit, previous)
-        update.answers.append(_remarked(answer, remark) if remark else answer)
-        if answer.run.error:
-            log.warning("model has no answer", extra={"model": name, "reason": answer.run.error})
+        update.answers.append(_remarked(forecaster.answer(now, fit, previous), remark))
 
     def _stand_in(
         self, db: Connection, due: FitRecord, previous: Sequence[ForecastRecord]
@@ -115,7 +118,9 @@ class Pipeline:
 
 
 def _remarked(answer: Answer, remark: str) -> Answer:
+    """The remark joins the fingerprint, so a forecast is made again when there is a new one."""
+    if not remark:
+        return answer
     noted = [replace(f, notes=[remark, *f.notes]) for f in answer.forecasts]
-    return Answer(
-        replace(answer.run, fingerprint=answer.run.fingerprint + remark), answer.fit, noted
-    )
+    run = replace(answer.run, fingerprint=answer.run.fingerprint + remark)
+    return Answer(run, answer.fit, noted)

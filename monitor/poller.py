@@ -12,6 +12,11 @@ FIRST_SETTLE_SECONDS = 15
 """The first summary is worth a longer wait."""
 
 
+def settle_seconds(started: bool) -> float:
+    """How long a poll of everything waits for the next source to answer."""
+    return SETTLE_SECONDS if started else FIRST_SETTLE_SECONDS
+
+
 class Poller:
     """A series is not polled again until its last poll is stored."""
 

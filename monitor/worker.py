@@ -13,11 +13,10 @@ from collections.abc import Callable, Iterable, MutableSequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from monitor import logs
-from monitor.jobs import Job
+from monitor.jobs import Finished, Job
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +24,6 @@ RETRY_SECONDS = (5, 60, 3600)
 
 _shares: MutableSequence[float] = []
 """In a worker: memory shared with its parent, one slot for each job's progress."""
-
-
-@dataclass(frozen=True)
-class Finished:
-    job: Job
-    result: Any = None
-    error: str | None = None
 
 
 class Worker:

@@ -11,8 +11,8 @@ from monitor import once
 from monitor.config.load import parse
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
+from monitor.jobs import Finished
 from monitor.monitor import Monitor
-from monitor.worker import Finished
 from sources.web import Web
 from storage import history
 from storage.store import Store

@@ -65,11 +65,6 @@ def within(flags: pd.Series, horizon: int) -> pd.Series:
     return Monthly(flags.index.asi8, flags.to_numpy()).any_within(horizon).series()
 
 
-def every_month(values: pd.Series) -> pd.Series:
-    """With NaN for a missing month, so that counting rows is counting months."""
-    return values.reindex(pd.period_range(values.index[0], values.index[-1]))
-
-
 def periods(months: Months) -> pd.PeriodIndex:
     return pd.PeriodIndex.from_ordinals(months, freq="M")
 

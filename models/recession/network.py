@@ -14,7 +14,7 @@ ITERATIONS = 5000
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedNetwork:
     pipeline: Any
 
     def __call__(self, rows: Floats) -> Floats:
@@ -46,11 +46,11 @@ class Network(Classifier):
         )
         return make_pipeline(StandardScaler(), network)
 
-    def estimate(self, sample: Floats, labels: Floats) -> Trained:
+    def estimate(self, sample: Floats, labels: Floats) -> TrainedNetwork:
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="error", category=ConvergenceWarning):
             try:
-                return Trained(self.untrained().fit(sample, labels))
+                return TrainedNetwork(self.untrained().fit(sample, labels))
             except ConvergenceWarning:
                 raise ModelError("the fit did not converge; raise `alpha`") from None

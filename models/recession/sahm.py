@@ -6,8 +6,8 @@ import pandas as pd
 from pydantic import Field
 
 from models.base import Forecast, Known, ModelError, Past, Reading
+from models.periods import by_period
 from models.recession.model import RecessionModel
-from models.recession.months import every_month, monthly_means
 
 GAP = "gap"
 
@@ -35,7 +35,7 @@ class Sahm(RecessionModel):
     def forecast(self, fit: None, known: Known) -> list[Forecast]:
         known.require(self.series)
         rates = known.series[self.series]
-        months = every_month(monthly_means(rates))
+        months = by_period(rates, "M")
         gap = float(gaps(months).iloc[-1])
         if pd.isna(gap):
             raise ModelError(f"the rule needs 15 months of {self.series}, with few missing")

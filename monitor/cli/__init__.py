@@ -6,13 +6,13 @@ import sys
 
 from click import group, option
 
-from monitor.cli import asking, data, evaluate, report, rules, running
+from monitor.cli import asking, data, evaluate, report, rules, running, silences
 from monitor.environment import without_secrets
 
 COMMANDS = [
     *(running.run, running.demo, running.init, running.doctor),
     *(asking.status, asking.sql, asking.forecast, asking.explain, asking.whatif),
-    *(evaluate.evaluations, report.report, rules.replay, rules.silence, rules.audit),
+    *(evaluate.evaluations, report.report, rules.replay, silences.silence, rules.audit),
     *(data.import_file, data.retract, data.accept),
 ]
 

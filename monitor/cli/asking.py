@@ -9,6 +9,7 @@ from click import Choice, argument, command, option
 
 from monitor.cli import output
 from monitor.cli.options import (
+    check_span,
     config_option,
     day_option,
     home_option,
@@ -16,7 +17,6 @@ from monitor.cli.options import (
     unread_config_option,
 )
 from monitor.clock import end_of, utc_now
-from monitor.errors import UsageError
 
 
 @command()
@@ -123,8 +123,7 @@ def explain(
     from monitor.questions import asking
 
     first, last = end_of(start.date()), end_of(end.date()) if end else utc_now()
-    if first.date() > last.date():
-        raise UsageError("--from is after --to; swap them")
+    check_span(start, last)
     found: dict[str, Any] = {"from": first.date(), "to": last.date()}
     with asking(home, config) as questions:
         situation = questions.situation(last, [])

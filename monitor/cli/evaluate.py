@@ -14,13 +14,13 @@ from monitor.cli import output
 from monitor.cli.options import (
     PATH,
     Command,
+    check_span,
     config_option,
     day_option,
     home_option,
     json_option,
 )
 from monitor.clock import utc_now
-from monitor.errors import UsageError
 
 if TYPE_CHECKING:
     from models.study import Study
@@ -117,8 +117,7 @@ def paper(name: str, **request: Any) -> None:
 
 
 def _run(request: Request, evaluate: Callable[["Backtest"], "Result"]) -> None:
-    if request.start and request.end and request.start > request.end:
-        raise UsageError("--from is after --to; swap them")
+    check_span(request.start, request.end)
     if request.figures:
         request.figures.mkdir(parents=True, exist_ok=True)
     now = utc_now()

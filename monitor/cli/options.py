@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,6 +9,7 @@ from click import DateTime, option
 from click import Path as PathType
 
 from monitor import environment
+from monitor.errors import UsageError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -39,3 +41,8 @@ json_option = option("--json", is_flag=True, help="Print JSON.")
 def day_option(*names: str, help: str, required: bool = False) -> Callable[[Command], Command]:
     day = DateTime(["%Y-%m-%d"])
     return option(*names, type=day, metavar="YYYY-MM-DD", required=required, help=help)
+
+
+def check_span(start: datetime | None, end: datetime | None) -> None:
+    if start and end and start > end:
+        raise UsageError("--from is after --to; swap them")

@@ -7,7 +7,7 @@ import pytest
 from models.recession.probit import Probit
 from monitor import importing, jobs
 from monitor.demo.publishers import fred_csv
-from monitor.worker import Finished
+from monitor.jobs import Finished
 from storage import outbox
 from storage.records import Silence
 from tests.desk import CONFIG, Desk, economy

@@ -6,7 +6,8 @@ import pytest
 from models.base import Known
 from models.papers import recession
 from models.papers.history import Snapshot, through
-from models.recession.months import every_month, monthly_means
+from models.periods import by_period
+from models.recession.months import monthly_means
 from models.recession.probit import Probit, fit_curve
 from models.recession.sahm import gaps
 from models.recession.scoring import BASELINE, Record
@@ -100,6 +101,6 @@ def test_trained_on_2020_the_model_would_miss_a_slump(known):
 def test_the_sahm_gap_follows_the_real_time_one_as_far_as_revisions_allow(known, real_data):
     published = pd.read_csv(real_data / "peers/SAHMREALTIME.csv", index_col=0, parse_dates=True)
     theirs = published.iloc[:, 0].to_period("M")
-    ours = gaps(every_month(monthly_means(known.series["UNRATE"]))).loc[theirs.index]
+    ours = gaps(by_period(known.series["UNRATE"], "M")).loc[theirs.index]
     assert (ours - theirs).abs().mean() < 0.08
     assert ((ours >= 0.5) == (theirs >= 0.5)).mean() > 0.97
