@@ -9,11 +9,9 @@ from benchmarks import data
 from benchmarks.measure import Row, process, python, side_by_side
 from tests.processes import COMMAND, Nowcast
 
-ALWAYS = "from pydantic import BaseModel; import typer, duckdb"
-MODELLING = (
-    f"{ALWAYS}, pandas, shap, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
-)
-TABLES = f"{ALWAYS}, pandas, pyarrow.csv, python_calamine"
+ALWAYS = "import click, duckdb"
+CONFIGURED = f"from pydantic import BaseModel; {ALWAYS}, pandas"
+MODELLING = f"{CONFIGURED}, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
 
 
 def filled_home(folder):
@@ -49,10 +47,13 @@ def commands(folder):
         (["whatif", "ads=-3"], MODELLING),
         (["forecast"], MODELLING),
         (["report"], f"{ALWAYS}, jinja2"),
-        (["replay"], f"{ALWAYS}, httpx, pandas"),
-        (["import", folder / "mirror/DGS10.csv", "--series", "mine"], TABLES),
+        (["replay"], CONFIGURED),
+        (
+            ["import", folder / "mirror/DGS10.csv", "--series", "mine"],
+            f"{CONFIGURED}, filelock, pyarrow.csv",
+        ),
     ):
-        yield beside(arguments, code, "2x; 1.3x", 3)
+        yield beside(arguments, code, "2x; 1.3x", 5)
     yield Row(
         "`forecast --as-of` a day with no fit cached",
         process([*COMMAND, "forecast", "--as-of", "2019-06-28"], nowcast.env),

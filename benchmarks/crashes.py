@@ -27,7 +27,13 @@ from tests.processes import Nowcast, group_members
 from tests.standins import Publishers, Slack, text_of
 
 # Forking from a process that has these loaded makes a restart take a moment, not seconds.
-PRELOADED = ["monitor.cli", "monitor.daemon", "monitor.config.load", "shap", "statsmodels.api"]
+PRELOADED = [
+    "monitor.cli",
+    "monitor.running.daemon",
+    "monitor.config.load",
+    "shap",
+    "statsmodels.api",
+]
 CHALLENGER = '\n[models.challenger]\nkind = "probit"\ninputs.nfci = { series = "NFCI" }\n'
 WORKER_EVERY = 20
 

@@ -12,7 +12,7 @@ from models.growth.arima import Arima
 from models.papers.history import Snapshot
 from monitor.clock import utc_now
 from monitor.config.load import load
-from monitor.jobs import FillHistory
+from monitor.pipeline.jobs import FillHistory
 from tests.standins import Publishers
 
 

@@ -18,12 +18,12 @@ import pandas as pd
 import psutil
 
 from alerts.delivery.route import Terminal
-from monitor import once
 from monitor.demo import demo_config
 from monitor.demo.economy import Economy
-from monitor.intake import Fetched
-from monitor.monitor import Monitor
-from monitor.worker import Worker
+from monitor.pipeline.intake import Fetched
+from monitor.pipeline.turn import Monitor
+from monitor.running import once
+from monitor.running.worker import Worker
 from sources.base import Download, Poll
 from sources.web import Web
 from storage.calendar import last_period_out

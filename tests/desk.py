@@ -7,12 +7,12 @@ from functools import cache
 import pandas as pd
 
 from alerts.delivery.route import Terminal
-from monitor import once
 from monitor.config.load import parse
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
-from monitor.jobs import Finished
-from monitor.monitor import Monitor
+from monitor.pipeline.jobs import Finished
+from monitor.pipeline.turn import Monitor
+from monitor.running import once
 from sources.web import Web
 from storage import history
 from storage.store import Store

@@ -31,8 +31,8 @@ from monitor.clock import end_of, utc_now
 def status(json: bool, check: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
     from alerts.situation import load_situation
-    from monitor import health, reading
     from monitor.cli import screens
+    from monitor.questions import health, reading
     from storage import history, outbox
 
     with history.read(home) as db:
@@ -90,10 +90,10 @@ def forecast(
     as_of: datetime | None, model: tuple[str, ...], json: bool, home: Path, config: Path | None
 ) -> None:
     """Show what the models say on what was known at the end of a day. Stores and sends nothing."""
-    from monitor import reading
     from monitor.cli import screens
     from monitor.config.keys import one_of
-    from monitor.questions import asking
+    from monitor.questions import reading
+    from monitor.questions.answers import asking
 
     with asking(home, config) as questions:
         more = [one_of(name, questions.config.models, "--model") for name in model]
@@ -120,7 +120,7 @@ def explain(
     The change is split by input and by cause: new data, revision or refit.
     """
     from models.base import ModelError
-    from monitor.questions import asking
+    from monitor.questions.answers import asking
 
     first, last = end_of(start.date()), end_of(end.date()) if end else utc_now()
     check_span(start, last)
@@ -157,8 +157,8 @@ def whatif(changes: tuple[str, ...], json: bool, home: Path, config: Path | None
     So do ads+=1 and ads-=1. Nothing is stored.
     """
     from monitor.cli import scenarios
-    from monitor.questions import asking
-    from monitor.scenario import Scenario
+    from monitor.questions.answers import asking
+    from monitor.questions.scenario import Scenario
 
     with asking(home, config) as questions:
         scenario = Scenario(questions, utc_now(), changes)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from alerts.delivery.route import as_text as message_text
-from monitor.audit import Checked, Evidence
 from monitor.cli import output
+from monitor.questions.audit import Checked, Evidence
 from storage.records import Release
 
 

@@ -8,7 +8,7 @@ from alerts import words
 from alerts.delivery.route import as_text as message_text
 from alerts.record import RuleRecord
 from monitor.cli import output
-from monitor.replay import Replayed
+from monitor.pipeline.replay import Replayed
 
 CAVEAT = (
     "Before the monitor first ran, this rests on revised data, read once a week, "

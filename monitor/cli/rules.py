@@ -43,9 +43,9 @@ def replay(
     """
     from dataclasses import replace
 
-    from monitor import replay as replaying
     from monitor.cli import replays
     from monitor.config.keys import one_of
+    from monitor.pipeline import replay as replaying
     from storage import history
 
     check_span(start, end)
@@ -72,8 +72,8 @@ def audit(id: int, json: bool, home: Path, config: Path | None) -> None:
 
     ID is the number at the end of the alert.
     """
-    from monitor.audit import gather
     from monitor.cli import audits
+    from monitor.questions.audit import gather
     from storage import history
 
     with history.read(home) as db:

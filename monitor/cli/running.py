@@ -19,7 +19,7 @@ from monitor.cli.options import (
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
-    from monitor.monitor import Monitor
+    from monitor.pipeline.turn import Monitor
 
 
 @command()
@@ -34,9 +34,10 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
     Alerts go to SLACK_WEBHOOK_URL, or to SLACK_CHANNEL with SLACK_BOT_TOKEN, or else to the
     terminal. A single pass lists the sources that failed, and exits with 0 if it has a reading.
     """
-    from monitor import liveness, logs
+    from monitor import liveness
     from monitor.clock import utc_now
-    from monitor.monitor import Monitor
+    from monitor.pipeline.turn import Monitor
+    from monitor.running import logs
     from storage.store import Store
 
     settings, route = environment.config(config, home), environment.route()
@@ -48,8 +49,8 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
         if once:
             _one_pass(monitor, wait=not no_wait)
         else:
-            from monitor.daemon import Daemon
-            from monitor.heartbeat import Heartbeat
+            from monitor.running.daemon import Daemon
+            from monitor.running.heartbeat import Heartbeat
 
             Daemon(monitor, web, Heartbeat(heartbeat)).run()
 
@@ -57,9 +58,9 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
 def _one_pass(monitor: "Monitor", wait: bool) -> None:
     from alerts import words
     from alerts.situation import load_situation
-    from monitor import once
     from monitor.cli import screens
-    from monitor.worker import Worker
+    from monitor.running import once
+    from monitor.running.worker import Worker
 
     output.warn(f"Polling {words.count(len(monitor.intake.sources), 'source')}...")
     first = once.poll_everything(monitor)
@@ -136,7 +137,7 @@ def init(path: Path | None, example: str | None, home: Path, config: Path | None
 @mirror_option
 def doctor(send: bool, home: Path, config: Path | None, mirror: str | None) -> None:
     """Check the config, each source, the store and Slack. Stores nothing."""
-    from monitor.doctor import examine
+    from monitor.questions.doctor import examine
 
     findings = examine(home, config, mirror, send)
     output.table(

@@ -2,9 +2,9 @@
 
 from alerts import words
 from alerts.situation import Situation
-from monitor import reading
 from monitor.cli import output, screens
-from monitor.scenario import Scenario, Trip
+from monitor.questions import reading
+from monitor.questions.scenario import Scenario, Trip
 
 
 def as_json(scenario: Scenario) -> None:

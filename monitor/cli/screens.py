@@ -9,7 +9,7 @@ from monitor.cli import output
 from storage.records import SeriesStatus
 
 if TYPE_CHECKING:
-    from monitor.health import Health
+    from monitor.questions.health import Health
     from storage.polls import Visit
 
 

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from alerts.delivery.route import Terminal
 from alerts.rules.move import Move
-from monitor import environment, once
+from monitor import environment
 from monitor.config.load import load
 from monitor.config.schema import Config
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
 from monitor.errors import UsageError
-from monitor.jobs import Refit
-from monitor.monitor import Monitor
+from monitor.pipeline.jobs import Refit
+from monitor.pipeline.turn import Monitor
 from monitor.report.page import PAGE, SIMULATED
-from monitor.worker import Worker
+from monitor.running import once
+from monitor.running.worker import Worker
 from sources.web import Web
 from storage.store import Store
 

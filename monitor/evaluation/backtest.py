@@ -12,14 +12,14 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from models.base import ModelError
-from monitor.backfill import History, walk
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.fits import FitCache
-from monitor.forecaster import Forecaster
-from monitor.jobs import Progress
-from monitor.knowledge import Knowledge
+from monitor.forecasting.backfill import History, walk
+from monitor.forecasting.fits import FitCache
+from monitor.forecasting.forecaster import Forecaster
+from monitor.forecasting.knowledge import Knowledge
+from monitor.pipeline.jobs import Progress
 from storage import history
 from storage.archive import Archive
 

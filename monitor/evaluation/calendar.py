@@ -8,7 +8,7 @@ import pandas as pd
 from models.base import Known
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest
-from monitor.knowledge import Knowledge
+from monitor.forecasting.knowledge import Knowledge
 from storage.calendar import period_end
 
 FEWEST_TRUE_RELEASES = 8

@@ -12,7 +12,6 @@ from models.gdp.scoring import Call, before_release, by_days_to_release, coverag
 from models.gdp.target import GdpModel
 from models.releases import FirstRelease, first_releases
 from models.study import Study
-from monitor.backfill import History, fridays
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers
@@ -21,6 +20,7 @@ from monitor.evaluation.calendar import Calendar
 from monitor.evaluation.comparison import ERROR_NOTE, PANDEMIC_YEAR, samples
 from monitor.evaluation.growth_figures import against_outcomes, rmse_by_days
 from monitor.evaluation.result import Drawing, Result
+from monitor.forecasting.backfill import History, fridays
 
 
 def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Result:

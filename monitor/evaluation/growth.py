@@ -14,7 +14,6 @@ from models.gdp.target import GdpModel
 from models.growth.target import GrowthModel
 from models.releases import FirstRelease, first_prints, first_releases
 from models.study import Study
-from monitor.backfill import History
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
@@ -22,6 +21,7 @@ from monitor.evaluation.calendar import Calendar
 from monitor.evaluation.comparison import ERROR_NOTE, samples
 from monitor.evaluation.growth_figures import against_outcomes
 from monitor.evaluation.result import Drawing, Result
+from monitor.forecasting.backfill import History
 
 Forecasting = GrowthModel | GdpModel
 MEAN, LAST = "mean of ten years", "last period"

@@ -11,12 +11,12 @@ from models.recession.model import Classifier, Input, RecessionModel
 from models.recession.months import monthly_means, within
 from models.recession.scoring import BLOCK_MONTHS, Record
 from models.study import Study
-from monitor.backfill import History
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import recession_figures
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.result import Drawing, Result
+from monitor.forecasting.backfill import History
 
 DEFAULT_START = date(1985, 1, 1)
 CARRIED_ON_BY = {"USRECM": "USREC"}

@@ -10,7 +10,7 @@ from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import State
 from alerts.rules.registry import RULES
 from alerts.situation import Situation
-from monitor.alerting import STATES
+from monitor.pipeline.alerting import STATES
 from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
 START = datetime(2024, 1, 5)

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from models.recession.probit import Probit
-from monitor import importing, jobs
+from monitor import importing
 from monitor.demo.publishers import fred_csv
-from monitor.jobs import Finished
+from monitor.pipeline import jobs
+from monitor.pipeline.jobs import Finished
 from storage import outbox
 from storage.records import Silence
 from tests.desk import CONFIG, Desk, economy

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from monitor import environment
-from monitor.questions import asking
+from monitor.questions.answers import asking
 from tests.desk import with_week
 from tests.processes import Nowcast
 from tests.standins import Publishers, text_of

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from monitor.clock import end_of
-from monitor.questions import asking
+from monitor.questions.answers import asking
 from tests.processes import Nowcast
 
 TABLE = "vintages/us_weekly_2016_2022.parquet"

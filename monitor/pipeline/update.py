@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from alerts.rules.base import Event
-from monitor.alerting import raise_alerts
 from monitor.clock import Clock
 from monitor.config.schema import Config
-from monitor.fits import FitCache
-from monitor.forecaster import Answer, Forecaster, crashed
-from monitor.jobs import Challenge, Job, Refit, save_answers
+from monitor.forecasting.fits import FitCache
+from monitor.forecasting.forecaster import Answer, Forecaster, crashed
+from monitor.pipeline.alerting import raise_alerts
+from monitor.pipeline.jobs import Challenge, Job, Refit, save_answers
 from storage import catalog, forecasts, progress
 from storage.archive import Archive, Cache
 from storage.progress import Run
@@ -34,7 +34,7 @@ class Update:
     """Every headline model has an answer, and some source works."""
 
 
-class Pipeline:
+class Updater:
     def __init__(self, config: Config, store: Store, clock: Clock, cache: Cache) -> None:
         self._config, self._store, self._clock, self._cache = config, store, clock, cache
         self._fits = FitCache(store.home, writable=True)

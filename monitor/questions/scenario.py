@@ -9,11 +9,11 @@ import pandas as pd
 
 from alerts.rules.base import Rule, State
 from alerts.rules.trouble import Trouble
-from monitor.changes import Setting, read_change
 from monitor.errors import UsageError
-from monitor.forecaster import Answer
-from monitor.knowledge import Knowledge
-from monitor.questions import Questions
+from monitor.forecasting.forecaster import Answer
+from monitor.forecasting.knowledge import Knowledge
+from monitor.questions.answers import Questions
+from monitor.questions.changes import Setting, read_change
 from storage import forecasts
 
 # In standard deviations of the input, either side of the scenario.

@@ -11,9 +11,9 @@ from alerts.record import Firing, Recessions, RuleRecord
 from alerts.rules.base import Rule
 from alerts.rules.trouble import Trouble
 from alerts.situation import Situation
-from monitor.backfill import fridays
 from monitor.config.schema import Config
-from monitor.knowledge import Knowledge
+from monitor.forecasting.backfill import fridays
+from monitor.forecasting.knowledge import Knowledge
 from storage import forecasts
 from storage.archive import Archive
 from storage.calendar import status_of

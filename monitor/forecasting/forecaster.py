@@ -12,8 +12,8 @@ import pandas as pd
 from models.base import Forecast, Known, ModelError, News
 from monitor.clock import end_of
 from monitor.config.schema import Config
-from monitor.fits import FitCache, code_version, digest
-from monitor.knowledge import Knowledge
+from monitor.forecasting.fits import FitCache, code_version, digest
+from monitor.forecasting.knowledge import Knowledge
 from storage.archive import Archive
 from storage.progress import Run
 from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord

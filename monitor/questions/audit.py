@@ -7,8 +7,8 @@ from pathlib import Path
 from models.registry import MODELS
 from monitor.config.schema import Config, ModelEntry
 from monitor.errors import UsageError
-from monitor.fits import FitCache
-from monitor.forecaster import Forecaster
+from monitor.forecasting.fits import FitCache
+from monitor.forecasting.forecaster import Forecaster
 from storage import forecasts, outbox, releases
 from storage.archive import Archive
 from storage.records import Alert, Delivery, FitRecord, ForecastRecord, Release

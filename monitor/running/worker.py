@@ -15,8 +15,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any
 
-from monitor import logs
-from monitor.jobs import Finished, Job
+from monitor.pipeline.jobs import Finished, Job
+from monitor.running import logs
 
 log = logging.getLogger(__name__)
 

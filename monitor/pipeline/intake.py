@@ -9,7 +9,7 @@ from datetime import datetime
 from monitor.clock import Clock
 from monitor.config.schema import Config
 from monitor.environment import without_secrets
-from monitor.fits import digest
+from monitor.forecasting.fits import digest
 from sources.base import Download, Poll, SourceError
 from sources.checks import suspect
 from sources.web import Web

@@ -16,10 +16,10 @@ from alerts import words
 from alerts.rules.base import Event
 from monitor import liveness
 from monitor.config.schedule import Schedule
-from monitor.intake import Fetched
-from monitor.monitor import Monitor
-from monitor.poller import Poller, settle_seconds
-from monitor.worker import Worker
+from monitor.pipeline.intake import Fetched
+from monitor.pipeline.turn import Monitor
+from monitor.running.poller import Poller, settle_seconds
+from monitor.running.worker import Worker
 from sources.web import Web
 from storage.history import HISTORY
 
@@ -53,7 +53,7 @@ class Daemon:
         liveness.beat(home)
         log.info("started", extra={"home": home, "sources": len(self._monitor.intake.sources)})
         try:
-            self._monitor.pipeline.warm_up()
+            self._monitor.updater.warm_up()
             scheduler.start()
             self._loop(scheduler)
         finally:

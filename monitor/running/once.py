@@ -7,10 +7,10 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
-from monitor.jobs import Finished, Job
-from monitor.monitor import Monitor, Turn
-from monitor.poller import Poller, settle_seconds
-from monitor.worker import Worker
+from monitor.pipeline.jobs import Finished, Job
+from monitor.pipeline.turn import Monitor, Turn
+from monitor.running.poller import Poller, settle_seconds
+from monitor.running.worker import Worker
 
 PROCESSES = 2
 SLACK_PATIENCE = timedelta(seconds=15)

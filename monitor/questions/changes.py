@@ -11,7 +11,7 @@ from models.recession.model import Classifier, Input
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.knowledge import Knowledge
+from monitor.forecasting.knowledge import Knowledge
 
 CHANGE = re.compile(
     r"(?P<name>.+?)(?P<how>[+-]?=)\s*(?P<number>[+-]?\d*\.?\d+)\s*(?P<unit>bp|%)?", re.I

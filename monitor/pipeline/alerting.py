@@ -14,7 +14,7 @@ from alerts.situation import Situation, load_situation
 from models.base import ModelError, OfGrowth, categorise
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
-from monitor.knowledge import Knowledge
+from monitor.forecasting.knowledge import Knowledge
 from storage import outbox, progress, releases
 from storage.archive import Archive
 from storage.progress import LastUpdate

@@ -9,7 +9,7 @@ import pandas as pd
 
 from models.base import Known, ModelError
 from monitor.clock import end_of
-from monitor.forecaster import Forecaster
+from monitor.forecasting.forecaster import Forecaster
 from storage.records import FitRecord, ForecastRecord
 
 

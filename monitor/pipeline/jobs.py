@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from models.base import ModelError
-from monitor import backfill, replay
 from monitor.config.schema import Config
-from monitor.fits import FitCache, code_version, digest
-from monitor.forecaster import Answer, Forecaster
-from monitor.knowledge import Knowledge
+from monitor.forecasting import backfill
+from monitor.forecasting.fits import FitCache, code_version, digest
+from monitor.forecasting.forecaster import Answer, Forecaster
+from monitor.forecasting.knowledge import Knowledge
+from monitor.pipeline import replay
 from storage import forecasts, history, progress
 from storage.archive import Archive
 from storage.progress import Run

@@ -11,9 +11,9 @@ from alerts.delivery.route import Route
 from alerts.rules.base import Event
 from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
-from monitor.intake import Fetched, Intake
-from monitor.jobs import Finished, Job, plan_replays
-from monitor.pipeline import Pipeline
+from monitor.pipeline.intake import Fetched, Intake
+from monitor.pipeline.jobs import Finished, Job, plan_replays
+from monitor.pipeline.update import Updater
 from monitor.report import page
 from sources.web import Web
 from storage import progress
@@ -45,7 +45,7 @@ class Monitor:
         cache = Cache(CACHED_VALUES)
         with store.session() as db:
             steady = never_back(clock, progress.last_moment(db))
-            self.pipeline = Pipeline(config, store, steady, cache)
+            self.updater = Updater(config, store, steady, cache)
             self.intake = Intake(config, store, web, steady, cache)
         self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
         self._published = datetime.min
@@ -63,7 +63,7 @@ class Monitor:
                 visits = self.intake.store(fetched)
                 self._save(finished)
                 self._unpublished |= bool(finished) or self.intake.take_news()
-                update = self.pipeline.update(self._notices)
+                update = self.updater.update(self._notices)
                 self._notices, self._unpublished = [], self._unpublished or update.changed
             finally:  # Alerts that are already waiting go out whatever else fails.
                 delivery = self.outbox.deliver()

@@ -14,9 +14,9 @@ from alerts.situation import Situation
 from models.base import ModelError
 from monitor import environment
 from monitor.config.schema import Config
-from monitor.fits import FitCache
-from monitor.forecaster import ROUNDING, Answer, Forecaster
-from monitor.knowledge import Knowledge
+from monitor.forecasting.fits import FitCache
+from monitor.forecasting.forecaster import ROUNDING, Answer, Forecaster
+from monitor.forecasting.knowledge import Knowledge
 from storage import forecasts, history
 from storage.archive import Archive
 from storage.calendar import status_of

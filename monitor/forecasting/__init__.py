@@ -1,0 +1,1 @@
+"""A configured model, run on what the store knew at some moment."""

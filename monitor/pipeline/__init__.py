@@ -1,0 +1,1 @@
+"""From a poll to an alert. `turn` drives the rest."""
