@@ -13,12 +13,14 @@ from sources.tables.sheet import Array, Cells, matches
 from sources.tables.spellings import DATE
 
 # A year alone is left out: GDP_2015 is more often a base year than a vintage.
-_LABEL = rf"(?i)(|.*?[^\d])[ _(]*({DATE}|\d{{8}}|\d{{6}})\)?"
+_LABEL = rf"(|.*?[^\d])[ _(]*({DATE}|\d{{8}}|\d{{6}})\)?"
 _LONGEST_LABEL = 200
 
 
 def series_in_vintage_headers(headers: Array) -> list[str] | None:
     """Each column's series, if every header names a vintage."""
+    if not matches(headers, _LABEL).all():  # Spares most files the time `re` takes to compile it.
+        return None
     parts = list(map(_split, headers))
     columns = Counter(name for name, _ in parts)
     if all(
@@ -50,8 +52,7 @@ def read_vintages(cells: Cells, options: ReadOptions, notes: list[str]) -> Array
 
 def _split(label: str) -> tuple[str, str]:
     """The series and the date in a label such as GDPC1_20240125 or ROUTPUT65Q4, if it has one."""
-    may_be_dated = len(label) <= _LONGEST_LABEL and re.search(r"\d\d", label)
-    found = re.fullmatch(_LABEL, label) if may_be_dated else None
+    found = re.fullmatch(_LABEL, label, re.IGNORECASE) if len(label) <= _LONGEST_LABEL else None
     return (found[1].strip(" _-("), found[2]) if found else (label, "")
 
 
