@@ -78,7 +78,9 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
         if (columns > dates.column).any() or (columns.size and end == sheet.width):
             spans.append((max(run, key=DateColumn.rank), columns))
             figures[:end], run = False, []
-    if len(spans) > 1 and run and spans[0][1][0] < spans[0][0].column:
+    # Figures before the first dates and none after the last: value, date, value, date.
+    repeated = len(spans) > 1 or periods[-1].above[-1:] == periods[0].above[-1:]
+    if spans and run and repeated and spans[0][1][0] < spans[0][0].column:
         reason = "follows its values. Put each date column first."
         raise sheet.refusal(main.top, main.column, reason)
     return spans

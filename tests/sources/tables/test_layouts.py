@@ -1,5 +1,6 @@
 """Publishers' layouts with made-up numbers. `|` ends a line."""
 
+import gzip
 from datetime import date
 
 import pandas as pd
@@ -244,6 +245,8 @@ def test_one_of_several_data_sheets_must_be_picked(read, workbook):
         ("date,a|2024-01,1|2024-02,2||date,b|2024-03,3", "second table"),
         ("Year,Oct,Nov,Dec,Jan|2023,1,2,3,4|2024,5,6,7,8", "not a calendar year"),
         ("year,,x|,Q1,1|2023,Q2,2|,Q3,3", "has no year"),
+        ("year,,x|2023,Q3,1|,Q4,2|,Q1,3|2024,Q2,4", "needs its year"),
+        ("a,date,b,date|1,2024-01,3,2023-01|2,2024-02,4,2023-02", "each date column first"),
         ("series,date,value|a,2024-01,1|,2024-02,2|b,2024-01,3", "cell A3"),
         ("date,a,cpi date,b|2024-01,1,2023-01,2|2024-02,1,2023-02,2", "may or may not date"),
     ],
@@ -251,3 +254,19 @@ def test_one_of_several_data_sheets_must_be_picked(read, workbook):
 def test_a_doubtful_table_is_refused_with_the_cause(read, text, message):
     with pytest.raises(SourceError, match=message):
         read(lines(text))
+
+
+def test_an_option_that_the_file_cannot_meet_is_refused(read, workbook):
+    with pytest.raises(SourceError, match="Leave out --sheet"):
+        read("year,x\n2020,1", sheet="A")
+    with pytest.raises(SourceError, match=r"no sheet 'B'\. Set --sheet to 'A'"):
+        read(workbook(A=[["year", "x"], [2020, 1]]), sheet="B")
+    with pytest.raises(SourceError, match="no monthly values"):
+        read("year,x\n2020,1", frequency="monthly")
+
+
+def test_a_format_that_is_no_table_is_named(read):
+    with pytest.raises(SourceError, match="compressed"):
+        read(gzip.compress(b"year,x\n2020,1"))
+    with pytest.raises(SourceError, match="lists or records in 'x'"):
+        read(pd.DataFrame({"year": [2020], "x": [[1, 2]]}).to_parquet())
