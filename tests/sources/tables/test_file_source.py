@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from monitor.clock import utc_now
 from monitor.config.load import parse
-from monitor.intake import Intake
+from monitor.pipeline.intake import Intake
 from sources.base import SourceError, digest
 from sources.file import FileSource
 from sources.web import Web
