@@ -84,7 +84,7 @@ class Poll:
 class Source(BaseModel):
     """A source's settings, as written in a `[series.ID]` table, and its behaviour."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @abstractmethod
     def poll(self, series: str, web: Web, memo: Memo) -> Poll:

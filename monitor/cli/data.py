@@ -53,7 +53,7 @@ def import_file(
     """
     from pydantic import ValidationError
 
-    from monitor import importing
+    from monitor.pipeline import importing
     from sources.tables import ReadOptions, read_bytes, read_table
     from storage.releases import Arrival
     from storage.store import STORE, Store
@@ -107,7 +107,7 @@ def retract(number: int, reason: str, home: Path) -> None:
 @unread_config_option
 def accept(series: str, home: Path) -> None:
     """Store a download that was set aside as suspect."""
-    from monitor import importing
+    from monitor.pipeline import importing
     from storage.store import Store
 
     store = Store(home)
@@ -133,7 +133,7 @@ def _outcome(added: "list[Release]", dry_run: bool) -> str:
 
 
 def _show(table: "Table") -> None:
-    from monitor.importing import describe
+    from monitor.pipeline.importing import describe
 
     summary, rows = describe(table), []
     for id, row in summary.head(MOST_SERIES_SHOWN).iterrows():

@@ -10,6 +10,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
 from sources import limits
@@ -128,21 +129,22 @@ def _parquet(data: bytes) -> Sheet:
 
 def _written_out(columns: Iterable[Array], header: Sequence[str] = ()) -> Sheet:
     """Stored numbers and dates become texts, so that every format is read alike."""
-    texts, coded = ["", *header], []
+    texts, coded = [pa.array(["", *header])], []
     for n, column in enumerate(columns, 1):
         codes, distinct = pd.factorize(column)
-        codes = np.where(codes < 0, 0, codes + len(texts))
+        codes = np.where(codes < 0, 0, codes + sum(map(len, texts)))
         coded.append(np.insert(codes, 0, n) if header else codes)
-        texts += _as_texts(np.asarray(distinct))
-    return Sheet.of(np.column_stack(coded), pa.chunked_array([texts]))
+        texts.append(_as_texts(np.asarray(distinct)))
+    return Sheet.of(np.column_stack(coded), pa.chunked_array(texts))
 
 
-def _as_texts(values: Array) -> list[str]:
+def _as_texts(values: Array) -> pa.Array:
     if values.dtype.kind == "f":  # Arrow is several times faster than `str` at this.
-        return list(map(_marked_exact, pa.array(values).cast("string").to_pylist()))
-    return [_marked_exact(str(v)) if isinstance(v, float) else str(v) for v in values]
-
-
-def _marked_exact(number: str) -> str:
-    number = number.removesuffix(".0")
-    return number + EXACT if "." in number and "e" not in number else number
+        texts, numbers = pa.array(values).cast("string"), np.ones(len(values), bool)
+    else:
+        numbers = np.array([isinstance(value, float) for value in values], bool)
+        written = (str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values)
+        texts = pa.array(written, "string")
+    fractions = pc.and_not(pc.match_substring(texts, "."), pc.match_substring(texts, "e"))
+    marked = pc.binary_join_element_wise(texts, EXACT, "")
+    return pc.if_else(pc.and_(numbers, fractions), marked, texts)

@@ -22,6 +22,14 @@ _FORMS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 def read_numbers(cells: Cells, decimal: str) -> Array:
     """One float for each cell."""
     texts = pa.array(cells.texts, "string")
+    plain = decimal == "." and matches(texts, PLAIN_NUMBER).all()
+    values = np.asarray(texts.cast("float64")) if plain else _with_marks(cells, texts, decimal)
+    cells.refuse(np.isinf(values), "is too large a number.")
+    return np.asarray(values[cells.codes])
+
+
+def _with_marks(cells: Cells, texts: pa.Array, decimal: str) -> Array:
+    """Numbers that may have separators, units, flags or brackets."""
     if matches(texts, f".*{EXACT}").any():
         reason = "is text among cells stored as numbers, where 5% may be 0.05. Store all alike."
         cells.refuse(matches(texts, ".*%.*"), reason)
@@ -33,9 +41,8 @@ def read_numbers(cells: Cells, decimal: str) -> Array:
     )
     ungrouped = pc.replace_substring_regex(digits, "[_,]" if decimal == "." else "[_.]", "")
     size = pc.replace_substring(pc.if_else(exponent, digits, ungrouped), ",", ".").cast("float64")
-    cells.refuse(np.isinf(size), "is too large a number.")
     negative = matches(texts, rf"[^\d]*[({MINUS}].*|.*\d[{SPACE}]*-[^\d]*")
-    return np.asarray(np.where(negative, np.negative(size), size)[cells.codes])
+    return np.asarray(np.where(negative, np.negative(size), size))
 
 
 def decimal_mark(cells: Cells, neighbours: Callable[[], Array], semicolons: bool) -> str:

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 from models.recession.probit import Probit
-from monitor import importing
 from monitor.demo.publishers import fred_csv
-from monitor.pipeline import jobs
+from monitor.pipeline import importing, jobs
 from monitor.pipeline.jobs import Finished
 from storage import outbox
 from storage.records import Silence
