@@ -12,6 +12,7 @@ from tests.processes import COMMAND, Nowcast
 ALWAYS = "import click, duckdb"
 CONFIGURED = f"from pydantic import BaseModel; {ALWAYS}, pandas"
 MODELLING = f"{CONFIGURED}, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
+FITTING = f"{MODELLING}, statsmodels.discrete.discrete_model, shap"
 
 
 def filled_home(folder):
@@ -31,12 +32,12 @@ def commands(folder):
             "First `run --once`, with history and challengers", nowcast.first_pass, goal="60 s"
         )
 
-    def beside(arguments, code, goal, rounds):
+    def beside(arguments, code, goal, rounds, case=""):
         ours, theirs = [*COMMAND, *arguments], python(code)
         timings = side_by_side(
             lambda: process(ours, nowcast.env), lambda: process(theirs), rounds=rounds
         )
-        return Row(f"`{arguments[0]}`", *timings, goal)
+        return Row(f"`{arguments[0]}`{case}", *timings, goal)
 
     query = "SELECT count(*) FROM forecasts"
     one_query = f"import duckdb; duckdb.connect({str(nowcast.home / 'history.duckdb')!r}, True).sql({query!r}).fetchall()"
@@ -54,10 +55,11 @@ def commands(folder):
         ),
     ):
         yield beside(arguments, code, "2x; 1.3x", 5)
-    yield Row(
-        "`forecast --as-of` a day with no fit cached",
-        process([*COMMAND, "forecast", "--as-of", "2019-06-28"], nowcast.env),
-    )
+    for arguments, case in (
+        (["forecast", "--as-of", "2019-06-28"], " of a past day, fitted afresh"),
+        (["explain", "--from", "2019-06-10", "--to", "2019-07-10"], " across two past fits"),
+    ):
+        yield beside(arguments, FITTING, "2x; 1.3x", 3, case)
 
 
 def imports(folder):

@@ -99,6 +99,8 @@ def refuse_percentages(quantity: str | None, **limits: float | None) -> None:
 
 def counted(state: State, holds: bool, marker: str) -> State:
     """Count how many observations in a row a condition has held. A revision is not a new one."""
+    if not (holds or state.streak):
+        return state
     streak = max(1, state.streak + (marker != state.marker)) if holds else 0
     return replace(state, streak=streak, marker=marker)
 

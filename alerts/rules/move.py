@@ -27,10 +27,10 @@ class Move(Watch):
 
     def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
         trail = self.trail(situation)
-        if not trail or str(trail[-1]) == state.marker:
+        if not trail or (marker := f"{trail[-1].when} {trail[-1].value}") == state.marker:
             return state, None
         last, first_look = trail[-1], state.marker is None
-        state = replace(state, marker=str(last))
+        state = replace(state, marker=marker)
         if first_look:  # A move that came before the rule did is history.
             return replace(state, since=last.when), None
         # A move that has been reported is not reported again: the window restarts there.

@@ -1,8 +1,7 @@
 """The number that a rule watches: a forecast, one of its measures or SHAP values, or a series."""
 
-from dataclasses import dataclass
 from datetime import datetime, time
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -12,8 +11,7 @@ from alerts.situation import Situation
 from storage.records import ForecastRecord
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     when: datetime
     value: float
 

@@ -119,29 +119,26 @@ def explain(
 
     The change is split by input and by cause: new data, revision or refit.
     """
-    from models.base import ModelError
     from monitor.questions.answers import asking
+    from monitor.questions.moves import explain_headlines
 
-    first, last = end_of(start.date()), end_of(end.date()) if end else utc_now()
+    last = end_of(end.date()) if end else utc_now()
     check_span(start, last)
-    found: dict[str, Any] = {"from": first.date(), "to": last.date()}
+    data: dict[str, Any] = {"from": start.date(), "to": last.date()}
     with asking(home, config) as questions:
-        situation = questions.situation(last, [])
-        for role in ("recession", "gdp"):
-            try:
-                if (name := getattr(questions.config.general.headline, role)) is None:
-                    raise ModelError(f"the config names no `headline.{role}` model")
-                explained = questions.explain(name, min(first, last), last)
-            except ModelError as error:
-                found |= {role: None, f"{role}_reason": str(error)}
-                text = f"No {role} explanation: {error}.\n"
+        situation, texts = questions.situation(last, []), []
+        first = min(end_of(start.date()), last)
+        for role, found in explain_headlines(questions, first, last).items():
+            if isinstance(found, str):
+                data |= {role: None, f"{role}_reason": found}
+                texts.append(f"No {role} explanation: {found}.\n")
             else:
-                found[role] = explained.as_data()
-                text = explained.as_text(situation, questions.config.model_infos[name])
-            if not json:
-                output.say(text)
+                data[role] = found.as_data()
+                texts.append(found.as_text(situation, questions.config.model_infos))
     if json:
-        output.as_json(found)
+        output.as_json(data)
+    else:
+        output.say("\n".join(texts))
 
 
 @command()

@@ -88,6 +88,16 @@ def test_explain_adds_up_and_agrees_with_the_sql_macro(past, start, end):
     assert {(name, cause): change for name, cause, change in macro} == pytest.approx(parts)
 
 
+def test_explain_across_two_slow_fits_is_the_gap_between_the_two_forecasts(past, tmp_path):
+    (tmp_path / "slow.toml").write_text(CONFIG.replace('kind = "probit"', 'kind = "network"'))
+    slow, days = ["--json", "--config", tmp_path / "slow.toml"], ("2018-11-02", "2019-03-01")
+    found = command(past, "explain", "--from", days[0], "--to", days[1], *slow)["recession"]
+    ends = [command(past, "forecast", "--as-of", day, *slow)["recession"] for day in days]
+    assert [found["from"], found["to"]] == pytest.approx([end["probability"] for end in ends])
+    assert sum(part["change"] for part in found["parts"]) == pytest.approx(found["change"])
+    assert "refit" in {part["cause"] for part in found["parts"]}
+
+
 @pytest.mark.parametrize(
     ("change", "result"),
     [
