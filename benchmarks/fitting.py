@@ -2,18 +2,31 @@
 
 import multiprocessing
 import warnings
+from dataclasses import replace
 
 from benchmarks import data
 from benchmarks.baselines import cron_alert, loops
 from benchmarks.commands import filled_home
-from benchmarks.measure import Row, call, side_by_side
+from benchmarks.measure import Row, call, process, python, side_by_side
 from models.base import Known
 from models.growth.arima import Arima
 from models.papers.history import Snapshot
 from monitor.clock import utc_now
 from monitor.config.load import load
 from monitor.pipeline.jobs import FillHistory
+from tests.processes import COMMAND
 from tests.standins import Publishers
+
+ONE_WORKER = """
+import sys
+from pathlib import Path
+from monitor.clock import utc_now
+from monitor.config.load import load
+from monitor.pipeline.jobs import FillHistory
+for name in ("probit", "network"):
+    FillHistory(load(Path(sys.argv[1])), Path(sys.argv[2]), name, "", utc_now()).run()
+"""
+"""Run apart for its memory, since this process holds the baselines' too."""
 
 
 def history(folder):
@@ -30,8 +43,10 @@ def history(folder):
         lambda: call(lambda: [job.run() for job in jobs]),
         lambda: call(in_two_processes),
         lambda: call(lambda: loops.weekly_history(inputs, recessions)),
-        rounds=1,
+        rounds=3,
     )
+    worker = process([*python(ONE_WORKER), data.CONFIG, home])
+    one, two = (replace(timing, peak_mb=worker.peak_mb) for timing in (one, two))
     yield Row(
         "Weekly history with SHAP, two workers, as in `run --once`", two, loop, "2x; 5x faster"
     )
@@ -68,5 +83,7 @@ def arima(folder):
             ).predict(4)
 
     with warnings.catch_warnings(action="ignore"):
-        timings = side_by_side(lambda: call(ours), lambda: call(theirs), rounds=1)
-    yield Row("ARIMA order search over rolling origins", *timings, "2x; 4x faster")
+        timing, baseline = side_by_side(lambda: call(ours), lambda: call(theirs), rounds=3)
+    scoring = ["evaluate", "growth", "--model", "arima", "--from", "2015-01-01", "--jobs", "1"]
+    timing = replace(timing, peak_mb=process([*COMMAND, *scoring], filled_home(folder).env).peak_mb)
+    yield Row("ARIMA order search over rolling origins", timing, baseline, "2x; 4x faster")
