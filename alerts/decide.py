@@ -9,6 +9,7 @@ from itertools import count
 from alerts import messages, words
 from alerts.messages import Message
 from alerts.rules.base import Event, Rule, State
+from alerts.rules.trouble import Trouble
 from alerts.rules.watch import Watch
 from alerts.situation import Situation
 from storage.records import Alert, RuleEvent, Severity
@@ -25,6 +26,7 @@ class Raised:
     rule: Rule | None = None
     """None for a notice, which needs no rule."""
     thread: int | None = None
+    muted: bool = False
 
     @property
     def severity(self) -> Severity:
@@ -60,8 +62,7 @@ class Rulebook:
         ]
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
-            muted = _muted(item.name, item.rule, situation)
-            groups[item.rule.channel if item.rule else None, muted].append(item)
+            groups[item.rule.channel if item.rule else None, item.muted].append(item)
         return [self._post(situation, group, *key) for key, group in groups.items()]
 
     def step(self, situation: Situation) -> list[Raised]:
@@ -70,18 +71,12 @@ class Rulebook:
             state, subject = self.states.get(name), self._subjects[name]
             if state is None or state.subject != subject:
                 state = State(subject=subject)
-            elif state.unheard and not _muted(name, rule, situation):
-                # Nobody was told that it tripped. If that still holds, it fires again.
-                state = State(subject=state.subject, streak=state.streak, marker=state.marker)
             try:
-                self.states[name], event = rule.step(state, situation)
+                self.states[name], item = _step(name, rule, state, situation)
             except Exception:
                 log.exception("rule crashed", extra={"rule": name})
-                self.states[name], event = state, None
-            if event:
-                raised.append(
-                    Raised(event, name, rule, None if event.change == "fired" else state.alert)
-                )
+                self.states[name], item = state, None
+            raised += [item] if item else []
         return raised
 
     def alert(
@@ -137,10 +132,20 @@ class Rulebook:
         return self.alert(situation, kind, message, raised, channel, muted)
 
 
-def _muted(name: str, rule: Rule | None, situation: Situation) -> bool:
-    """By its own silence, or by that of the series whose value it watches."""
+def _step(name: str, rule: Rule, state: State, situation: Situation) -> tuple[State, Raised | None]:
     series = rule.series if isinstance(rule, Watch) else None
-    return name in situation.silenced or series in situation.silenced
+    muted = name in situation.silenced or series in situation.silenced
+    if muted and isinstance(rule, Trouble):  # What has changed is told when the silence ends.
+        return state, None
+    after, event = rule.step(state, situation)
+    if state.unheard and not muted:
+        if after.active:
+            event = rule.reminder(after, situation)
+        else:  # Nobody heard it trip, so nobody needs its all-clear.
+            muted = True
+    if event is None:
+        return after, None
+    return after, Raised(event, name, rule, None if event.change == "fired" else state.alert, muted)
 
 
 def _record(situation: Situation, item: Raised) -> RuleEvent:

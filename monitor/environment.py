@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from monitor.config.schema import Config
     from sources.web import Web
 
+SIMULATED = "SIMULATED"
+"""The file that marks a demo's home."""
 SECRETS = ("FRED_API_KEY", "SLACK_WEBHOOK_URL", "SLACK_BOT_TOKEN", "NOWCAST_HEARTBEAT_URL")
 
 

@@ -1,6 +1,7 @@
-"""Whether a daemon is running in a home, and that only one does."""
+"""Whether a daemon is running in a home, that only one does, and that no child outlives it."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,3 +48,15 @@ def state(home: Path) -> str:
     except (OSError, ValueError):
         return "stopped"
     return "running" if age < SILENT_SECONDS else "stuck"
+
+
+def die_with_parent() -> None:
+    """Call in a child process, which a killed parent would otherwise leave waiting for ever."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

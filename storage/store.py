@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -45,7 +46,7 @@ class Store:
             )
 
     @contextmanager
-    def session(self) -> Iterator[Connection]:
+    def session(self, migrate: bool = True) -> Iterator[Connection]:
         """Hold the store open. Sessions nest, so several steps can share one opening."""
         with self._threads, self._disk_errors():
             if self._db is not None:
@@ -53,7 +54,8 @@ class Store:
                 return
             try:
                 with self._processes, self._open() as self._db:
-                    schema.migrate(self._db, self.path)
+                    if migrate:
+                        schema.migrate(self._db, self.path)
                     yield self._db
             except Timeout:
                 raise StoreError(
@@ -63,7 +65,7 @@ class Store:
                 self._db = None
 
     @contextmanager
-    def transaction(self, keep: bool = True) -> Iterator[Connection]:
+    def transaction(self) -> Iterator[Connection]:
         with self.session() as db:
             db.begin()
             try:
@@ -71,10 +73,16 @@ class Store:
             except BaseException:
                 db.rollback()
                 raise
-            if keep:
-                db.commit()
-            else:
-                db.rollback()
+            db.commit()
+
+    @classmethod
+    @contextmanager
+    def scratch_copy(cls, home: Path) -> Iterator["Store"]:
+        """A store to try things on, which starts as a home's published history."""
+        with TemporaryDirectory() as folder:
+            if (home / HISTORY).exists():
+                shutil.copyfile(home / HISTORY, Path(folder) / STORE)
+            yield cls(Path(folder))
 
     def publish(self) -> None:
         with self.session() as db, replacing(self.home / HISTORY) as draft:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from alerts import words
 from alerts.situation import Situation
 from storage.records import Severity
 
@@ -75,6 +76,14 @@ class Rule(BaseModel):
     @abstractmethod
     def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
         """Missing data holds the state."""
+
+    def reminder(self, state: State, situation: Situation) -> Event | None:
+        """For a rule that tripped while it was silenced, and has not cleared since."""
+        return None
+
+    def still_tripped(self, state: State, situation: Situation) -> str:
+        day = words.day((state.since or situation.now).date(), situation.now.date())
+        return f"{self.title} tripped on {day}, while silenced, and has not cleared"
 
 
 class ModelRule(Rule):

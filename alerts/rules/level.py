@@ -67,9 +67,16 @@ class Level(Watch):
         state = counted(state, self.sign * (value - self.level) > 0, marker)
         if state.streak < self.persist:
             return state, None
-        footer = f"Clears {self.sides[1]} {self.show(self.clear_level, situation)}."
-        event = self.event("fired", self._beyond(situation), value, situation, footer=footer)
+        event = self._fired(self._beyond(situation), value, situation)
         return replace(state, active=True, since=situation.now, peak=value, told=value), event
+
+    def reminder(self, state: State, situation: Situation) -> Event | None:
+        now = self.now(situation)
+        return now and self._fired(self.still_tripped(state, situation), now[0], situation)
+
+    def _fired(self, text: str, value: float, situation: Situation) -> Event:
+        footer = f"Clears {self.sides[1]} {self.show(self.clear_level, situation)}."
+        return self.event("fired", text, value, situation, footer=footer)
 
     def _while_tripped(
         self, state: State, value: float, situation: Situation

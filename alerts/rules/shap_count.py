@@ -56,3 +56,8 @@ class ShapCount(ModelRule):
         footer = f"Clears when fewer than {self.count} SHAP values are {pushing}."
         tripped = replace(state, active=True, since=situation.now)
         return tripped, Event("fired", text, self.model, footer=footer)
+
+    def reminder(self, state: State, situation: Situation) -> Event | None:
+        if situation.current(self.model) is None:
+            return None
+        return Event("fired", self.still_tripped(state, situation), self.model)

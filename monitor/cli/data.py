@@ -1,8 +1,8 @@
 """Commands that add to the store, or take back. A running daemon picks the change up."""
 
 import hashlib
+from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from click import argument, command, option
@@ -56,7 +56,7 @@ def import_file(
     from monitor.pipeline import importing
     from sources.tables import ReadOptions, read_bytes, read_table
     from storage.releases import Arrival
-    from storage.store import STORE, Store
+    from storage.store import Store
 
     try:
         options = ReadOptions.model_validate(given)
@@ -69,13 +69,14 @@ def import_file(
     _show(table)
     settings = environment.config(config, home)
     arrival = Arrival("import", file.name, utc_now(), hashlib.sha256(data).hexdigest())
-    with TemporaryDirectory() as scratch:
-        store = Store(Path(scratch) if dry_run and not (home / STORE).exists() else home)
-        with store.session():
-            with store.transaction(keep=not dry_run) as db:
-                added = importing.add(db, settings, table, arrival, replace)
-            if not dry_run:
-                store.publish()
+    with (
+        Store.scratch_copy(home) if dry_run else nullcontext(Store(home)) as store,
+        store.session(),
+    ):
+        with store.transaction() as db:
+            added = importing.add(db, settings, table, arrival, replace)
+        if not dry_run:
+            store.publish()
     output.say(_outcome(added, dry_run))
 
 

@@ -5,22 +5,31 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from click import DateTime, option
+from click import Context, DateTime, Parameter, option
 from click import Path as PathType
 
 from monitor import environment
+from monitor.cli import output
 from monitor.errors import UsageError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = PathType(path_type=Path, readable=False)
 
+
+def _home(context: Context, parameter: Parameter, given: Path | None) -> Path:
+    home = environment.home(given)
+    if (home / environment.SIMULATED).exists():
+        output.warn("SIMULATED ECONOMY: this is a demo's home, and its numbers are made up.")
+    return home
+
+
 home_option = option(
     "--home",
     type=PATH,
     envvar="NOWCAST_HOME",
     metavar="FOLDER",
-    callback=lambda context, parameter, given: environment.home(given),
+    callback=_home,
     help="The data folder. Default: your user data folder.",
 )
 config_option = option(

@@ -1,6 +1,8 @@
 """Commands that set the monitor up and run it."""
 
 import logging
+import shlex
+import shutil
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -101,8 +103,16 @@ def demo(folder: Path, seed: int) -> None:
     """
     from monitor.clock import utc_now
     from monitor.demo import run_demo
+    from monitor.report.page import PAGE
 
     run_demo(folder, utc_now(), seed, output.say)
+    by_path = Path(sys.argv[0]).name == "nowcast" and not shutil.which("nowcast")
+    nowcast, home = shlex.quote(sys.argv[0] if by_path else "nowcast"), shlex.quote(str(folder))
+    output.say(
+        f"The simulated history is in {folder}. Open {folder / PAGE}, or try:\n"
+        f"  {nowcast} status --home {home}\n"
+        f'  {nowcast} sql --home {home} "SELECT created_at::DATE AS day, headline FROM alerts"'
+    )
 
 
 @command()

@@ -14,10 +14,10 @@ from monitor.config.load import load
 from monitor.config.schema import Config
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
+from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.pipeline.jobs import Refit
 from monitor.pipeline.turn import Monitor
-from monitor.report.page import PAGE, SIMULATED
 from monitor.running import once
 from monitor.running.worker import Worker
 from sources.web import Web
@@ -48,11 +48,6 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
             # The slow models keep their first fits, to finish within the minute.
             worker.submit(job for job in turn.jobs if not isinstance(job, Refit))
         once.wait_for_worker(monitor, turn, worker, skip=Refit)
-    say(
-        f"The simulated history is in {home}. Open {home / PAGE}, or try:\n"
-        f"  nowcast status --home {home}\n"
-        f'  nowcast sql --home {home} "SELECT created_at::DATE AS day, headline FROM alerts"'
-    )
 
 
 def demo_config(start: datetime) -> Config:

@@ -78,7 +78,7 @@ def _store(home: Path) -> Finding:
     if not (home / history.HISTORY).exists():
         return Finding("store", True, f"none yet; the first run makes it in {home}")
     try:
-        with Store(home).session() as db, history.read(home):
+        with Store(home).session(migrate=False) as db, history.read(home):
             held = words.count(archive.last_release(db), "release")
     except StoreError as error:
         return Finding("store", False, str(error))

@@ -14,6 +14,7 @@ from alerts.explain import Change, change_table, merged
 from alerts.outlook import PSEUDO_REAL_TIME
 from alerts.situation import Situation
 from models.base import ModelError
+from monitor import liveness
 from monitor.config.schema import Config
 from monitor.forecasting.forecaster import ROUNDING, Answer, Forecaster
 from monitor.questions.answers import Questions
@@ -65,7 +66,7 @@ def explain_headlines(
     """By role: the change, or why it cannot be given."""
     headline, found = questions.config.general.headline, dict[str, Explained | str]()
     models = {"recession": headline.recession, "gdp": headline.gdp}
-    with ProcessPoolExecutor(1, get_context("spawn")) as second_core:
+    with ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent) as second_core:
         begun = {
             model: second_core.submit(_answer, questions.config, questions.home, model, start)
             for model in models.values()

@@ -12,14 +12,13 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 
 from alerts import charts, words
 from alerts.situation import load_situation
+from monitor.environment import SIMULATED
 from monitor.report import cards, plots, tables
 from storage import catalog, outbox
 from storage.files import replacing
 from storage.rows import Connection
 
 PAGE = "report.html"
-SIMULATED = "SIMULATED"
-"""The file that marks a demo's home."""
 TEMPLATES = Path(__file__).parent / "templates"
 WEEK = timedelta(days=7)
 MOST_ALERTS = 50

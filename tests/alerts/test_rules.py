@@ -184,6 +184,8 @@ def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
     ("values", "heard"),
     [
         ([0.2, 0.5, 0.5, 0.2], [None, None, "alert", "clear"]),
+        ([0.2, 0.5, 0.32, 0.2], [None, None, "alert", "clear"]),
+        ([0.2, 0.5, None, 0.5], [None, None, None, "alert"]),
         ([0.2, 0.5, 0.2, 0.2], [None, None, None, None]),
         ([0.5, 0.5, 0.5, 0.2], ["alert", None, None, "clear"]),
     ],
@@ -194,6 +196,33 @@ def test_after_a_silence_no_all_clear_comes_without_its_alert(values, heard):
         alerts = book.decide(replace(situation, silenced={"watch"} if week == 1 else ()))
         kinds.append(next((alert.kind for alert in alerts if not alert.silenced), None))
     assert kinds == heard
+
+
+@pytest.mark.parametrize(
+    ("at_the_end", "told"),
+    [("a", []), ("", ["Up to date again: a"]), ("ab", ["Overdue: b"])],
+)
+def test_a_silenced_outage_rule_then_tells_only_what_has_changed(at_the_end, told):
+    book = Rulebook({"overdue": rule("stale")})
+
+    def heard(overdue, silenced=()):
+        series = {
+            id: SeriesStatus(
+                id,
+                id,
+                "weekly",
+                last_period=date(2023, 1, 1),
+                fresh_until=date(2023 if id in overdue else 2025, 2, 1),
+            )
+            for id in "ab"
+        }
+        return [
+            a.headline for a in book.decide(Situation(START, {}, {}, series, silenced=silenced))
+        ]
+
+    assert heard("a") == ["Overdue: a"]
+    assert heard("ab", {"overdue"}) == []
+    assert heard(at_the_end) == told
 
 
 def test_a_silenced_series_is_not_reported_until_its_silence_ends():

@@ -252,7 +252,7 @@ def test_a_silenced_rule_is_stored_but_not_sent_until_the_silence_expires(desk):
     assert desk.poll() == []
     assert desk.rows("SELECT status FROM alerts ORDER BY id") == [("sent",), ("silenced",)]
     (post,) = desk.poll(days=2)
-    assert "above your 35% watch" in post
+    assert "watch tripped on 9 Jun, while silenced, and has not cleared" in post
 
 
 def test_the_brief_goes_out_once_on_its_day(tmp_path):

@@ -11,8 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from monitor.cli import app
+from monitor.environment import SIMULATED
 from monitor.errors import UsageError
-from monitor.report.page import SIMULATED, write
+from monitor.report.page import write
 from storage import catalog, forecasts, outbox, progress, releases, scores
 from storage.progress import Run
 from storage.records import (
@@ -130,7 +131,7 @@ def fill(home, name="", models=("probit", "network", "gdp"), failing=(), source=
 
 def written(home, now=NOW, title="Testland"):
     path = home / "page.html"
-    with Store(home).transaction(keep=False) as db:
+    with Store(home).transaction() as db:
         catalog.configure_desk(db, DeskSettings(title, "UTC", "FLAG"))
         write(home, db, now, path)
     return path
@@ -260,8 +261,9 @@ def test_the_command_prints_the_path_and_knows_a_demos_home(tmp_path):
     def run(*options):
         return CliRunner().invoke(app, ["report", "--home", str(tmp_path), *map(str, options)])
 
-    assert run().output == f"{tmp_path / 'report.html'}\n"
-    assert run("--out", tmp_path / "mine.html").output == f"{tmp_path / 'mine.html'}\n"
+    assert run().stdout == f"{tmp_path / 'report.html'}\n"
+    assert run().stderr.startswith("SIMULATED ECONOMY")
+    assert run("--out", tmp_path / "mine.html").stdout == f"{tmp_path / 'mine.html'}\n"
     assert "simulated economy" in text(tmp_path / "mine.html")
     for unusable in (tmp_path, tmp_path / "absent" / "page.html"):
         assert isinstance(run("--out", unusable).exception, UsageError)

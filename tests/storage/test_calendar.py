@@ -32,7 +32,10 @@ def test_a_period_is_out_and_turns_stale_on_the_same_days(store, frequency, end,
     settings = SeriesSettings("X", "X", frequency, lag, stale, position=0)
     values = pd.Series(1.0, pd.date_range(end=end, periods=9, freq=STEPS[frequency], unit="us"))
     day, seen = end + timedelta(days=later), releases.Arrival("import", "", datetime(2030, 1, 1))
-    with store.transaction(keep=False) as db:
+    with store.transaction() as db:
+        db.execute(
+            "DELETE FROM raw.releases; DELETE FROM raw.editions; DELETE FROM raw.observations"
+        )
         catalog.configure(db, [settings])
         releases.add_whole(db, {"X": {None: values}}, seen)
         in_sql = catalog.statuses(db)["X"]

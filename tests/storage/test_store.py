@@ -3,7 +3,9 @@ import stat
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 
+from monitor.cli import app
 from storage import history, progress, schema
 from storage.records import StoreError
 from storage.store import Store
@@ -125,6 +127,16 @@ def test_an_older_history_is_read_in_todays_format_and_left_as_it_is(first_forma
     with history.read(first_format) as db:
         assert progress.rule_records(db) == {"model y": "It fired."}
     assert {path: path.read_bytes() for path in first_format.iterdir()} == before
+
+
+def test_a_dry_run_and_the_doctor_leave_an_older_store_in_its_format(first_format):
+    (first_format / "mine.csv").write_text("date,x\n2024-01-01,1\n2024-02-01,2\n")
+    (first_format / "config.toml").write_text('[series.x]\nfrequency = "monthly"')
+    for arguments in (["doctor"], ["import", str(first_format / "mine.csv"), "--dry-run"]):
+        done = CliRunner().invoke(app, [*arguments, "--home", str(first_format)])
+        assert done.exit_code == 0, done.output
+    with duckdb.connect(first_format / "store.duckdb") as db:
+        assert schema.version(db) == 1
 
 
 def test_a_duckdb_file_that_is_not_a_history_is_named_as_such(tmp_path):
