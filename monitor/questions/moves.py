@@ -66,20 +66,21 @@ def explain_headlines(
     """By role: the change, or why it cannot be given."""
     headline, found = questions.config.general.headline, dict[str, Explained | str]()
     models = {"recession": headline.recession, "gdp": headline.gdp}
-    with ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent) as second_core:
-        begun = {
-            model: second_core.submit(_answer, questions.config, questions.home, model, start)
-            for model in models.values()
-            if model and _needs_two_slow_fits(questions, model, start, end)
-        }
-        for role, model in models.items():
-            try:
-                if model is None:
-                    raise ModelError(f"the config names no `headline.{role}` model")
-                ends = _both_ends(questions.forecaster(model), start, end, begun.get(model))
-                found[role] = _explain(questions.db, *ends)
-            except ModelError as error:
-                found[role] = str(error)
+    second_core = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
+    begun = {
+        model: second_core.submit(_answer, questions.config, questions.home, model, start)
+        for model in models.values()
+        if model and _needs_two_slow_fits(questions, model, start, end)
+    }
+    second_core.shutdown(wait=False)  # Its process, if any, ends as soon as it is done.
+    for role, model in models.items():
+        try:
+            if model is None:
+                raise ModelError(f"the config names no `headline.{role}` model")
+            ends = _both_ends(questions.forecaster(model), start, end, begun.get(model))
+            found[role] = _explain(questions.db, *ends)
+        except ModelError as error:
+            found[role] = str(error)
     return found
 
 
