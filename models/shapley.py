@@ -40,8 +40,10 @@ class Explainer:
         rows, base = np.asarray(rows, float), float(np.mean(self._predict(self._background)))
 
         def mean(kept: Kept) -> Floats:
-            if kept.all() or not kept.any():
-                return self._predict(rows) if kept.all() else np.full(len(rows), base)
+            if kept.all():
+                return self._predict(rows)
+            if not kept.any():
+                return np.full(len(rows), base)
             mixed = np.tile(self._background, (len(rows), 1, 1))
             mixed[:, :, kept] = rows[:, None, kept]
             return np.asarray(self._predict_each(mixed).mean(axis=1))

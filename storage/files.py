@@ -1,9 +1,11 @@
-"""Writing a file so that neither a reader nor a crash ever meets half of it."""
+"""Changing files so that neither a reader nor a crash ever meets half of one."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 
 @contextmanager
@@ -19,3 +21,13 @@ def replacing(path: Path, sole_writer: bool = True) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_copy(path: Path, name: str) -> Iterator[Path]:
+    """A file of this name in a temporary folder: a copy of `path`, if that exists."""
+    with TemporaryDirectory() as folder:
+        copy = Path(folder) / name
+        if path.exists():
+            shutil.copyfile(path, copy)
+        yield copy

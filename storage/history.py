@@ -1,15 +1,14 @@
 """Read-only access to the published history."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 
 from storage import schema
+from storage.files import scratch_copy
 from storage.records import StoreError
 from storage.rows import Connection
 
@@ -66,8 +65,7 @@ def _open(path: Path) -> Connection:
 @contextmanager
 def _migrated_copy(path: Path) -> Iterator[Path]:
     """An older daemon may still be running in this home, so a reader changes nothing there."""
-    with TemporaryDirectory() as folder:
-        copy = Path(shutil.copyfile(path, Path(folder) / HISTORY))
+    with scratch_copy(path, HISTORY) as copy:
         with duckdb.connect(copy) as db:
             schema.migrate(db, copy)
         yield copy

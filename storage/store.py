@@ -10,14 +10,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from storage import schema
-from storage.files import replacing
+from storage.files import replacing, scratch_copy
 from storage.history import HISTORY
 from storage.records import StoreError
 from storage.rows import Connection
@@ -77,12 +76,10 @@ class Store:
 
     @classmethod
     @contextmanager
-    def scratch_copy(cls, home: Path) -> Iterator["Store"]:
+    def scratch(cls, home: Path) -> Iterator["Store"]:
         """A store to try things on, which starts as a home's published history."""
-        with TemporaryDirectory() as folder:
-            if (home / HISTORY).exists():
-                shutil.copyfile(home / HISTORY, Path(folder) / STORE)
-            yield cls(Path(folder))
+        with scratch_copy(home / HISTORY, STORE) as copy:
+            yield cls(copy.parent)
 
     def publish(self) -> None:
         with self.session() as db, replacing(self.home / HISTORY) as draft:

@@ -196,10 +196,9 @@ class Classifier(RecessionModel):
 
     def _series(self, knowns: Sequence[Known]) -> list[list[Arrays]]:
         """Each day's inputs."""
-        ids = [i.series for i in self.inputs.values()]
         for known in knowns:
-            known.require(*dict.fromkeys(ids))
-        return [[known.arrays(id) for id in ids] for known in knowns]
+            known.require(*self.reads[:-1])
+        return [[known.arrays(i.series) for i in self.inputs.values()] for known in knowns]
 
     def _rows(self, days: Sequence[Sequence[Arrays]]) -> Floats:
         return np.array([list(map(Input.read, self.inputs.values(), day)) for day in days])

@@ -70,7 +70,7 @@ def import_file(
     settings = environment.config(config, home)
     arrival = Arrival("import", file.name, utc_now(), hashlib.sha256(data).hexdigest())
     with (
-        Store.scratch_copy(home) if dry_run else nullcontext(Store(home)) as store,
+        Store.scratch(home) if dry_run else nullcontext(Store(home)) as store,
         store.session(),
     ):
         with store.transaction() as db:

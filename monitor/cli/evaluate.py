@@ -41,27 +41,28 @@ class Request:
     end: datetime | None = None
 
 
-def _span_options(command: Command) -> Command:
-    command = day_option("--to", "end", help="The last day to forecast on.")(command)
-    command = day_option("--from", "start", help="The first day to forecast on.")(command)
-    scored = option("--model", "models", multiple=True, help="Score this model. Repeat for more.")
-    return scored(command)
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add_all(command: Command) -> Command:
+        for add in reversed(options):
+            command = add(command)
+        return command
+
+    return add_all
 
 
-def _run_options(command: Command) -> Command:
-    options = [
-        json_option,
-        option("--figures", type=PATH, metavar="FOLDER", help="Write PNG figures here."),
-        option(
-            "--seed", type=IntRange(0, 2**32 - 1), help="Default: 0, and each model's own seed."
-        ),
-        option("--jobs", type=IntRange(1), help="Processes, up to one a core. Default: that many."),
-        home_option,
-        config_option,
-    ]
-    for add in reversed(options):
-        command = add(command)
-    return command
+_span_options = _together(
+    option("--model", "models", multiple=True, help="Score this model. Repeat for more."),
+    day_option("--from", "start", help="The first day to forecast on."),
+    day_option("--to", "end", help="The last day to forecast on."),
+)
+_run_options = _together(
+    json_option,
+    option("--figures", type=PATH, metavar="FOLDER", help="Write PNG figures here."),
+    option("--seed", type=IntRange(0, 2**32 - 1), help="Default: 0, and each model's own seed."),
+    option("--jobs", type=IntRange(1), help="Processes, up to one a core. Default: that many."),
+    home_option,
+    config_option,
+)
 
 
 @group("evaluate")

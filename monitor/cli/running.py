@@ -79,9 +79,7 @@ def _one_pass(monitor: "Monitor", wait: bool) -> None:
             "Slack did not take every alert. The rest are kept, and go out on the next pass."
         )
     held = any(status.last_period for status in situation.series.values())
-    main = [
-        name for name, info in situation.models.items() if info.role != "other"
-    ] or situation.models
+    main = monitor.config.main_models or situation.models
     if not (any(map(situation.current, main)) if main else held):
         output.warn("There is no reading. `nowcast doctor` checks each source.")
         sys.exit(1)

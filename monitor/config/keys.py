@@ -11,14 +11,10 @@ from monitor.errors import UsageError
 Keys = TypeVar("Keys", bound=BaseModel)
 
 
-def one_of(name: Any, choices: Collection[str], key: str, otherwise: str = "") -> str:
+def one_of(name: Any, choices: Collection[str], key: str) -> str:
     if isinstance(name, str) and name in choices:
         return name
-    fix = (
-        _suggestion(str(name), choices)
-        or otherwise
-        or f"Use one of: {', '.join(choices) or 'none defined'}."
-    )
+    fix = _suggestion(str(name), choices) or f"Use one of: {', '.join(choices) or 'none defined'}."
     raise UsageError(
         f"{key}: " + ("missing. " if name is None else f"there is no `{name}`. ") + fix
     )

@@ -4,9 +4,8 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from models.base import Floats
 
 YEARS = 36
 LAST_RECESSION = (-11, -5)

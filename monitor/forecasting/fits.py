@@ -62,7 +62,8 @@ class FitCache:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         with replacing(self._path(fit), sole_writer=False) as draft:
             draft.write_bytes(pickle.dumps(made))
-        mine = sorted(self._folder.glob(f"{digest(fit.model)}-*"), key=lambda p: p.stat().st_mtime)
+        # The pattern takes in the drafts that a killed worker left.
+        mine = sorted(self._folder.glob(f"*{digest(fit.model)}-*"), key=lambda p: p.stat().st_mtime)
         for old in mine[:-KEPT_FOR_EACH_MODEL]:
             old.unlink()
 

@@ -84,19 +84,11 @@ class Updater:
     ) -> None:
         """Bring one model up to date, here or through the worker."""
         name, fit, remark = forecaster.name, forecaster.due_fit(now), ""
-
-        def already_run() -> bool:
-            mark = forecaster.fingerprint(fit, now)
-            return name in runs and runs[name].fingerprint in (
-                mark + remark,
-                crashed(mark, now) + remark,
-            )
-
-        if already_run():
+        mark = forecaster.fingerprint(fit, now)
+        if _is_current(runs.get(name), mark, now):
             return
         role, job = self._config.role(name), (self._config, self._store.home, name)
         if role == "other":
-            mark = forecaster.fingerprint(fit, now)
             update.jobs.append(Challenge(*job, mark, now, forecaster.through, previous))
             return
         if forecaster.model.slow and not self._fits.has(fit):
@@ -104,8 +96,10 @@ class Updater:
             # With no fit at all, only what the first summary needs is worth waiting for.
             if stand_in or role == "watched":
                 update.jobs.insert(0, refit := Refit(*job, fit.key, fit, forecaster.through))
-                fit, remark = stand_in or fit, refit.failure(runs)
-                if stand_in is None or already_run():
+                if stand_in is None:
+                    return
+                fit, remark = stand_in, refit.failure(runs)
+                if _is_current(runs.get(name), forecaster.fingerprint(fit, now), now, remark):
                     return
         update.answers.append(_remarked(forecaster.answer(now, fit, previous), remark))
 
@@ -115,6 +109,10 @@ class Updater:
         """The last fit, to serve while the worker makes the one that is due."""
         last = forecasts.fit(db, previous[0].fit) if previous else None
         return last if last and last.settings == due.settings and self._fits.has(last) else None
+
+
+def _is_current(last: Run | None, mark: str, now: datetime, remark: str = "") -> bool:
+    return last is not None and last.fingerprint in (mark + remark, crashed(mark, now) + remark)
 
 
 def _remarked(answer: Answer, remark: str) -> Answer:

@@ -66,13 +66,11 @@ def explain_headlines(
     """By role: the change, or why it cannot be given."""
     headline, found = questions.config.general.headline, dict[str, Explained | str]()
     models = {"recession": headline.recession, "gdp": headline.gdp}
-    second_core = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
     begun = {
-        model: second_core.submit(_answer, questions.config, questions.home, model, start)
+        model: _on_another_core(questions, model, start)
         for model in models.values()
         if model and _needs_two_slow_fits(questions, model, start, end)
     }
-    second_core.shutdown(wait=False)  # Its process, if any, ends as soon as it is done.
     for role, model in models.items():
         try:
             if model is None:
@@ -88,6 +86,13 @@ def _needs_two_slow_fits(questions: Questions, model: str, start: datetime, end:
     forecaster = questions.forecaster(model)
     one_fit = forecaster.due_fit(start) == forecaster.due_fit(end)
     return not (one_fit or questions.at_hand(model, start) or questions.at_hand(model, end))
+
+
+def _on_another_core(questions: Questions, model: str, moment: datetime) -> "Future[Answer]":
+    pool = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
+    answer = pool.submit(_answer, questions.config, questions.home, model, moment)
+    pool.shutdown(wait=False)  # Its process ends as soon as it is done.
+    return answer
 
 
 def _answer(config: Config, home: Path, model: str, moment: datetime) -> Answer:
