@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from alerts import explain, outlook
+from alerts import explain, outlook_text
 from alerts.explain import Change, Step
-from alerts.record import Recessions
-from alerts.situation import Situation
-from storage import catalog, forecasts, timeline
-from storage.records import Alert, ForecastRecord
+from alerts.outlook import Outlook
+from alerts.track_record import Recessions
+from storage import catalog, chart_data, forecasts
+from storage.alert_records import Alert
+from storage.chart_data import Point
+from storage.records import ForecastRecord
 from storage.rows import Connection
-from storage.timeline import Point
 
 COLOURS = ("#5b8db8", "#e0a24a", "#62a899", "#b580ad", "#cf7f6b", "#a5a9ae")
 INK, MUTED, GRID, SHADE = "#1c2733", "#66707b", "#e6e6e3", "#dcdcd9"
@@ -48,22 +49,20 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     if not found or found[0].model not in models or _about_a_series(alert):
         return None
     forecast, quantity = found[0], models[found[0].model].quantity
-    situation = Situation(
-        alert.created_at, models, {forecast.model: [forecast]}, catalog.statuses(db)
-    )
-    points = timeline.points(db, forecast.model, forecast.target, forecast.as_of)
+    outlook = Outlook(alert.created_at, models, {forecast.model: [forecast]}, catalog.statuses(db))
+    points = chart_data.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
-    moves = explain.steps(situation, move) if move else []
+    moves = explain.steps(outlook, move) if move else []
     if len(points) < 2 and not moves:
         return None
     odds = quantity == "probability"
     return Chart(
-        outlook.state(situation, forecast.model),
-        bool(situation.stale(forecast.model)),
+        outlook_text.state(outlook, forecast.model),
+        bool(outlook.stale(forecast.model)),
         quantity,
         points,
-        layers(situation, forecast, points) if odds else [],
+        layers(outlook, forecast, points) if odds else [],
         recessions(db, recessions_series) if odds else [],
         move,
         moves,
@@ -71,11 +70,11 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
 
 
 def recessions(db: Connection, series: str | None) -> Sequence[tuple[date, date]]:
-    flags = timeline.values(db, series) if series else []
+    flags = chart_data.values(db, series) if series else []
     return Recessions.from_flags(flags, horizon_months=0).spans if flags else []
 
 
-def layers(situation: Situation, forecast: ForecastRecord, points: Sequence[Point]) -> list[Layer]:
+def layers(outlook: Outlook, forecast: ForecastRecord, points: Sequence[Point]) -> list[Layer]:
     """A colour for each input. When the colours run out, the smallest inputs share the last."""
     names = list(dict.fromkeys(name for p in reversed(points) for name in p.contributions))
     values = {name: [p.contributions.get(name, 0.0) for p in points] for name in names}
@@ -84,7 +83,7 @@ def layers(situation: Situation, forecast: ForecastRecord, points: Sequence[Poin
         names.sort(key=lambda name: -sum(map(abs, values[name])))
         names, rest = names[: len(COLOURS) - 1], names[len(COLOURS) - 1 :]
     found = [
-        Layer(situation.input_title(forecast, name), colour, values[name])
+        Layer(outlook.input_title(forecast, name), colour, values[name])
         for name, colour in zip(names, COLOURS, strict=False)
     ]
     others = [sum(each) for each in zip(*(values[name] for name in rest), strict=True)]
@@ -108,7 +107,7 @@ def _about_a_series(alert: Alert) -> bool:
 def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
     if alert.since is None:
         return None
-    earlier = timeline.points(db, after.model, after.target, alert.since)
+    earlier = chart_data.points(db, after.model, after.target, alert.since)
     start = earlier[-1].as_of if earlier else alert.since
     path = forecasts.steps(db, after.model, after.target, start - timedelta.resolution, after.as_of)
     path = [f for f in path if not f.replayed and f.id <= after.id]

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from alerts import messages, words
+from alerts import formatting, messages
 from alerts.messages import Message
+from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, State
-from alerts.rules.trouble import Trouble
+from alerts.rules.health import HealthRule
 from alerts.rules.watch import Watch
-from alerts.situation import Situation
-from storage.records import Alert, RuleEvent, Severity
+from storage.alert_records import Alert, RuleEvent, Severity
 
 log = logging.getLogger(__name__)
 
@@ -50,12 +50,12 @@ class Rulebook:
     def __post_init__(self) -> None:
         self._subjects = {name: rule.subject for name, rule in self.rules.items()}
 
-    def decide(self, situation: Situation, notices: Sequence[Event] = ()) -> list[Alert]:
+    def decide(self, outlook: Outlook, notices: Sequence[Event] = ()) -> list[Alert]:
         """Step every rule. However many trip, each channel gets one message."""
-        raised = self.step(situation)
-        if situation.first:
-            message = messages.summary(situation, [r.event for r in raised])
-            return [self.alert(situation, "summary", message, raised)]
+        raised = self.step(outlook)
+        if outlook.first:
+            message = messages.summary(outlook, [r.event for r in raised])
+            return [self.alert(outlook, "summary", message, raised)]
         raised += [
             Raised(notice, "gdp_release" if notice.change == "fired" else "recovery")
             for notice in notices
@@ -63,16 +63,16 @@ class Rulebook:
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
             groups[item.rule.channel if item.rule else None, item.muted].append(item)
-        return [self._post(situation, group, *key) for key, group in groups.items()]
+        return [self._post(outlook, group, *key) for key, group in groups.items()]
 
-    def step(self, situation: Situation) -> list[Raised]:
+    def step(self, outlook: Outlook) -> list[Raised]:
         raised = []
         for name, rule in self.rules.items():
             state, subject = self.states.get(name), self._subjects[name]
             if state is None or state.subject != subject:
                 state = State(subject=subject)
             try:
-                self.states[name], item = _step(name, rule, state, situation)
+                self.states[name], item = _step(name, rule, state, outlook)
             except Exception:
                 log.exception("rule crashed", extra={"rule": name})
                 self.states[name], item = state, None
@@ -81,7 +81,7 @@ class Rulebook:
 
     def alert(
         self,
-        situation: Situation,
+        outlook: Outlook,
         kind: str,
         message: Message,
         raised: Sequence[Raised] = (),
@@ -95,22 +95,22 @@ class Rulebook:
         follows = kind != "summary" and raised and all(item.thread for item in raised)
         return Alert(
             id=id,
-            created_at=situation.now,
+            created_at=outlook.now,
             kind=kind,
             headline=message.headline,
             sections=message.sections,
             severity=min((item.severity for item in raised), key=RANKS.__getitem__, default="info"),
             channel=channel,
-            events=[_record(situation, item) for item in raised],
-            releases=[release.id for release in situation.releases],
-            forecasts=[f.id for model in message.models if (f := situation.current(model))],
+            events=[_record(outlook, item) for item in raised],
+            releases=[release.id for release in outlook.releases],
+            forecasts=[f.id for model in message.models if (f := outlook.current(model))],
             since=message.since,
             thread=raised[0].thread if follows else None,
             silenced=muted,
         )
 
     def _post(
-        self, situation: Situation, raised: list[Raised], channel: str | None, muted: bool
+        self, outlook: Outlook, raised: list[Raised], channel: str | None, muted: bool
     ) -> Alert:
         footers = []
         for item in raised:
@@ -118,29 +118,31 @@ class Rulebook:
             if said := " ".join(filter(None, [item.event.footer, record])):
                 several = len(raised) > 1 and item.rule
                 footers.append(
-                    f"{words.sentence(item.rule.title)}: {said}" if several and item.rule else said
+                    f"{formatting.sentence(item.rule.title)}: {said}"
+                    if several and item.rule
+                    else said
                 )
         events = [item.event for item in raised]
         try:
-            message = messages.alert(situation, events, footers)
+            message = messages.alert(outlook, events, footers)
         except Exception:
             log.exception("alert not explained")
-            message = messages.bare(situation, events)
+            message = messages.bare(outlook, events)
         lead = raised[0]
         kinds = {"fired": "alert", "updated": "update", "cleared": "clear"}
         kind = kinds[lead.event.change] if lead.rule else "notice"
-        return self.alert(situation, kind, message, raised, channel, muted)
+        return self.alert(outlook, kind, message, raised, channel, muted)
 
 
-def _step(name: str, rule: Rule, state: State, situation: Situation) -> tuple[State, Raised | None]:
+def _step(name: str, rule: Rule, state: State, outlook: Outlook) -> tuple[State, Raised | None]:
     series = rule.series if isinstance(rule, Watch) else None
-    muted = name in situation.silenced or series in situation.silenced
-    if muted and isinstance(rule, Trouble):  # What has changed is told when the silence ends.
+    muted = name in outlook.silenced or series in outlook.silenced
+    if muted and isinstance(rule, HealthRule):  # What has changed is told when the silence ends.
         return state, None
-    after, event = rule.step(state, situation)
+    after, event = rule.step(state, outlook)
     if state.unheard and not muted:
         if after.active:
-            event = rule.reminder(after, situation)
+            event = rule.reminder(after, outlook)
         else:  # Nobody heard it trip, so nobody needs its all-clear.
             muted = True
     if event is None:
@@ -148,8 +150,6 @@ def _step(name: str, rule: Rule, state: State, situation: Situation) -> tuple[St
     return after, Raised(event, name, rule, None if event.change == "fired" else state.alert, muted)
 
 
-def _record(situation: Situation, item: Raised) -> RuleEvent:
+def _record(outlook: Outlook, item: Raised) -> RuleEvent:
     settings = item.rule.model_dump_json(exclude_none=True) if item.rule else "{}"
-    return RuleEvent(
-        item.name, item.event.change, messages.headline(situation, item.event), settings
-    )
+    return RuleEvent(item.name, item.event.change, messages.headline(outlook, item.event), settings)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from alerts import words
-from alerts.situation import Situation
+from alerts import formatting
+from alerts.outlook import Outlook
 from storage.records import ForecastRecord, Part
 
 CAUSES = {"new_data": "new data", "revision": "revisions", "refit": "refit"}
@@ -41,9 +41,9 @@ class Step:
     refit: bool = False
 
 
-def change(situation: Situation, model: str, since: datetime | None = None) -> Change | None:
+def change(outlook: Outlook, model: str, since: datetime | None = None) -> Change | None:
     """From the forecast in force at `since`, or else from the last but one."""
-    path = situation.path(model)
+    path = outlook.path(model)
     if len(path) < 2:
         return None
     start = len(path) - 2
@@ -63,32 +63,33 @@ def merged(parts: Sequence[Part]) -> list[Part]:
     ]
 
 
-def movement(situation: Situation, move: Change) -> str:
+def movement(outlook: Outlook, move: Change) -> str:
     """`up 9 points since Tuesday`. A refit is named, so that it never passes for news."""
-    quantity = situation.models[move.after.model].quantity
-    when = words.since(move.before.as_of, situation.now, situation.zone)
-    if words.distance(move.size, quantity).startswith("0.0"):
+    quantity = outlook.models[move.after.model].quantity
+    when = formatting.since(move.before.as_of, outlook.now, outlook.zone)
+    if formatting.distance(move.size, quantity).startswith("0.0"):
         return f"unchanged since {when}"
-    text = f"{'up' if move.size > 0 else 'down'} {words.distance(move.size, quantity)} since {when}"
+    direction = "up" if move.size > 0 else "down"
+    text = f"{direction} {formatting.distance(move.size, quantity)} since {when}"
     if move.only_refit:
         return f"{text} on a refit, not on news"
     if abs(move.refit) > abs(move.size) / 4:
-        return f"{text} ({words.points(move.refit, quantity)} from a refit)"
+        return f"{text} ({formatting.points(move.refit, quantity)} from a refit)"
     return text
 
 
-def steps(situation: Situation, move: Change, most: int = MOST_ROWS) -> list[Step]:
+def steps(outlook: Outlook, move: Change, most: int = MOST_ROWS) -> list[Step]:
     """A move by input, largest first, with a refit kept apart. They add up, to rounding."""
-    quantity = situation.models[move.after.model].quantity
+    quantity = outlook.models[move.after.model].quantity
     by_input = defaultdict(list)
     for part in move.parts:
         if part.cause != "refit":
             by_input[part.input].append(part)
     each = [
         Step(
-            situation.input_title(move.after, name),
+            outlook.input_title(move.after, name),
             sum(part.change for part in parts),
-            _what_changed(situation, move, name, parts),
+            _what_changed(outlook, move, name, parts),
             _causes(parts, quantity),
         )
         for name, parts in by_input.items()
@@ -100,30 +101,30 @@ def steps(situation: Situation, move: Change, most: int = MOST_ROWS) -> list[Ste
     return [step for step in (*shown, rest, refit) if _shows(step.size, quantity)]
 
 
-def change_table(situation: Situation, move: Change, most: int = MOST_ROWS) -> str:
-    quantity = situation.models[move.after.model].quantity
+def change_table(outlook: Outlook, move: Change, most: int = MOST_ROWS) -> str:
+    quantity = outlook.models[move.after.model].quantity
     rows = [
-        [step.label, step.readings, words.points(step.size, quantity), step.causes]
-        for step in steps(situation, move, most)
+        [step.label, step.readings, formatting.points(step.size, quantity), step.causes]
+        for step in steps(outlook, move, most)
     ]
-    return words.columns(rows, right=[2])
+    return formatting.columns(rows, right=[2])
 
 
-def level_line(situation: Situation, forecast: ForecastRecord) -> str:
+def level_line(outlook: Outlook, forecast: ForecastRecord) -> str:
     """SHAP values or components; for a model with neither, the values that drove it."""
-    quantity = situation.models[forecast.model].quantity
+    quantity = outlook.models[forecast.model].quantity
     if not forecast.contributions:
         readings = [
-            f"{situation.title(r.series)} {situation.show(r.series, r.value)}"
+            f"{outlook.title(r.series)} {outlook.show(r.series, r.value)}"
             for r in forecast.readings
         ]
-        return f"Rests on: {words.listing(readings, MOST_ROWS)}" if readings else ""
+        return f"Rests on: {formatting.listing(readings, MOST_ROWS)}" if readings else ""
     scale, digits = (100, 0) if quantity == "probability" else (1, 1)
     ranked = sorted(forecast.contributions.items(), key=lambda item: -abs(item[1]))
     if len(ranked) > MOST_ROWS + 2:
         ranked[MOST_ROWS + 1 :] = [("the rest", sum(value for _, value in ranked[MOST_ROWS + 1 :]))]
     terms = [
-        f"{words.signed(value * scale, digits)} {_short(situation, forecast, name)}"
+        f"{formatting.signed(value * scale, digits)} {_short(outlook, forecast, name)}"
         for name, value in ranked
         if quantity == "probability" or round(value, digits)
     ]
@@ -135,26 +136,28 @@ def level_line(situation: Situation, forecast: ForecastRecord) -> str:
 
 
 def _shows(change: float, quantity: str) -> bool:
-    return bool(float(words.points(change, quantity)))
+    return bool(float(formatting.points(change, quantity)))
 
 
-def _short(situation: Situation, forecast: ForecastRecord, name: str) -> str:
+def _short(outlook: Outlook, forecast: ForecastRecord, name: str) -> str:
     series = next((r.series for r in forecast.readings if r.input == name), name)
-    return series if series in situation.series else name.replace("_", " ")
+    return series if series in outlook.series else name.replace("_", " ")
 
 
-def _what_changed(situation: Situation, move: Change, name: str, parts: Sequence[Part]) -> str:
+def _what_changed(outlook: Outlook, move: Change, name: str, parts: Sequence[Part]) -> str:
     for part in parts:
         if part.expected is not None and part.actual is not None:
-            return f"{words.reading(part.actual)}, expected {words.reading(part.expected)}"
+            return (
+                f"{formatting.reading(part.actual)}, expected {formatting.reading(part.expected)}"
+            )
     ends = [r for f in (move.before, move.after) for r in f.readings if r.input == name]
-    return " -> ".join(situation.show(r.series, r.value) for r in ends) if len(ends) == 2 else ""
+    return " -> ".join(outlook.show(r.series, r.value) for r in ends) if len(ends) == 2 else ""
 
 
 def _causes(parts: Sequence[Part], quantity: str) -> str:
     visible = [part for part in parts if _shows(part.change, quantity)]
     visible.sort(key=lambda part: part.cause)
     if len(visible) > 1:
-        shares = [f"{CAUSES[p.cause]} {words.points(p.change, quantity)}" for p in visible]
+        shares = [f"{CAUSES[p.cause]} {formatting.points(p.change, quantity)}" for p in visible]
         return f"({', '.join(shares)})"
     return "(revisions)" if visible and visible[0].cause == "revision" else ""

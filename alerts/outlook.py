@@ -1,136 +1,101 @@
-"""The standing lines of a message: what the models say, and how fresh their inputs are."""
+"""Everything that rules and messages look at, at one moment."""
 
-from alerts import words
-from alerts.explain import Change
-from alerts.situation import Situation
-from storage.records import ForecastRecord, Release
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
-MOST_TARGETS = 3
-PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
+from alerts import formatting
+from storage import catalog, forecasts, outbox, progress
+from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
+from storage.rows import Connection
 
-
-def state(situation: Situation, model: str) -> str:
-    """`Recession odds 36%`, `2027Q1 GDP nowcast +1.1% annualised`."""
-    info, current = situation.models[model], situation.current(model)
-    name = "Recession odds" if info.role == "recession" else info.title
-    if current is None:
-        return f"{words.sentence(name)} unavailable"
-    value = words.level(current.value, info.quantity)
-    if info.quantity == "growth":
-        return f"{current.target} {name} {value} {info.unit}"
-    return f"{name} {value}" if info.role == "recession" else f"Recession odds ({name}) {value}"
+Values = Sequence[tuple[date, float]]
 
 
-def staleness(situation: Situation, *models: str) -> str:
-    if any(map(situation.outdated, models)):
-        return " [not yet updated with the latest data]"
-    return " [stale inputs]" if situation.stale(*models) else ""
+@dataclass(frozen=True)
+class Outlook:
+    now: datetime
+    models: Mapping[str, ModelInfo]
+    forecasts: Mapping[str, Sequence[ForecastRecord]]
+    """Each model's recent forecasts, oldest first."""
+    series: Mapping[str, SeriesStatus] = field(default_factory=dict)
+    values: Callable[[str], Values] = lambda series: ()
+    """A series' recent values, oldest first."""
+    errors: Mapping[str, str] = field(default_factory=dict)
+    releases: Sequence[SeriesUpdate] = ()
+    """What arrived since the last look."""
+    silenced: Collection[str] = ()
+    """Muted rules and series."""
+    zone: tzinfo = UTC
+    first: bool = False
+    """The first backfill, which sends one summary and no alerts."""
+
+    @property
+    def headlines(self) -> list[str]:
+        return self.in_role("recession", "gdp")
+
+    def in_role(self, *roles: Role) -> list[str]:
+        return [name for role in roles for name, info in self.models.items() if info.role == role]
+
+    def current(self, model: str) -> ForecastRecord | None:
+        """The forecast of the nearest target. A failing model has none, whatever it said before."""
+        if model not in self.errors:
+            for forecast in reversed(self.forecasts.get(model, ())):
+                if forecast.position == 0:
+                    return forecast
+        return None
+
+    def targets(self, model: str) -> list[ForecastRecord]:
+        """The current forecast of every target, nearest first."""
+        current = self.current(model)
+        if current is None:
+            return []
+        recent = list(self.forecasts[model])
+        return recent[next(n for n in reversed(range(len(recent))) if recent[n] is current) :]
+
+    def path(self, model: str) -> list[ForecastRecord]:
+        """Recent forecasts of the current target, each a change from the one before."""
+        current = self.current(model)
+        if current is None:
+            return []
+        key = current.target, current.replayed
+        return [f for f in self.forecasts[model] if (f.target, f.replayed) == key]
+
+    def title(self, series: str) -> str:
+        return self.series[series].title if series in self.series else series
+
+    def show(self, series: str, value: float) -> str:
+        return formatting.reading(
+            value, self.series[series].display if series in self.series else None
+        )
+
+    def input_title(self, forecast: ForecastRecord, name: str) -> str:
+        return self.title(next((r.series for r in forecast.readings if r.input == name), name))
+
+    def outdated(self, model: str) -> bool:
+        """Whether one of its inputs has changed since it last ran."""
+        current = self.current(model)
+        changes = (
+            self.series[id].changed_at for id in self.models[model].reads if id in self.series
+        )
+        return current is not None and any(at and at > current.as_of for at in changes)
+
+    def stale(self, *models: str) -> list[SeriesStatus]:
+        read = {series for model in models for series in self.models[model].reads}
+        return [s for s in self.series.values() if s.series in read and s.stale(self.now)]
 
 
-def context(situation: Situation, model: str) -> str:
-    """What a reader needs beside the number: what it means, and how sure it is."""
-    info, current = situation.models[model], situation.current(model)
-    if current is None:
-        return f"{words.sentence(situation.errors.get(model, 'it has not run yet'))}."
-    if info.quantity == "growth":
-        return " ".join(_growth_context(situation, current))
-    others = situation.in_role("recession", "beside")
-    views = [
-        words.sentence(info.title),
-        *(_view(situation, name) for name in others if name != model),
-    ]
-    if current.base is not None:
-        views.append(f"long-run rate {words.percent(current.base)}")
-    return " ".join(
-        [f"Any NBER recession month {info.unit}. {'; '.join(views)}.", *_notes(current)]
-    )
-
-
-def paragraph(situation: Situation, model: str, move: Change | None = None) -> str:
-    return f"{_moved(situation, model, move)}. {context(situation, model)}"
-
-
-def aside(situation: Situation, model: str, move: Change | None = None) -> str:
-    """A headline model in a message about something else, in one line."""
-    current = situation.current(model)
-    if current is None:
-        return paragraph(situation, model)
-    if situation.models[model].quantity == "probability":
-        return f"{_moved(situation, model, move)}."
-    short = f" Made without {words.count(len(current.absent), 'input')}." if current.absent else ""
-    return f"{_moved(situation, model, move)}. {_growth_context(situation, current)[0]}{short}"
-
-
-def freshness(situation: Situation, *models: str) -> str:
-    """Of the models' inputs or, with no model, of every series."""
-    today = situation.now.date()
-    currents = [f for model in models if (f := situation.current(model))]
-    dates = {
-        r.series: words.period(r.through, situation.series[r.series].frequency, today)
-        for forecast in currents
-        for r in forecast.readings
-        if r.series in situation.series
+def load_outlook(db: Connection, now: datetime, look_back: timedelta = timedelta(0)) -> Outlook:
+    models = catalog.models(db)
+    errors = {
+        name: run.error for name, run in progress.runs(db).items() if run.error and name in models
     }
-    through = words.listing([f"{series} {date}" for series, date in dates.items()])
-    late = (
-        situation.stale(*models)
-        if models
-        else [s for s in situation.series.values() if s.stale(situation.now)]
+    return Outlook(
+        now,
+        models,
+        forecasts.recent(db, now - look_back),
+        catalog.statuses(db),
+        lambda series: catalog.last_values(db, series, 8),
+        errors,
+        silenced=outbox.silences(db, now),
     )
-    sentences = [
-        through and f"Data through: {through}.",
-        f"Stale: {words.listing([s.series for s in late], 6)}." if late else "Nothing overdue.",
-        PSEUDO_REAL_TIME if any(f.pseudo_real_time for f in currents) else "",
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def cause(situation: Situation, releases: list[Release]) -> str:
-    names = list(dict.fromkeys(release.series for release in releases))
-    newest = max(releases, key=lambda release: release.id)
-    kind = newest.kind if newest.kind in ("import", "retraction") else "update"
-    seen = words.stamp(newest.seen_at, situation.zone)
-    return f"Cause: {words.listing(names)} {kind}, seen {seen}"
-
-
-def _moved(situation: Situation, model: str, move: Change | None) -> str:
-    quantity = situation.models[model].quantity
-    was, now = (
-        (words.level(f.value, quantity) for f in (move.before, move.after)) if move else ("", "")
-    )
-    change = f", was {was}" if was != now else ""
-    return f"{state(situation, model)}{change}{staleness(situation, model)}"
-
-
-def _view(situation: Situation, model: str) -> str:
-    current = situation.current(model)
-    failed = "failed" if model in situation.errors else "not ready"
-    return f"{situation.models[model].title} {words.percent(current.value) if current else failed}"
-
-
-def _growth_context(situation: Situation, current: ForecastRecord) -> list[str]:
-    measures, facts = current.measures, [current.category or ""]
-    if "low80" in measures:
-        facts.append(
-            f"80% range {words.signed(measures['low80'])} to {words.signed(measures['high80'])}"
-        )
-    if "fall_probability" in measures:
-        facts.append(f"{words.percent(measures['fall_probability'])} chance of a fall")
-    facts += [
-        f"{situation.title(peer)} {words.level(value, 'growth')}"
-        for peer in situation.models[current.model].peers
-        for period, value in situation.values(peer)[-8:]
-        if words.period(period, "quarterly", period) == current.target
-    ]
-    lines = [f"{words.sentence('; '.join(filter(None, facts)))}."]
-    if later := situation.targets(current.model)[1 : MOST_TARGETS + 1]:
-        lines.append(f"Then {', '.join(f'{f.target} {words.signed(f.value)}%' for f in later)}.")
-    if current.absent:
-        lines.append(
-            f"Made without {words.listing([situation.title(id) for id in current.absent], 4)}."
-        )
-    return lines + _notes(current)
-
-
-def _notes(forecast: ForecastRecord) -> list[str]:
-    return [f"{note.rstrip('.')}." for note in forecast.notes[:3]]

@@ -8,9 +8,9 @@ from benchmarks import data
 from benchmarks.baselines import cron_alert, loops
 from benchmarks.commands import filled_home
 from benchmarks.measure import Row, call, process, python, side_by_side
-from models.base import Known
+from models.base import Snapshot
 from models.growth.arima import Arima
-from models.papers.history import Snapshot
+from models.papers.history import SingleVintage
 from monitor.clock import utc_now
 from monitor.config.load import load
 from monitor.pipeline.jobs import FillHistory
@@ -58,12 +58,12 @@ def arima(folder):
     import pmdarima
 
     model, gdp = Arima(series="GDPC1", since=1997, outlier_limit=0), data.indicators()["GDPC1"]
-    origins = [Known(day, {"GDPC1": gdp.loc[:day]}) for day in gdp.index[-40:-12:2]]
+    origins = [Snapshot(day, {"GDPC1": gdp.loc[:day]}) for day in gdp.index[-40:-12:2]]
     differences = {}
 
     def ours():
         for known in origins:
-            fit = model.fit(Snapshot(known))
+            fit = model.fit(SingleVintage(known))
             model.forecast(fit, known)
             differences[known.day] = fit.order[1] - 1
 

@@ -16,7 +16,6 @@ from benchmarks.baselines import cron_alert, loops
 from benchmarks.measure import Row, Timing, call, process, side_by_side
 from monitor.demo.publishers import ads_workbook, fred_csv
 from sources.ads import FILE_NAME
-from storage import releases
 from storage.store import Store
 from tests.processes import COMMAND, Nowcast
 from tests.standins import Publishers, Slack
@@ -79,8 +78,8 @@ class Desk:
                     for at in year
                 }
                 with store.transaction() as db:
-                    releases.add_whole(
-                        db, {id: vintages}, releases.Arrival("import", "benchmark", year[-1])
+                    vintages.add_whole(
+                        db, {id: vintages}, vintages.Arrival("import", "benchmark", year[-1])
                     )
 
     @contextmanager

@@ -20,13 +20,13 @@ import psutil
 from alerts.delivery.route import Terminal
 from monitor.demo import demo_config
 from monitor.demo.economy import Economy
+from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.intake import Fetched
-from monitor.pipeline.turn import Monitor
 from monitor.running import once
 from monitor.running.worker import Worker
 from sources.base import Download, Poll
 from sources.web import Web
-from storage.calendar import last_period_out
+from storage.periods import last_period_out
 from storage.store import Store
 
 END = datetime(2026, 12, 31, 15)
@@ -57,15 +57,15 @@ def run(years, home):
     config, economy, posts = demo_config(start), Economy(END.date(), seed=7), []
     with closing(Web(str(home))) as web, closing(Worker(1)) as worker:
         monitor = Monitor(config, Store(home), web, Terminal(posts.append), lambda: now)
-        turn, began = monitor.turn(list(downloads(economy, config, now, True))), time.monotonic()
+        cycle, began = monitor.cycle(list(downloads(economy, config, now, True))), time.monotonic()
         while (now := now + timedelta(days=1)) <= END:
             if fetched := list(downloads(economy, config, now, False)):
-                turn = monitor.turn(fetched, worker.collect())
-                worker.submit(turn.jobs)
+                cycle = monitor.cycle(fetched, worker.collect())
+                worker.submit(cycle.jobs)
             if (now.month, now.day) == (END.month, END.day):
                 memory, size = psutil.Process().memory_info().rss, monitor.store.path.stat().st_size
                 yield f"{now.year}: {memory / 1e6:.0f} MB in memory, store {size / 1e6:.0f} MB, {len(posts)} posts, {time.monotonic() - began:.0f} s"
-        once.wait_for_worker(monitor, turn, worker)
+        once.wait_for_worker(monitor, cycle, worker)
 
 
 if __name__ == "__main__":

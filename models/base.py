@@ -35,7 +35,7 @@ class Arrays(NamedTuple):
         return Arrays(self.days[:count], self.values[:count])
 
 
-class Beginnings(Mapping[str, pd.Series]):
+class TruncatedSeries(Mapping[str, pd.Series]):
     """The first so many values of each of some series, sliced only if they are asked for."""
 
     def __init__(self, wholes: Mapping[str, tuple[pd.Series, int]]) -> None:
@@ -63,7 +63,7 @@ class Beginnings(Mapping[str, pd.Series]):
 
 
 @dataclass(frozen=True)
-class Known:
+class Snapshot:
     """Series as they stood at the end of `day`.
 
     Each is one vintage: floats without gaps marked (a missing period has no row), on a sorted
@@ -82,19 +82,19 @@ class Known:
 
     def arrays(self, id: str) -> Arrays:
         series = self.series
-        return series.arrays(id) if isinstance(series, Beginnings) else Arrays.of(series[id])
+        return series.arrays(id) if isinstance(series, TruncatedSeries) else Arrays.of(series[id])
 
-    def with_series(self, changed: Mapping[str, pd.Series]) -> "Known":
+    def with_series(self, changed: Mapping[str, pd.Series]) -> "Snapshot":
         return replace(self, series={**self.series, **changed})
 
 
-class Past(Protocol):
+class RealTimeData(Protocol):
     """Everything known up to the end of `day`, and nothing later."""
 
     @property
     def day(self) -> pd.Timestamp: ...
 
-    def as_of(self, day: pd.Timestamp) -> Known:
+    def as_of(self, day: pd.Timestamp) -> Snapshot:
         """What was known at the end of an earlier day, or of `day` itself."""
 
     def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
@@ -146,7 +146,7 @@ class Settings(BaseModel):
 class Model(Settings):
     """A model's settings, as written in the config, and its behaviour.
 
-    A fit is any picklable value. It depends only on the settings and the `Past` it was given, so
+    A fit is any picklable value. It depends only on the settings and the data it was given, so
     it can always be made again.
     """
 
@@ -178,16 +178,16 @@ class Model(Settings):
         return ()
 
     @abstractmethod
-    def fit(self, past: Past) -> Any: ...
+    def fit(self, past: RealTimeData) -> Any: ...
 
     @abstractmethod
-    def forecast(self, fit: Any, known: Known) -> list[Forecast]:
+    def forecast(self, fit: Any, known: Snapshot) -> list[Forecast]:
         """One forecast for each target, the nearest first."""
 
-    def forecast_each(self, fit: Any, knowns: Sequence[Known]) -> list[list[Forecast]]:
+    def forecast_each(self, fit: Any, knowns: Sequence[Snapshot]) -> list[list[Forecast]]:
         return [self.forecast(fit, known) for known in knowns]
 
-    def news_each(self, fit: Any, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+    def news_each(self, fit: Any, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         """The news between each day and the next."""
         return [self.news(fit, before, after) for before, after in pairwise(knowns)]
 
@@ -196,7 +196,7 @@ class Model(Settings):
         period = day.to_period(self.refit[0].upper())
         return period.start_time - pd.Timedelta(days=1)
 
-    def news(self, fit: Any, before: Known, after: Known) -> dict[str, list[News]]:
+    def news(self, fit: Any, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Split the change from `before` to `after` under one fit, for the targets both have.
 
         The parts of each target add up to its change. By default, series are swapped in one at a
@@ -230,7 +230,7 @@ class OfGrowth(Model):
     band: float = Field(default=0.5, ge=0)
     """Growth within this many points of zero is `constant`."""
 
-    def outcomes(self, known: Known) -> Mapping[str, float]:
+    def outcomes(self, known: Snapshot) -> Mapping[str, float]:
         """The published value of each past target, in the forecasts' unit."""
         return {}
 
@@ -246,7 +246,9 @@ def categorise(growth: float, band: float) -> Category:
     return "growth" if growth > 0 else "fall"
 
 
-def _steps(ids: Sequence[str], before: Known, after: Known) -> list[tuple[str, Cause, pd.Series]]:
+def _steps(
+    ids: Sequence[str], before: Snapshot, after: Snapshot
+) -> list[tuple[str, Cause, pd.Series]]:
     revisions: list[tuple[str, Cause, pd.Series]] = []
     additions: list[tuple[str, Cause, pd.Series]] = []
     for id in ids:

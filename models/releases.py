@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from models.base import Known, Past
+from models.base import RealTimeData, Snapshot
 
 NAIVE_YEARS = 10
 
@@ -40,7 +40,7 @@ def first_prints(releases: Mapping[str, FirstRelease]) -> pd.Series:
 
 
 def first_releases(
-    past: Past, series: str, outcomes: Callable[[Known], Mapping[str, float]]
+    past: RealTimeData, series: str, outcomes: Callable[[Snapshot], Mapping[str, float]]
 ) -> dict[str, FirstRelease]:
     """By period, for each that was the newest in a vintage after the oldest.
 

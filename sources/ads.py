@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sources.base import Memo, Poll
+from sources.base import Poll, PollState
 from sources.parsing import find_column, parse_dates, require_data, tidy
 from sources.publisher import Publisher, Url, poll_file
 
@@ -23,8 +23,8 @@ class Ads(Publisher):
     )
     """The workbook's address."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
-        return poll_file(web, self.url, FILE_NAME, memo, self._parse)
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
+        return poll_file(web, self.url, FILE_NAME, poll_state, self._parse)
 
     def _parse(self, body: bytes) -> pd.Series:
         from sources.workbook import open_workbook

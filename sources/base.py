@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from sources.web import Web
 
-Memo = Mapping[str, str]
+PollState = Mapping[str, str]
 """What a source keeps between polls, such as an ETag and a hash. It holds no secrets.
 
 It is empty at first, and the caller empties it whenever the source's settings change.
@@ -45,16 +45,16 @@ class Reply:
 
     body: bytes
     sha256: str
-    memo: Memo
+    poll_state: PollState
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def if_changed(body: bytes, memo: Memo, **validators: str) -> Reply | None:
+def if_changed(body: bytes, poll_state: PollState, **validators: str) -> Reply | None:
     sha256 = digest(body)
-    if sha256 == memo.get("sha256"):
+    if sha256 == poll_state.get("sha256"):
         return None
     return Reply(body, sha256, {"sha256": sha256, **validators})
 
@@ -75,8 +75,8 @@ class Download:
 @dataclass(frozen=True)
 class Poll:
     download: Download | None
-    """None when nothing has changed since the memo was written."""
-    memo: Memo
+    """None when nothing has changed since the poll state was written."""
+    poll_state: PollState
     warning: str | None = None
     """A fault that left the current values usable, such as a failed backfill of vintages."""
 
@@ -87,5 +87,5 @@ class Source(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @abstractmethod
-    def poll(self, series: str, web: Web, memo: Memo) -> Poll:
+    def poll(self, series: str, web: Web, poll_state: PollState) -> Poll:
         """Fetch the series, or raise `SourceError`. Unchanged bytes are not parsed."""

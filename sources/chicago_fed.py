@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sources.base import Memo, Poll
+from sources.base import Poll, PollState
 from sources.parsing import csv_column
 from sources.publisher import Publisher, Url, poll_file
 
@@ -22,7 +22,7 @@ class ChicagoFed(Publisher):
     column: str | None = None
     """By default the series' own name, such as NFCI or ANFCI."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         parse = partial(
             csv_column,
             column=self.column or code,
@@ -30,4 +30,4 @@ class ChicagoFed(Publisher):
             date_format="%m/%d/%Y",
             ends_with_line_break=False,
         )
-        return poll_file(web, self.url, FILE_NAME, memo, parse)
+        return poll_file(web, self.url, FILE_NAME, poll_state, parse)

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import model_validator
 
-from sources.base import Download, Memo, Poll, Reply, Source, SourceError, if_changed
+from sources.base import Download, Poll, PollState, Reply, Source, SourceError, if_changed
 from sources.limits import read_bytes
 from sources.publisher import Url
 from sources.read_options import ReadOptions
@@ -32,21 +32,21 @@ class FileSource(ReadOptions, Source):
             raise ValueError("a file source needs either path or url, and not both")
         return self
 
-    def poll(self, series: str, web: Web, memo: Memo) -> Poll:
-        name, reply = self._fetch(series, web, memo)
+    def poll(self, series: str, web: Web, poll_state: PollState) -> Poll:
+        name, reply = self._fetch(series, web, poll_state)
         if reply is None:
-            return Poll(None, memo)
+            return Poll(None, poll_state)
         from sources.tables import read_table
 
         table = read_table(reply.body, name, self.model_copy(update={"series": series}))
-        return Poll(_download(table, name, reply.sha256), reply.memo)
+        return Poll(_download(table, name, reply.sha256), reply.poll_state)
 
-    def _fetch(self, series: str, web: Web, memo: Memo) -> tuple[str, Reply | None]:
+    def _fetch(self, series: str, web: Web, poll_state: PollState) -> tuple[str, Reply | None]:
         if self.path is None:
             url = self.url or ""
             name = unquote(PurePosixPath(urlsplit(url).path).name) or f"{series}.csv"
-            return name, web.get(url, mirror_name=name, memo=memo)
-        return self.path.name, if_changed(read_bytes(self.path), memo)
+            return name, web.get(url, mirror_name=name, poll_state=poll_state)
+        return self.path.name, if_changed(read_bytes(self.path), poll_state)
 
 
 def _download(table: Table, name: str, sha256: str) -> Download:

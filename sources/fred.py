@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-from sources.base import Download, Memo, Poll, SourceError, digest
+from sources.base import Download, Poll, PollState, SourceError, digest
 from sources.parsing import csv_column
 from sources.publisher import Publisher, Url, poll_file, with_query
 
@@ -28,14 +28,14 @@ class Fred(Publisher):
     vintages: bool | None = None
     """Whether a key also loads ALFRED's vintages. By default: for monthly and slower series."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         if web.fred_api_key and not web.mirrored:
-            return self._fetch_from_api(code, web, memo)
+            return self._fetch_from_api(code, web, poll_state)
         parse = partial(csv_column, column=code, date_headers=["observation_date", "DATE"])
         url = with_query(self.url, urlencode({"id": code}))
-        return poll_file(web, url, f"{code}.csv", memo, parse)
+        return poll_file(web, url, f"{code}.csv", poll_state, parse)
 
-    def _fetch_from_api(self, code: str, web: Web, memo: Memo) -> Poll:
+    def _fetch_from_api(self, code: str, web: Web, poll_state: PollState) -> Poll:
         from sources.alfred import BEGINNING, vintages_between
         from sources.fred_api import FredApi
 
@@ -43,21 +43,23 @@ class Fred(Publisher):
         values = api.current()
         # The reply is stamped with the day, so its bytes change when its values do not.
         sha256 = digest(values.index.to_numpy().tobytes() + values.to_numpy().tobytes())
-        download = None if sha256 == memo.get("sha256") else Download(values, sha256)
-        memo = {**memo, "sha256": sha256}
+        download = None if sha256 == poll_state.get("sha256") else Download(values, sha256)
+        poll_state = {**poll_state, "sha256": sha256}
         wanted = _is_monthly_or_slower(values) if self.vintages is None else self.vintages
-        if not wanted or memo.get("backfilled") == sha256:
-            return Poll(download, memo)
-        after = date.fromisoformat(memo.get("last_vintage", BEGINNING.isoformat()))
+        if not wanted or poll_state.get("backfilled") == sha256:
+            return Poll(download, poll_state)
+        after = date.fromisoformat(poll_state.get("last_vintage", BEGINNING.isoformat()))
         yesterday = web.clock().astimezone(FRED_TIME_ZONE).date() - timedelta(days=1)
         try:
             vintages, last = vintages_between(api, after, yesterday, len(values))
         except SourceError as error:
             warning = f"ALFRED's vintages were not loaded, and the next poll tries again: {error}"
-            return Poll(download, memo, warning)
+            return Poll(download, poll_state, warning)
         if vintages is not None:
             download = Download(values, sha256, vintages=vintages)
-        return Poll(download, {**memo, "backfilled": sha256, "last_vintage": last.isoformat()})
+        return Poll(
+            download, {**poll_state, "backfilled": sha256, "last_vintage": last.isoformat()}
+        )
 
 
 def _is_monthly_or_slower(values: pd.Series) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from sources.base import Memo, Poll
+from sources.base import Poll, PollState
 from sources.parsing import csv_column, tidy
 from sources.publisher import Publisher, Url, poll_file
 
@@ -24,7 +24,7 @@ class Gsw(Publisher):
     column: str | None = None
     """By default the series' own name; for DGS1 to DGS30, the zero-coupon yield of that term."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         column = self.column or re.sub(r"^DGS(\d+)$", lambda term: f"SVENY{term[1]:0>2}", code)
 
         def parse(body: bytes) -> pd.Series:
@@ -32,4 +32,4 @@ class Gsw(Publisher):
             estimated = values[values != NOT_ESTIMATED]
             return tidy(estimated.index, estimated.tolist())
 
-        return poll_file(web, self.url, FILE_NAME, memo, parse)
+        return poll_file(web, self.url, FILE_NAME, poll_state, parse)

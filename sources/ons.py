@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from sources.base import Download, Memo, Poll, Reply, SourceError, quote
+from sources.base import Download, Poll, PollState, Reply, SourceError, quote
 from sources.parsing import csv_rows, parse_period, tidy
 from sources.publisher import Publisher, Url, dated_poll, with_query
 
@@ -57,21 +57,23 @@ class Ons(Publisher):
     periods: Periods | None = None
     """Which of the file's rows to read. By default the finest it has."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         """Data sets take turns at being newest, so all are read and the latest release wins."""
         code = code.upper()
         # A mirror has one file for the series, whichever data set it came from.
-        paths = ["mirror"] if web.mirrored else self._paths(code, web, memo)
-        kept, downloads, failures = dict(memo), [], []
+        paths = ["mirror"] if web.mirrored else self._paths(code, web, poll_state)
+        kept, downloads, failures = dict(poll_state), [], []
         for path in paths:
             url = with_query(self.url, urlencode({"format": "csv", "uri": path}, safe="/"))
             try:
                 reply = web.get(
-                    url, mirror_name=f"{code}.csv", memo=json.loads(memo.get(path, "{}"))
+                    url,
+                    mirror_name=f"{code}.csv",
+                    poll_state=json.loads(poll_state.get(path, "{}")),
                 )
                 if reply:
                     downloads.append(self._parse(reply, code))
-                    kept[path] = json.dumps(reply.memo)
+                    kept[path] = json.dumps(reply.poll_state)
             except SourceError as error:
                 failures.append(f"{path.rpartition('/')[2]}: {error}" if paths[1:] else str(error))
         if len(failures) == len(paths):
@@ -81,8 +83,8 @@ class Ons(Publisher):
         warning = f"a newer release may be missed: {'; '.join(failures)}" if failures else None
         return replace(_latest(downloads, kept, rivals=len(paths) > 1), warning=warning)
 
-    def _paths(self, code: str, web: Web, memo: Memo) -> list[str]:
-        known = self.paths or KNOWN_PATHS.get(code) or memo.get("paths", "").split()
+    def _paths(self, code: str, web: Web, poll_state: PollState) -> list[str]:
+        known = self.paths or KNOWN_PATHS.get(code) or poll_state.get("paths", "").split()
         if known:
             return list(known)
         query = urlencode({"content_type": "timeseries", "cdids": code})
@@ -123,8 +125,8 @@ def _published(text: str) -> datetime:
     return day.replace(hour=RELEASE_HOUR, tzinfo=RELEASE_ZONE).astimezone(UTC).replace(tzinfo=None)
 
 
-def _latest(downloads: list[Download], memo: Memo, *, rivals: bool) -> Poll:
+def _latest(downloads: list[Download], poll_state: PollState, *, rivals: bool) -> Poll:
     latest = max(downloads, key=lambda download: str(download.published), default=None)
-    if latest is None or (rivals and str(latest.published) < memo.get("published", "")):
-        return Poll(None, memo)
-    return dated_poll(latest, memo, memo)
+    if latest is None or (rivals and str(latest.published) < poll_state.get("published", "")):
+        return Poll(None, poll_state)
+    return dated_poll(latest, poll_state, poll_state)

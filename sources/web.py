@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from sources.base import Memo, Reply, SourceError, digest, if_changed
+from sources.base import PollState, Reply, SourceError, digest, if_changed
 from sources.http import Http, HttpAnswer, Limits, too_large
 from sources.redaction import redact
 
@@ -49,22 +49,24 @@ class Web:
         """Make every download, under way or yet to come, raise `SourceError` at once."""
         self._http.close()
 
-    def get(self, url: str, *, mirror_name: str, memo: Memo, patience: float = 1) -> Reply | None:
-        """The file, or None if it is as `memo` last saw it. `patience` multiplies the timeout."""
+    def get(
+        self, url: str, *, mirror_name: str, poll_state: PollState, patience: float = 1
+    ) -> Reply | None:
+        """The file, or None if it is as the last poll saw it. `patience` multiplies the timeout."""
         with self._naming(f"{mirror_name} on the mirror" if self.mirrored else redact(url)):
             self._http.check_open()
             if self.mirrored and "://" not in self._mirror:
                 body, validators = self._read_mirror_folder(mirror_name), {}
             else:
                 address = self._mirror_url(mirror_name) if self.mirrored else _parse_url(url)
-                conditions = _conditions(memo, address)
+                conditions = _conditions(poll_state, address)
                 answer = self._http.get(address, conditions, self._timeout_seconds * patience)
                 if answer.status == httpx.codes.NOT_MODIFIED and conditions:
                     return None
                 if answer.status != httpx.codes.OK:
                     raise SourceError(answer.summary)
                 body, validators = answer.body, self._validators(answer.headers, address)
-        return if_changed(body, memo, **validators)
+        return if_changed(body, poll_state, **validators)
 
     def call(self, url: str) -> HttpAnswer:
         """Call an API that explains its refusals in the body. A mirror cannot stand in for it."""
@@ -123,10 +125,10 @@ def _fingerprint(address: httpx.URL) -> str:
     return digest(address.netloc + address.raw_path)
 
 
-def _conditions(memo: Memo, address: httpx.URL) -> Mapping[str, str]:
-    if memo.get("address") != _fingerprint(address):
+def _conditions(poll_state: PollState, address: httpx.URL) -> Mapping[str, str]:
+    if poll_state.get("address") != _fingerprint(address):
         return {}
-    return {header: memo[key] for key, header in _CONDITIONS.items() if key in memo}
+    return {header: poll_state[key] for key, header in _CONDITIONS.items() if key in poll_state}
 
 
 def _has_settled(headers: httpx.Headers) -> bool:

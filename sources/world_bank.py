@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, PositiveInt, StringConstraints, TypeAdapter, ValidationError
 
-from sources.base import Download, Memo, Poll, Reply, SourceError, digest
+from sources.base import Download, Poll, PollState, Reply, SourceError, digest
 from sources.parsing import parse_period, require_data, tidy
 from sources.publisher import Publisher, Url, dated_poll
 
@@ -60,11 +60,11 @@ class WorldBank(Publisher):
     database: PositiveInt = 2
     """The API's `source`; 2 is the World Development Indicators."""
 
-    def fetch(self, code: str, web: Web, memo: Memo) -> Poll:
+    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         # The first page carries the date of the last update, so it changes if any page does.
-        first = self._get(code, 1, web, memo)
+        first = self._get(code, 1, web, poll_state)
         if first is None:
-            return Poll(None, memo)
+            return Poll(None, poll_state)
         header, rows = _parse(first.body)
         if header.pages > (1 if web.mirrored else MAX_PAGES):
             raise SourceError(
@@ -74,7 +74,7 @@ class WorldBank(Publisher):
         bodies = [first.body]
         for page in range(2, header.pages + 1):
             reply = self._get(code, page, web, {})
-            assert reply, "an empty memo matches nothing"
+            assert reply, "an empty poll state matches nothing"
             next_header, more = _parse(reply.body)
             if next_header.lastupdated != header.lastupdated:
                 raise SourceError("the data were updated between two pages of the reply")
@@ -84,14 +84,16 @@ class WorldBank(Publisher):
             raise SourceError(f"the reply is cut short: {len(rows)} of {header.total} rows")
         published = datetime.combine(header.lastupdated, time()) if header.lastupdated else None
         download = Download(self._values(rows, code), digest(b"".join(bodies)), published)
-        return dated_poll(download, memo, first.memo)
+        return dated_poll(download, poll_state, first.poll_state)
 
-    def _get(self, code: str, page: int, web: Web, memo: Memo) -> Reply | None:
+    def _get(self, code: str, page: int, web: Web, poll_state: PollState) -> Reply | None:
         url = (
             f"{self.url.rstrip('/')}/country/{self.country}/indicator/{quote(code, safe='')}"
             f"?format=json&source={self.database}&per_page={ROWS_PER_PAGE}&page={page}"
         )
-        return web.get(url, mirror_name=f"{self.country}_{code}.json", memo=memo, patience=PATIENCE)
+        return web.get(
+            url, mirror_name=f"{self.country}_{code}.json", poll_state=poll_state, patience=PATIENCE
+        )
 
     def _values(self, rows: list[_Row], code: str) -> pd.Series:
         # The API's cache has been known to answer with another query's reply.

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from storage import catalog
-from storage.calendar import last_period_out
+from storage.periods import last_period_out
 from storage.records import SeriesSettings
 from storage.rows import Connection, scalar
 
 
-class Edition(NamedTuple):
+class VintageEntry(NamedTuple):
     vintage: datetime
     release: int
     whole: bool
@@ -89,7 +89,7 @@ class Archive:
             ORDER BY vintage, release
         """
         found = db.execute(query, [None if only is None else list(only)]).fetchall()
-        self._every = [(series, undo, Edition(*edition)) for series, undo, *edition in found]
+        self._every = [(series, undo, VintageEntry(*edition)) for series, undo, *edition in found]
         self._stand_at(last_release(db) if through is None else through)
 
     def at(self, through: int) -> "Archive":
@@ -100,7 +100,7 @@ class Archive:
 
     def _stand_at(self, through: int) -> None:
         self.through = through
-        self.editions: dict[str, list[Edition]] = defaultdict(list)
+        self.editions: dict[str, list[VintageEntry]] = defaultdict(list)
         self._identities: dict[tuple[str, int], str] = {}
         for series, retraction, edition in self._every:
             if edition.release <= through < (retraction or inf):
@@ -148,12 +148,12 @@ class Archive:
             return 0
         return bisect_right(editions, max(moment, editions[0].vintage), key=lambda e: e.vintage)
 
-    def _load(self, series: str, editions: list[Edition]) -> pd.Series:
+    def _load(self, series: str, editions: list[VintageEntry]) -> pd.Series:
         # ADS revises its whole history every time, so nothing older need be scanned.
         start = max((n for n, e in enumerate(editions) if e.self_contained), default=0)
         return self._fold(series, editions[start:])
 
-    def _fold(self, series: str, editions: list[Edition]) -> pd.Series:
+    def _fold(self, series: str, editions: list[VintageEntry]) -> pd.Series:
         query = """
             SELECT period, arg_max_null(value, vintage) AS newest FROM raw.observations
             WHERE series = ? AND vintage BETWEEN ? AND ?

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from storage import rows
-from storage.records import Alert, Delivery, RuleEvent, Section, Silence
+from storage.alert_records import Alert, Delivery, RuleEvent, Section, Silence
 from storage.rows import Connection
 
 

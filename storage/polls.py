@@ -12,7 +12,7 @@ from storage.rows import Connection
 
 
 @dataclass(frozen=True)
-class Visit:
+class PollRecord:
     series: str
     polled_at: datetime
     seconds: float
@@ -25,8 +25,8 @@ class Visit:
 class Feed:
     series: str
     settings: str
-    """The source settings that the memo belongs to."""
-    memo: Mapping[str, str]
+    """The source settings that the poll state belongs to."""
+    poll_state: Mapping[str, str]
     polled_at: datetime
     fault: str | None = None
     fault_since: datetime | None = None
@@ -44,7 +44,7 @@ def feeds(db: Connection) -> dict[str, Feed]:
     return {row["series"]: Feed(**row) for row in rows.select(db, "FROM raw.feeds")}
 
 
-def record(db: Connection, visits: list[Visit], states: list[Feed]) -> None:
+def record(db: Connection, visits: list[PollRecord], states: list[Feed]) -> None:
     rows.insert(db, "polls", [vars(visit) for visit in visits])
     rows.replace(db, "feeds", "series", [vars(feed) for feed in states])
 

@@ -6,7 +6,6 @@ from datetime import date, datetime
 from typing import Literal
 
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
-Severity = Literal["info", "warning", "critical"]
 Role = Literal["recession", "beside", "gdp", "watched", "other"]
 """A headline, shown beside one, watched by a rule, or none of these and so run in the worker."""
 
@@ -58,7 +57,7 @@ class SeriesStatus:
 
 
 @dataclass(frozen=True)
-class Release:
+class SeriesUpdate:
     id: int
     batch: int
     series: str
@@ -134,58 +133,3 @@ class ForecastRecord:
     pseudo_real_time: bool = False
     replayed: bool = False
     id: int = 0
-
-
-@dataclass(frozen=True)
-class Section:
-    text: str
-    style: Literal["plain", "table", "small"] = "plain"
-
-
-@dataclass(frozen=True)
-class RuleEvent:
-    rule: str
-    change: str
-    text: str
-    settings: str
-
-
-@dataclass(frozen=True)
-class Alert:
-    created_at: datetime
-    kind: str
-    headline: str
-    sections: Sequence[Section] = ()
-    severity: Severity = "info"
-    channel: str | None = None
-    events: Sequence[RuleEvent] = ()
-    releases: Sequence[int] = ()
-    forecasts: Sequence[int] = ()
-    since: datetime | None = None
-    """The start of the move that it explains."""
-    thread: int | None = None
-    silenced: bool = False
-    id: int = 0
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join([self.headline, *(section.text for section in self.sections)])
-
-
-@dataclass(frozen=True)
-class Delivery:
-    alert: int
-    attempted_at: datetime
-    route: str
-    outcome: Literal["sent", "retry", "refused", "chart_sent", "chart_failed"]
-    detail: str | None = None
-    slack_channel: str | None = None
-    slack_ts: str | None = None
-
-
-@dataclass(frozen=True)
-class Silence:
-    subject: str
-    reason: str
-    created_at: datetime
-    expires_at: datetime

@@ -11,6 +11,8 @@ from storage.rows import Connection, scalar
 
 HERE = Path(__file__).parent
 MIGRATIONS = sorted((HERE / "migrations").glob("*.sql"))
+VIEWS = sorted((HERE / "views").glob("*.sql"))
+"""The documented face of the history. Keep them to SQL that DuckDB 1.x clients can bind."""
 
 
 def version(db: Connection) -> int:
@@ -44,7 +46,8 @@ def migrate(db: Connection, path: Path, migrations: Sequence[Path] = MIGRATIONS)
         for number, script in enumerate(migrations[found:], start=found + 1):
             db.execute(script.read_text())
             db.execute("INSERT INTO raw.migrations VALUES (?, ?)", [number, script.stem])
-        db.execute((HERE / "views.sql").read_text())
+        for script in VIEWS:
+            db.execute(script.read_text())
     except BaseException:
         db.rollback()
         raise

@@ -10,8 +10,8 @@ from alerts.delivery.route import Terminal
 from monitor.config.load import parse
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
+from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.jobs import Finished
-from monitor.pipeline.turn import Monitor
 from monitor.running import once
 from sources.web import Web
 from storage import history
@@ -104,15 +104,15 @@ class Desk:
         """The messages of one pass, a little later."""
         self.now += timedelta(**later or {"minutes": 1})
         seen = len(self.posts)
-        self.turn = once.poll_everything(self.monitor)
+        self.cycle = once.poll_everything(self.monitor)
         return self.posts[seen:]
 
     def work(self):
         """Do the worker's jobs here and now."""
-        while self.turn.jobs:
+        while self.cycle.jobs:
             self.now += timedelta(seconds=1)
-            self.turn = self.monitor.turn(
-                finished=[Finished(job, job.run()) for job in self.turn.jobs]
+            self.cycle = self.monitor.cycle(
+                finished=[Finished(job, job.run()) for job in self.cycle.jobs]
             )
 
     def rows(self, query):

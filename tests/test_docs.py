@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from docs import generate
-from models.base import Known
+from models.base import Snapshot
 from sources.web import Web
 from tests.desk import CONFIG, Desk, economy
 from tests.monitor.test_commands import command
@@ -125,7 +125,7 @@ def test_the_example_model_and_source_work(tmp_path):
         made["Intranet"](url="http://127.0.0.1/x").poll("X", Web(str(tmp_path)), {}).download.values
     )
     (forecast,) = made["NoChange"](series="X").forecast(
-        None, Known(values.index[-1], {"X": values})
+        None, Snapshot(values.index[-1], {"X": values})
     )
     assert (forecast.target, round(forecast.value, 2)) == ("2020Q4", 4.06)
 

@@ -3,9 +3,9 @@
 from html import escape
 from typing import Any
 
-from alerts import words
+from alerts import formatting
 from alerts.delivery.route import as_text
-from storage.records import Alert
+from storage.alert_records import Alert
 
 SECTION_CHARACTERS = 2900
 MESSAGE_CHARACTERS = 11_000
@@ -31,7 +31,7 @@ def payload(alert: Alert, plain: bool = False) -> dict[str, Any]:
 
 
 def _safe(text: str, limit: int) -> str:
-    text = escape(words.printable(text).translate(FORMATTING), quote=False)
+    text = escape(formatting.printable(text).translate(FORMATTING), quote=False)
     if len(text) <= limit:
         return text
     cut = text[: limit - 1]

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from alerts import words
+from alerts import formatting
 from alerts.delivery.route import DeliveryError, Post, Receipt, Route
 from storage import outbox
-from storage.records import Alert, Delivery
+from storage.alert_records import Alert, Delivery
 from storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -139,10 +139,8 @@ class Outbox:
     def _dated(self, alert: Alert) -> Alert:
         if self._clock() - alert.created_at < LATE:
             return alert
-        return replace(
-            alert,
-            headline=f"Late, from {words.stamp(alert.created_at, self._zone)}: {alert.headline}",
-        )
+        written = formatting.stamp(alert.created_at, self._zone)
+        return replace(alert, headline=f"Late, from {written}: {alert.headline}")
 
     def _record(self, *deliveries: Delivery) -> None:
         """What the store cannot take now, on a full disk, is kept, or it would be sent again."""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from alerts import words
-from storage.records import Alert
+from alerts import formatting
+from storage.alert_records import Alert
 
 
 class DeliveryError(Exception):
@@ -77,4 +77,4 @@ def as_text(alert: Alert) -> str:
     for section in alert.sections:
         table = section.style == "table"
         lines += [f"  {row}" for row in section.text.splitlines()] if table else [section.text]
-    return words.printable("\n".join([*lines, f"Alert {alert.id}."] if alert.id else lines))
+    return formatting.printable("\n".join([*lines, f"Alert {alert.id}."] if alert.id else lines))

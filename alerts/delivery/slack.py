@@ -15,7 +15,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 
 from alerts.delivery.blocks import payload
 from alerts.delivery.route import DeliveryError, Post, Receipt, Route
-from storage.records import Alert
+from storage.alert_records import Alert
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from alerts import words
-from alerts.situation import Situation
-from storage.records import Severity
+from alerts import formatting
+from alerts.outlook import Outlook
+from storage.alert_records import Severity
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,15 @@ class Rule(BaseModel):
         """Raise `ValueError` if the settings make no sense for a model of this quantity."""
 
     @abstractmethod
-    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
+    def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
         """Missing data holds the state."""
 
-    def reminder(self, state: State, situation: Situation) -> Event | None:
+    def reminder(self, state: State, outlook: Outlook) -> Event | None:
         """For a rule that tripped while it was silenced, and has not cleared since."""
         return None
 
-    def still_tripped(self, state: State, situation: Situation) -> str:
-        day = words.day((state.since or situation.now).date(), situation.now.date())
+    def still_tripped(self, state: State, outlook: Outlook) -> str:
+        day = formatting.day((state.since or outlook.now).date(), outlook.now.date())
         return f"{self.title} tripped on {day}, while silenced, and has not cleared"
 
 
@@ -114,9 +114,9 @@ def counted(state: State, holds: bool, marker: str) -> State:
     return replace(state, streak=streak, marker=marker)
 
 
-def observation_marker(situation: Situation, model: str) -> str:
-    if (current := situation.current(model)) and current.readings:
+def observation_marker(outlook: Outlook, model: str) -> str:
+    if (current := outlook.current(model)) and current.readings:
         return " ".join([reading.through.isoformat() for reading in current.readings])
-    path = situation.path(model)
+    path = outlook.path(model)
     news = (f for f in reversed(path) if any(part.cause == "new_data" for part in f.parts))
     return f"{path[-1].target} {next((f.as_of for f in news), '')}"

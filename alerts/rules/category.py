@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from alerts.outlook import Outlook
 from alerts.rules.base import Event, ModelRule, State, counted, observation_marker
-from alerts.situation import Situation
 
 
 class CategoryChange(ModelRule):
@@ -13,14 +13,14 @@ class CategoryChange(ModelRule):
         if quantity != "growth":
             raise ValueError(f"`{self.model}` has no categories; name a model of growth")
 
-    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
-        current = situation.current(self.model)
+    def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
+        current = outlook.current(self.model)
         if current is None or current.category is None:
             return state, None
         settled = State(subject=state.subject, labels=(current.category, current.target))
         if not state.labels or state.labels[0] == current.category:
             return settled, None
-        state = counted(state, True, observation_marker(situation, self.model))
+        state = counted(state, True, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None
         was, target = state.labels

@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from alerts import words
+from alerts import formatting
+from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, counted, refuse_percentages
 from alerts.rules.watch import Watch
-from alerts.situation import Situation
 
 
 class Level(Watch):
@@ -58,35 +58,35 @@ class Level(Watch):
             update_by=self.update_by,
         )
 
-    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
-        if (now := self.now(situation)) is None:
+    def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
+        if (now := self.now(outlook)) is None:
             return state, None
         value, marker = now
         if state.active:
-            return self._while_tripped(state, value, situation)
+            return self._while_tripped(state, value, outlook)
         state = counted(state, self.sign * (value - self.level) > 0, marker)
         if state.streak < self.persist:
             return state, None
-        event = self._fired(self._beyond(situation), value, situation)
-        return replace(state, active=True, since=situation.now, peak=value, told=value), event
+        event = self._fired(self._beyond(outlook), value, outlook)
+        return replace(state, active=True, since=outlook.now, peak=value, told=value), event
 
-    def reminder(self, state: State, situation: Situation) -> Event | None:
-        now = self.now(situation)
-        return now and self._fired(self.still_tripped(state, situation), now[0], situation)
+    def reminder(self, state: State, outlook: Outlook) -> Event | None:
+        now = self.now(outlook)
+        return now and self._fired(self.still_tripped(state, outlook), now[0], outlook)
 
-    def _fired(self, text: str, value: float, situation: Situation) -> Event:
-        footer = f"Clears {self.sides[1]} {self.show(self.clear_level, situation)}."
-        return self.event("fired", text, value, situation, footer=footer)
+    def _fired(self, text: str, value: float, outlook: Outlook) -> Event:
+        footer = f"Clears {self.sides[1]} {self.show(self.clear_level, outlook)}."
+        return self.event("fired", text, value, outlook, footer=footer)
 
     def _while_tripped(
-        self, state: State, value: float, situation: Situation
+        self, state: State, value: float, outlook: Outlook
     ) -> tuple[State, Event | None]:
         assert state.since and state.peak is not None and state.told is not None
         if self.sign * (value - self.clear_level) < 0:
-            lasted = words.duration((situation.now - state.since).days)
-            extreme = f"{'peak' if self.sign > 0 else 'low'} {self.show(state.peak, situation)}"
+            lasted = formatting.duration((outlook.now - state.since).days)
+            extreme = f"{'peak' if self.sign > 0 else 'low'} {self.show(state.peak, outlook)}"
             text = f"{self.title} cleared after {lasted} ({extreme})"
-            return State(subject=state.subject), self.event("cleared", text, value, situation)
+            return State(subject=state.subject), self.event("cleared", text, value, outlook)
         if self.sign * (value - state.peak) > 0:
             state = replace(state, peak=value)
         if (
@@ -94,9 +94,9 @@ class Level(Watch):
             and state.told is not None
             and self.sign * (value - state.told) >= self.update_by
         ):
-            event = self.event("updated", f"further {self._beyond(situation)}", value, situation)
+            event = self.event("updated", f"further {self._beyond(outlook)}", value, outlook)
             return replace(state, told=value), event
         return state, None
 
-    def _beyond(self, situation: Situation) -> str:
-        return f"{self.sides[0]} your {self.show(self.level, situation)} {self.title}"
+    def _beyond(self, outlook: Outlook) -> str:
+        return f"{self.sides[0]} your {self.show(self.level, outlook)} {self.title}"

@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from alerts import words
+from alerts import formatting
+from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, refuse_percentages
 from alerts.rules.watch import Watch
-from alerts.situation import Situation
 
 
 class Move(Watch):
@@ -25,8 +25,8 @@ class Move(Watch):
     def check(self, quantity: str | None) -> None:
         refuse_percentages(self.quantity(quantity), by=self.by)
 
-    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
-        trail = self.trail(situation)
+    def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
+        trail = self.trail(outlook)
         if not trail or (marker := f"{trail[-1].when} {trail[-1].value}") == state.marker:
             return state, None
         last, first_look = trail[-1], state.marker is None
@@ -41,12 +41,12 @@ class Move(Watch):
         change = last.value - origin.value
         if round(self._size(change), 9) < self.by:
             return state, None
-        limit = f"{self.show_distance(self.by, situation)} in {words.count(self.days, 'day')}"
+        limit = f"{self.show_distance(self.by, outlook)} in {formatting.count(self.days, 'day')}"
         text = f"{self.title} (your limit is {limit})"
         if self.series or self.measure or self.shap:
-            way = f"{'up' if change > 0 else 'down'} {self.show_distance(change, situation)}"
-            text = f"{way} since {words.day(origin.when.date(), situation.now.date())}, {text}"
-        event = self.event("fired", text, last.value, situation, since=origin.when)
+            way = f"{'up' if change > 0 else 'down'} {self.show_distance(change, outlook)}"
+            text = f"{way} since {formatting.day(origin.when.date(), outlook.now.date())}, {text}"
+        event = self.event("fired", text, last.value, outlook, since=origin.when)
         return replace(state, since=last.when), event
 
     def _size(self, change: float) -> float:

@@ -2,10 +2,10 @@
 
 from alerts.rules.base import Rule
 from alerts.rules.category import CategoryChange
+from alerts.rules.health import Faults, Stale
 from alerts.rules.level import Level
 from alerts.rules.move import Move
 from alerts.rules.shap_count import ShapCount
-from alerts.rules.trouble import Faults, Stale
 
 RULES: dict[str, type[Rule]] = {
     "level": Level,

@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from alerts import words
+from alerts import formatting
+from alerts.outlook import Outlook
 from alerts.rules.base import (
     Event,
     ModelRule,
@@ -14,7 +15,6 @@ from alerts.rules.base import (
     observation_marker,
     refuse_percentages,
 )
-from alerts.situation import Situation
 
 
 class ShapCount(ModelRule):
@@ -32,32 +32,32 @@ class ShapCount(ModelRule):
     def check(self, quantity: str | None) -> None:
         refuse_percentages(quantity, above=self.above)
 
-    def step(self, state: State, situation: Situation) -> tuple[State, Event | None]:
-        current = situation.current(self.model)
+    def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
+        current = outlook.current(self.model)
         if current is None or not current.contributions:
             return state, None
-        quantity = situation.models[self.model].quantity
+        quantity = outlook.models[self.model].quantity
         clear = self.above if self.clear is None else self.clear
         limit = clear if state.active else self.above
         high = [name for name, value in current.contributions.items() if value > limit]
-        names = " and ".join(situation.input_title(current, name) for name in high)
-        pushing = f"over {words.distance(clear, quantity)}" if clear else "above zero"
+        names = " and ".join(outlook.input_title(current, name) for name in high)
+        pushing = f"over {formatting.distance(clear, quantity)}" if clear else "above zero"
         if state.active and state.since:
             if len(high) >= self.count:
                 return state, None
-            lasted = words.duration((situation.now - state.since).days)
+            lasted = formatting.duration((outlook.now - state.since).days)
             left = f"only {names} {'is' if len(high) == 1 else 'are'}" if high else "no input is"
             text = f"{self.title} cleared after {lasted}, as {left} still {pushing}"
             return State(subject=state.subject), Event("cleared", text, self.model)
-        state = counted(state, len(high) >= self.count, observation_marker(situation, self.model))
+        state = counted(state, len(high) >= self.count, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None
-        text = f"{self.title}, as {names} each add over {words.distance(self.above, quantity)}"
+        text = f"{self.title}, as {names} each add over {formatting.distance(self.above, quantity)}"
         footer = f"Clears when fewer than {self.count} SHAP values are {pushing}."
-        tripped = replace(state, active=True, since=situation.now)
+        tripped = replace(state, active=True, since=outlook.now)
         return tripped, Event("fired", text, self.model, footer=footer)
 
-    def reminder(self, state: State, situation: Situation) -> Event | None:
-        if situation.current(self.model) is None:
+    def reminder(self, state: State, outlook: Outlook) -> Event | None:
+        if outlook.current(self.model) is None:
             return None
-        return Event("fired", self.still_tripped(state, situation), self.model)
+        return Event("fired", self.still_tripped(state, outlook), self.model)

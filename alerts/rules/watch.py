@@ -5,9 +5,9 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from alerts import words
+from alerts import formatting
+from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, observation_marker
-from alerts.situation import Situation
 from storage.records import ForecastRecord
 
 
@@ -57,21 +57,21 @@ class Watch(Rule):
             return forecast.contributions.get(self.shap)
         return forecast.measures.get(self.measure) if self.measure else forecast.value
 
-    def now(self, situation: Situation) -> tuple[float, str] | None:
+    def now(self, outlook: Outlook) -> tuple[float, str] | None:
         """The value, and a name for the observation behind it."""
         if self.model is None:
-            values = situation.values(self.series or "")
+            values = outlook.values(self.series or "")
             return (values[-1][1], str(values[-1][0])) if values else None
-        current = situation.current(self.model)
+        current = outlook.current(self.model)
         value = None if current is None else self.pick(current)
-        return None if value is None else (value, observation_marker(situation, self.model))
+        return None if value is None else (value, observation_marker(outlook, self.model))
 
-    def trail(self, situation: Situation) -> list[Sample]:
+    def trail(self, outlook: Outlook) -> list[Sample]:
         """Recent values, oldest first. Earlier forecasts are moved by any refit since: no news."""
         if self.model is None:
-            values = situation.values(self.series or "")
+            values = outlook.values(self.series or "")
             return [Sample(datetime.combine(period, time()), value) for period, value in values]
-        path = [(f, v) for f in situation.path(self.model) if (v := self.pick(f)) is not None]
+        path = [(f, v) for f in outlook.path(self.model) if (v := self.pick(f)) is not None]
         trail, refits = [], 0.0
         for n, (forecast, value) in reversed(list(enumerate(path))):
             trail.append(Sample(forecast.as_of, value + refits))
@@ -81,39 +81,41 @@ class Watch(Rule):
                 refits += value - path[n - 1][1]
         return trail[::-1]
 
-    def show(self, value: float, situation: Situation) -> str:
+    def show(self, value: float, outlook: Outlook) -> str:
         if self.model is None:
-            return situation.show(self.series or "", value)
-        quantity = self.quantity(situation.models[self.model].quantity)
+            return outlook.show(self.series or "", value)
+        quantity = self.quantity(outlook.models[self.model].quantity)
         if quantity is None:
-            return words.reading(value)
+            return formatting.reading(value)
         return (
-            f"{words.points(value, quantity)} points" if self.shap else words.level(value, quantity)
+            f"{formatting.points(value, quantity)} points"
+            if self.shap
+            else formatting.level(value, quantity)
         )
 
-    def show_distance(self, change: float, situation: Situation) -> str:
+    def show_distance(self, change: float, outlook: Outlook) -> str:
         if self.model is None:
-            return self.show(abs(change), situation).lstrip("+")
-        return words.distance(change, self.quantity(situation.models[self.model].quantity) or "")
+            return self.show(abs(change), outlook).lstrip("+")
+        return formatting.distance(change, self.quantity(outlook.models[self.model].quantity) or "")
 
     def event(
         self,
         change: Literal["fired", "updated", "cleared"],
         text: str,
         value: float,
-        situation: Situation,
+        outlook: Outlook,
         **more: Any,
     ) -> Event:
-        name = self._name(situation)
-        subject = name and f"{name} {self.show(value, situation)}"
+        name = self._name(outlook)
+        subject = name and f"{name} {self.show(value, outlook)}"
         return Event(change, text, self.model, self.series, subject, **more)
 
-    def _name(self, situation: Situation) -> str | None:
+    def _name(self, outlook: Outlook) -> str | None:
         if self.model is None:
-            return situation.title(self.series or "")
-        title, current = situation.models[self.model].title, situation.current(self.model)
+            return outlook.title(self.series or "")
+        title, current = outlook.models[self.model].title, outlook.current(self.model)
         if self.measure == "fall_probability" and current:
             return f"Chance of a fall in {current.target} ({title})"
         if self.measure:
-            return f"{words.sentence(title)}, {self.measure}"
-        return f"{words.sentence(title)}, SHAP value of {self.shap}" if self.shap else None
+            return f"{formatting.sentence(title)}, {self.measure}"
+        return f"{formatting.sentence(title)}, SHAP value of {self.shap}" if self.shap else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.gdp.outliers import Usual
+from models.gdp.outliers import RobustScale
 from models.gdp.replay import MIN_ERRORS, PastErrors
 
 BANDWIDTH_MONTHS = 0.8
@@ -38,7 +38,7 @@ def learn(record: PastErrors, values: Mapping[str, float], months_known: float) 
     distance = np.abs(stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
     # Errors are larger early in a quarter, so an outlier is judged against its own stage.
     alike = errors[distance <= np.sort(distance)[MIN_ERRORS - 1] + 1]
-    rows = np.exp((np.min(distance**2) - distance**2) / 2) * Usual.of(alike).trust(errors)
+    rows = np.exp((np.min(distance**2) - distance**2) / 2) * RobustScale.of(alike).trust(errors)
     rows /= rows.sum()
     moments = (errors.T * rows) @ errors
     moments += np.diag(OWN_ERROR_PENALTY * moments.diagonal() + 1e-9)

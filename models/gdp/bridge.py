@@ -10,7 +10,7 @@ from pydantic import Field
 from models.base import Floats, ModelError, Settings
 from models.gdp.arrays import compound, lagged, last_observed, log_change, observed, quarter_means
 from models.gdp.months import Indicator
-from models.gdp.outliers import Usual
+from models.gdp.outliers import RobustScale
 from models.gdp.regression import Shrinkage, regress
 
 EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
@@ -148,7 +148,7 @@ def _excess_trade(net_exports: Floats, known: int) -> Floats:
     Goods rushed in ahead of a strike or a tariff are stocked, not taken from production, and the
     monthly inventory surveys catch few of them.
     """
-    usual = Usual.of(observed(net_exports[:known]))
+    usual = RobustScale.of(observed(net_exports[:known]))
     excess = net_exports - usual.clip(net_exports, TRADE_SIGMAS)
     excess[:known] = 0.0
     return excess

@@ -9,7 +9,7 @@ import pandas as pd
 from models.base import Floats, ModelError
 from models.em import fit_em
 from models.gdp.grid import HISTORY_QUARTERS
-from models.gdp.outliers import Usual, capped
+from models.gdp.outliers import RobustScale, capped
 from models.gdp.regression import Shrinkage, regress
 from models.periods import annualise
 
@@ -25,7 +25,7 @@ _MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 @dataclass(frozen=True)
 class Factors:
     ids: tuple[str, ...]
-    usual: Usual
+    usual: RobustScale
     """Of each indicator, and last of GDP growth."""
     matrices: Mapping[str, Floats]
     initial_cov: Floats
@@ -63,7 +63,7 @@ def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:
     table = _table(tuple(changes), changes, gdp_growth)[: 3 * HISTORY_QUARTERS]
     table = table[3 * (np.isfinite(table).any(axis=1).argmax() // 3) :]
     columns = [capped(column) for column in table.T]
-    usual = Usual(np.array([c.mean() for c in columns]), np.array([c.std() for c in columns]))
+    usual = RobustScale(np.array([c.mean() for c in columns]), np.array([c.std() for c in columns]))
     if (usual.spread < 1e-6).any():
         raise ModelError("one of its inputs grows at a constant rate")
     calm = np.where(usual.clip(table) == table, table, np.nan)

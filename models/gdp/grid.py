@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models.base import Floats, Known, ModelError
+from models.base import Floats, ModelError, Snapshot
 
 HISTORY_QUARTERS = 120
 MIN_QUARTERS = 12
@@ -21,7 +21,7 @@ class QuarterGrid:
     size: int
 
     @classmethod
-    def of(cls, known: Known, target: str) -> "QuarterGrid":
+    def of(cls, known: Snapshot, target: str) -> "QuarterGrid":
         known.require(target)
         levels = known.series[target]
         if len(levels) < MIN_QUARTERS or (levels.to_numpy() <= 0).any():

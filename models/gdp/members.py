@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import Floats, Known, ModelError
+from models.base import Floats, ModelError, Snapshot
 from models.gdp import bridge, simple
 from models.gdp.arrays import log_change, observed
 from models.gdp.factor import Factors
@@ -90,12 +90,12 @@ class Members(GdpModel):
     def quarterly(self) -> tuple[str, ...]:
         return (*(component.series for component in self.components.values()), self.series)
 
-    def months(self, grid: QuarterGrid, known: Known) -> dict[str, Indicator]:
+    def months(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Indicator]:
         held = {id: grid.monthly(known.series[id]) for id in self.indicators if id in known.series}
         levels = {id: v for id, v in held.items() if usable(v, id in self.surveys)}
         return complete(levels, self.indicators, self.surveys)
 
-    def views(self, factors: Factors | str, known: Known) -> MemberViews:
+    def views(self, factors: Factors | str, known: Snapshot) -> MemberViews:
         """`factors` is the fitted factor model, or why there is none."""
         grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.base import Floats
 from models.gdp.arrays import compound, lagged, last_observed, log_change, observed
-from models.gdp.outliers import Usual
+from models.gdp.outliers import RobustScale
 from models.gdp.regression import Shrinkage, regress
 
 MIN_MONTHS = 36
@@ -56,7 +56,7 @@ def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
 def _extend(table: bytes, months: int) -> Floats:
     """Remembered, since splitting news changes one series at a time and leaves the rest."""
     values, *helpers = np.frombuffer(table).reshape(-1, months)
-    usual = Usual.of(observed(values))
+    usual = RobustScale.of(observed(values))
     calm = usual.clip(values)
     outside = [column for helper in helpers for column in (helper, lagged(helper))]
     trend = np.convolve(calm, np.full(TREND_MONTHS, 1 / TREND_MONTHS))[: len(calm)]

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from models.base import Forecast, Known, ModelError, News, Past, categorise, revised
+from models.base import Forecast, ModelError, News, RealTimeData, Snapshot, categorise, revised
 from models.gdp import blend
 from models.gdp.arrays import log_change
 from models.gdp.factor import Factors, estimate
@@ -37,7 +37,7 @@ class GdpNowcast(Members):
     def measures(self) -> tuple[str, ...]:
         return (*blend.RANGES, *MEMBERS, *(f"{m}_weight" for m in MEMBERS), "months_known")
 
-    def fit(self, past: Past) -> NowcastFit:
+    def fit(self, past: RealTimeData) -> NowcastFit:
         known = past.as_of(past.day)
         grid = QuarterGrid.of(known, self.series)
         months = self.months(grid, known)
@@ -51,11 +51,11 @@ class GdpNowcast(Members):
             factors = str(error)
         return NowcastFit(factors, replay(self, factors, past))
 
-    def forecast(self, fit: NowcastFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
         views = self.views(fit.factors, known)
         return [self._headline(views, fit.record, quarter) for quarter in views.grid.targets]
 
-    def news(self, fit: NowcastFit, before: Known, after: Known) -> dict[str, list[News]]:
+    def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """The exact split, with each newest value beside the one expected, in the series' unit."""
         split = super().news(fit, before, after)
         arrived = {n.input for parts in split.values() for n in parts if n.cause == "new_data"}
@@ -73,7 +73,7 @@ class GdpNowcast(Members):
             for target, parts in split.items()
         }
 
-    def _expected_months(self, after: Known, unseen: dict[str, pd.Series]) -> dict[str, float]:
+    def _expected_months(self, after: Snapshot, unseen: dict[str, pd.Series]) -> dict[str, float]:
         """Each indicator's newest value, as forecast from all the other data."""
         grid = QuarterGrid.of(after, self.series)
         expected = {}
@@ -85,7 +85,7 @@ class GdpNowcast(Members):
         return expected
 
     def _expected_quarters(
-        self, fit: NowcastFit, after: Known, unseen: dict[str, pd.Series]
+        self, fit: NowcastFit, after: Snapshot, unseen: dict[str, pd.Series]
     ) -> dict[str, float]:
         """GDP and its components give each other away, so all are held back together."""
         held = {id: unseen[id] for id in self.quarterly if id in unseen}
@@ -138,7 +138,7 @@ def _explained(
     return base, {MEMBERS[member]: weight * gaps[member] for member, weight in weights.items()}
 
 
-def _newest(known: Known, id: str) -> float:
+def _newest(known: Snapshot, id: str) -> float:
     return float(known.series[id].iloc[-1])
 
 

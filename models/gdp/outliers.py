@@ -13,14 +13,14 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Usual:
+class RobustScale:
     """The median of each column, and a standard deviation that outliers do not move."""
 
     centre: Floats
     spread: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Usual":
+    def of(cls, values: Floats) -> "RobustScale":
         centre = _median(values)
         distance = np.abs(values - centre)
         # A rounded series can equal its median more than half the time.
@@ -41,7 +41,7 @@ class Usual:
 def capped(series: Floats) -> Floats:
     """Its known values, with each outlier brought back to the edge of the usual."""
     held = observed(series)
-    return Usual.of(held).clip(held)
+    return RobustScale.of(held).clip(held)
 
 
 def _median(values: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.base import Floats
-from models.gdp.outliers import Usual
+from models.gdp.outliers import RobustScale
 
 _TINY = 1e-9
 
@@ -39,7 +39,7 @@ def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Coeffi
     rows = rows[np.isfinite(rows).all(axis=1)]
     if not len(rows):
         return Coefficients(0.0, prior)
-    trust, age = Usual.of(rows).trust(rows), np.arange(len(rows))[::-1]
+    trust, age = RobustScale.of(rows).trust(rows), np.arange(len(rows))[::-1]
     rows[:, 0] -= rows[:, 1:] @ prior
     weights = trust * 0.5 ** (age / shrinkage.half_life)
     centred = rows - weights @ rows / weights.sum()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from models.base import Floats, Known, ModelError, Past
+from models.base import Floats, ModelError, RealTimeData, Snapshot
 from models.gdp.factor import Factors
 from models.gdp.members import MEMBERS, Members
 
@@ -39,7 +39,7 @@ class PastErrors:
         return PastErrors(self.months_known[complete], errors[complete])
 
 
-def replay(members: Members, factors: Factors | str, past: Past) -> PastErrors:
+def replay(members: Members, factors: Factors | str, past: RealTimeData) -> PastErrors:
     """Forecast once a month on what was known then, and score on the first value seen."""
     starts = pd.date_range(end=past.day, periods=REPLAYED_MONTHS, freq="MS")
     days = [day for day in starts + pd.Timedelta(days=DAY_OF_MONTH - 1) if day < past.day]
@@ -60,7 +60,7 @@ def replay(members: Members, factors: Factors | str, past: Past) -> PastErrors:
     return PastErrors(table[:, 0], table[:, 1:])
 
 
-def _without_hindsight(known: Known, index: str | None) -> Known:
+def _without_hindsight(known: Snapshot, index: str | None) -> Snapshot:
     """An index such as ADS is smoothed over later GDP, so cutting it does not blind it."""
     if index not in known.pseudo:
         return known

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.base import Floats, Forecast, Known, Past, categorise
+from models.base import Floats, Forecast, RealTimeData, Snapshot, categorise
 from models.gdp.arrays import lagged, log_change, observed, quarter_means
 from models.gdp.grid import QuarterGrid
 from models.gdp.months import extend, usable
-from models.gdp.outliers import Usual
+from models.gdp.outliers import RobustScale
 from models.gdp.regression import Shrinkage, regress
 from models.gdp.target import GdpModel
 from models.periods import annualise
@@ -26,10 +26,10 @@ class Projection:
     parts: dict[str, Floats]
 
 
-def project(grid: QuarterGrid, known: Known, target: str, index: str | None) -> Projection:
+def project(grid: QuarterGrid, known: Snapshot, target: str, index: str | None) -> Projection:
     """Regress growth on its lag and, if there is one, on the index's mean for the quarter."""
     growth = annualise(log_change(grid.quarterly(known.series[target])))
-    usual = Usual.of(observed(growth))
+    usual = RobustScale.of(observed(growth))
     base = float(observed(usual.clip(growth)).mean())
     columns = {PAST_GROWTH: lagged(usual.clip(growth)) - base}
     if (
@@ -62,10 +62,10 @@ class SimpleGdp(GdpModel):
     def terms(self) -> tuple[str, ...]:
         return (PAST_GROWTH, self.index)
 
-    def fit(self, past: Past) -> None:
+    def fit(self, past: RealTimeData) -> None:
         """Nothing to store: the regression is made on the vintage at hand."""
 
-    def forecast(self, fit: None, known: Known) -> list[Forecast]:
+    def forecast(self, fit: None, known: Snapshot) -> list[Forecast]:
         grid = QuarterGrid.of(known, self.series)
         path = project(grid, known, self.series, self.index)
         return [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from models.base import Known, OfGrowth
+from models.base import OfGrowth, Snapshot
 from models.periods import annualise, by_label, by_period, frequency_of
 
 
@@ -18,7 +18,7 @@ class GdpModel(OfGrowth):
     def unit(self) -> str:
         return "annualised"
 
-    def outcomes(self, known: Known) -> Mapping[str, float]:
+    def outcomes(self, known: Snapshot) -> Mapping[str, float]:
         values = known.series.get(self.series)
         if values is None or frequency_of(values) != "Q":
             return {}

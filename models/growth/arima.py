@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past
+from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.growth.samples import has_unit_root
 from models.growth.target import HorizonModel
 
@@ -37,7 +37,7 @@ class Arima(HorizonModel):
     order: tuple[Terms, Annotated[int, Field(ge=1, le=2)], Terms] | None = None
     """`[p, d, q]`, in place of the search."""
 
-    def fit(self, past: Past) -> ArimaFit:
+    def fit(self, past: RealTimeData) -> ArimaFit:
         growth = self.training_growth(past)
         self.require_history(growth.count())
         if growth.std() < 1e-9:
@@ -56,7 +56,7 @@ class Arima(HorizonModel):
             raise ModelError(f"ARIMA found no stable fit to {self.series}; try a lower order")
         return min(fits, key=lambda fit: fit.aic)
 
-    def forecast(self, fit: ArimaFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: ArimaFit, known: Snapshot) -> list[Forecast]:
         growth = self.growth(known)
         p, d, q = fit.order
         # Weights fitted without outliers would echo one for years, so the filter skips them too.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past
+from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.em import fit_em
 from models.growth.inputs import panel, readings
 from models.growth.samples import least_squares
@@ -32,7 +32,7 @@ class DynamicFactor(InputModel):
     factors: int = Field(1, ge=1, le=5)
     """How many common factors. It needs more inputs than this."""
 
-    def fit(self, past: Past) -> FactorFit:
+    def fit(self, past: RealTimeData) -> FactorFit:
         known = past.as_of(past.day)
         growth = self.trainable(self.growth(known)).dropna()
         self.require_history(len(growth))
@@ -50,7 +50,7 @@ class DynamicFactor(InputModel):
         self.require_history(len(rows))
         return FactorFit(mean, deviation, parameters, *least_squares(rows, growth[rows.index]))
 
-    def forecast(self, fit: FactorFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: FactorFit, known: Snapshot) -> list[Forecast]:
         periods = self.open_periods(known, self.reads)
         span = pd.period_range(first_month(periods[0] - 8), last_month(periods[-1]))
         months = panel(self.inputs, known, "M").reindex(index=span, columns=fit.mean.index)

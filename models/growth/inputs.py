@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from models.base import Known, ModelError, Reading, Settings
+from models.base import ModelError, Reading, Settings, Snapshot
 from models.periods import PER_YEAR, by_period, frequency_of, whole_means
 
 DRIFT_YEARS = 10
@@ -81,7 +81,7 @@ def _held(slower: pd.Series, frequency: str, per_year: int) -> pd.Series:
 
 
 def panel(
-    inputs: Sequence[Predictor], known: Known, frequency: str, *, extend: bool = False
+    inputs: Sequence[Predictor], known: Snapshot, frequency: str, *, extend: bool = False
 ) -> pd.DataFrame:
     """A column for each input that has data, and a row for every period in their span."""
     columns = [
@@ -96,7 +96,7 @@ def panel(
 
 
 def carried_forward(
-    inputs: Sequence[Predictor], period: pd.Period, known: Known
+    inputs: Sequence[Predictor], period: pd.Period, known: Snapshot
 ) -> tuple[str, ...]:
     """A note naming the inputs whose value for `period` rests partly on their extension."""
     names = []
@@ -108,7 +108,7 @@ def carried_forward(
     return (f"Carried forward to complete {period}: {', '.join(names)}.",) if names else ()
 
 
-def readings(inputs: Sequence[Predictor], row: pd.Series, known: Known) -> dict[str, Reading]:
+def readings(inputs: Sequence[Predictor], row: pd.Series, known: Snapshot) -> dict[str, Reading]:
     """The values in one row of a panel, each with the last date of its series."""
     return {
         each.name: Reading(

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past
+from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.growth.samples import latest, windows
 from models.growth.target import HorizonModel
 
@@ -48,11 +48,11 @@ class Lstm(HorizonModel):
     seed: int = Field(0, ge=0, lt=2**31)
     """Sets the starting weights."""
 
-    def fit(self, past: Past) -> LstmFit:
+    def fit(self, past: RealTimeData) -> LstmFit:
         growth = self.training_growth(past)
         return self.train(windows(growth, max(self.windows) + 1))
 
-    def forecast(self, fit: LstmFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: LstmFit, known: Snapshot) -> list[Forecast]:
         growth = self.growth(known)
         path = latest(growth, fit.window)
         for _ in range(self.horizon):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past, Reading
+from models.base import Forecast, ModelError, Reading, RealTimeData, Snapshot
 from models.growth.samples import least_squares, windows
 from models.growth.target import MOST_OPEN_PERIODS, GrowthModel
 from models.periods import PER_YEAR, by_period, frequency_of, last_month, percent
@@ -65,7 +65,7 @@ class MonthlyNowcast(GrowthModel):
     def _months_read(self) -> int:
         return 2 * self._months + self.lags
 
-    def fit(self, past: Past) -> MonthlyFit:
+    def fit(self, past: RealTimeData) -> MonthlyFit:
         known = past.as_of(past.day)
         levels = self._log_levels(known)
         runs = windows(self.trainable(levels.diff()), self.lags + 1)
@@ -73,7 +73,7 @@ class MonthlyNowcast(GrowthModel):
         dynamics = Dynamics(*least_squares(runs[:, :-1], runs[:, -1]))
         return MonthlyFit(dynamics, self._deviations(dynamics, levels, known))
 
-    def forecast(self, fit: MonthlyFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: MonthlyFit, known: Snapshot) -> list[Forecast]:
         levels = self._log_levels(known)
         periods = self.open_periods(known, [self.indicator])
         return [self._nowcast(fit, levels, period) for period in periods]
@@ -113,7 +113,7 @@ class MonthlyNowcast(GrowthModel):
             "high80": float(self.shown(growth + Z80 * deviation)),
         }
 
-    def _log_levels(self, known: Known) -> pd.Series:
+    def _log_levels(self, known: Snapshot) -> pd.Series:
         known.require(self.indicator)
         values = known.series[self.indicator]
         if frequency_of(values) != "M" or (values <= 0).any():
@@ -123,7 +123,9 @@ class MonthlyNowcast(GrowthModel):
             )
         return 100 * np.log(by_period(values, "M"))
 
-    def _deviations(self, dynamics: Dynamics, levels: pd.Series, known: Known) -> tuple[float, ...]:
+    def _deviations(
+        self, dynamics: Dynamics, levels: pd.Series, known: Snapshot
+    ) -> tuple[float, ...]:
         """Normal deviations whose 80% range holds 80% of past errors, so crises do not set them."""
         actual = self.trainable(self.growth(known)).dropna()
         ends = last_month(actual.index).asi8 - levels.index[0].ordinal + 1

@@ -1,6 +1,6 @@
 """Growth regressed on indicators, by any of the estimators in `learners`."""
 
-from models.base import Forecast, Known, ModelError, Past
+from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.growth.inputs import carried_forward, panel, readings
 from models.growth.learners import LINEAR, Learner, RegressionFit
 from models.growth.target import FEWEST_PERIODS, InputModel
@@ -15,7 +15,7 @@ class Regression(InputModel, Learner):
     def terms(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.inputs)
 
-    def fit(self, past: Past) -> RegressionFit:
+    def fit(self, past: RealTimeData) -> RegressionFit:
         known = past.as_of(past.day)
         growth = self.trainable(self.growth(known)).dropna()
         self.require_history(len(growth))
@@ -28,7 +28,7 @@ class Regression(InputModel, Learner):
             )
         return self.train(complete, self.shown(growth[complete.index]))
 
-    def forecast(self, fit: RegressionFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: RegressionFit, known: Snapshot) -> list[Forecast]:
         periods = self.open_periods(known, self.reads)
         rows = panel(self.inputs, known, self.period, extend=True)
         rows = rows.reindex(index=periods, columns=fit.rows.columns)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import Forecast, Known, Past, categorise
+from models.base import Forecast, RealTimeData, Snapshot, categorise
 from models.growth.samples import latest, windows
 from models.growth.target import HorizonModel
 
@@ -101,11 +101,11 @@ class SaxVsm(HorizonModel):
         commonest = str(Counter(labels).most_common(1)[0][0])
         return SaxFit(VectorSpace.learn(bags, labels), typical, commonest)
 
-    def fit(self, past: Past) -> list[SaxFit]:
+    def fit(self, past: RealTimeData) -> list[SaxFit]:
         growth = self.training_growth(past)
         return [self.learn(windows(growth, self.length + p)) for p in range(self.horizon)]
 
-    def forecast(self, fit: list[SaxFit], known: Known) -> list[Forecast]:
+    def forecast(self, fit: list[SaxFit], known: Snapshot) -> list[Forecast]:
         growth = self.growth(known)
         [bag] = self.bags(_levels(latest(growth, self.length - 1)[None]))
         note = (

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from models.base import Forecast, Known, ModelError, OfGrowth, Past, Reading, categorise
+from models.base import Forecast, ModelError, OfGrowth, Reading, RealTimeData, Snapshot, categorise
 from models.growth.inputs import Predictor
 from models.periods import PER_YEAR, by_label, by_period, frequency_of, percent
 
@@ -54,7 +54,7 @@ class GrowthModel(OfGrowth):
     def period(self) -> str:
         return "Y" if self.frequency == "annual" else "Q"
 
-    def growth(self, known: Known) -> pd.Series:
+    def growth(self, known: Snapshot) -> pd.Series:
         """Log growth for every period up to the last one published; NaN where it is unknown."""
         known.require(self.series)
         values = known.series[self.series]
@@ -78,10 +78,10 @@ class GrowthModel(OfGrowth):
             return logs.diff().iloc[1:]
         return logs if self.given_as == "growth" else logs / PER_YEAR[self.period]
 
-    def outcomes(self, known: Known) -> dict[str, float]:
+    def outcomes(self, known: Snapshot) -> dict[str, float]:
         return by_label(self.shown(self.growth(known)))
 
-    def training_growth(self, past: Past) -> pd.Series:
+    def training_growth(self, past: RealTimeData) -> pd.Series:
         return self.trainable(self.growth(past.as_of(past.day)))
 
     def trainable(self, values: pd.Series) -> pd.Series:
@@ -114,7 +114,7 @@ class GrowthModel(OfGrowth):
         period = growth.last_valid_index()
         return {self.series: Reading(float(self.shown(growth[period])), period.start_time.date())}
 
-    def open_periods(self, known: Known, ids: Iterable[str]) -> pd.PeriodIndex:
+    def open_periods(self, known: Snapshot, ids: Iterable[str]) -> pd.PeriodIndex:
         """The first unpublished period, and the later ones that any of `ids` has reached."""
         first = self.growth(known).index[-1] + 1
         ends = [known.series[id].index[-1] for id in ids if id in known.series]
@@ -162,7 +162,7 @@ class InputModel(GrowthModel):
         names = set(columns)
         return tuple(dict.fromkeys(each.series for each in self.inputs if each.name in names))
 
-    def absent(self, known: Known, blank: Iterable[str] = ()) -> tuple[str, ...]:
+    def absent(self, known: Snapshot, blank: Iterable[str] = ()) -> tuple[str, ...]:
         """The inputs' series that have no data at all, or are behind a `blank` column."""
         unloaded = [each.name for each in self.inputs if each.series not in known.series]
         return self.behind([*unloaded, *blank])

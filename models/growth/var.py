@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past
+from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.growth.inputs import panel, readings
 from models.growth.samples import has_unit_root
 from models.growth.target import HorizonModel, InputModel
@@ -34,7 +34,7 @@ class Var(HorizonModel, InputModel):
     max_lags: int = Field(4, ge=1, le=12)
     """The most lags to try."""
 
-    def fit(self, past: Past) -> VarFit:
+    def fit(self, past: RealTimeData) -> VarFit:
         frame = self._frame(past.as_of(past.day)).apply(self.trainable)
         self.require_history(len(frame.dropna()))
         frame = frame.loc[:, (frame.std() > 0) | (frame.columns == self.series)]
@@ -48,7 +48,7 @@ class Var(HorizonModel, InputModel):
             raise ModelError(f"the VAR of {self.series} could not be fitted: {error}") from error
         return VarFit(list(frame), [c for c in differenced if c in frame], intercept, weights)
 
-    def forecast(self, fit: VarFit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: VarFit, known: Snapshot) -> list[Forecast]:
         growth = self.growth(known)
         frame = self._frame(known).reindex(columns=fit.columns).interpolate(limit_area="inside")
         recent = _differenced(frame, fit.differenced).tail(len(fit.weights))
@@ -66,7 +66,7 @@ class Var(HorizonModel, InputModel):
         note = f"VAR({len(fit.weights)}) of {', '.join(fit.columns)}."
         return self.answers(growth, path, readings=used, absent=absent, notes=(note,))
 
-    def _frame(self, known: Known) -> pd.DataFrame:
+    def _frame(self, known: Snapshot) -> pd.DataFrame:
         growth = self.growth(known).rename(self.series)
         return growth.to_frame().join(panel(self.inputs, known, self.period, extend=True))
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from models.base import Known
+from models.base import Snapshot
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    """A `Past` that holds a single vintage, for models that fit on the latest data alone."""
+class SingleVintage:
+    """Real-time data that holds a single vintage, for models that fit on the latest data alone."""
 
-    known: Known
+    known: Snapshot
 
     @property
     def day(self) -> pd.Timestamp:
         return self.known.day
 
-    def as_of(self, day: pd.Timestamp) -> Known:
+    def as_of(self, day: pd.Timestamp) -> Snapshot:
         if day != self.day:
             raise ValueError(f"this snapshot holds {self.day:%Y-%m-%d} only")
         return self.known
@@ -27,15 +27,17 @@ class Snapshot:
         return [self.day] if series in self.known.series else []
 
 
-def through(known: Known, last: pd.Period) -> Known:
+def through(known: Snapshot, last: pd.Period) -> Snapshot:
     """Every series, without the values dated after `last`."""
     end = last.end_time.normalize()
     cut = {id: values.loc[:end] for id, values in known.series.items()}
     kept = {id: values for id, values in cut.items() if len(values)}
-    return Known(end, kept, frozenset(kept))
+    return Snapshot(end, kept, frozenset(kept))
 
 
-def awaiting(known: Known, target: str, period: pd.Period, inputs_through: pd.Period) -> Known:
+def awaiting(
+    known: Snapshot, target: str, period: pd.Period, inputs_through: pd.Period
+) -> Snapshot:
     """The data before `target` is published for `period`, with the other series further on."""
     earlier = through(known, period - 1)
     earlier.require(target)

@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import rmse
-from models.base import Forecast, Known
+from models.base import Forecast, Snapshot
 from models.growth.target import GrowthModel
-from models.papers.history import Snapshot, awaiting
+from models.papers.history import SingleVintage, awaiting
 
 Scores = dict[str, float]
 Rows = list[dict[str, Any]]
 
 
-def fit_and_forecast(model: GrowthModel, known: Known) -> list[Forecast]:
-    return model.forecast(model.fit(Snapshot(known)), known)
+def fit_and_forecast(model: GrowthModel, known: Snapshot) -> list[Forecast]:
+    return model.forecast(model.fit(SingleVintage(known)), known)
 
 
 def rolling(
     model: GrowthModel,
-    known: Known,
+    known: Snapshot,
     periods: pd.PeriodIndex,
     *,
     refit_every: int = 1,
@@ -32,7 +32,7 @@ def rolling(
     for count, period in enumerate(periods):
         then = awaiting(known, model.series, period, inputs_through(period))
         if count % refit_every == 0:
-            fit = model.fit(Snapshot(then))
+            fit = model.fit(SingleVintage(then))
         values.append({f.target: f.value for f in model.forecast(fit, then)}[str(period)])
     return pd.Series(values, periods)
 

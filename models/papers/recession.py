@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from models.base import Known, Past
+from models.base import RealTimeData, Snapshot
 from models.papers import recession_validation as validation
 from models.papers.history import through
 from models.papers.parallel import OnFinished
@@ -51,7 +51,7 @@ class RecessionStudy(Study):
 
 
 def experiment(
-    past: Past,
+    past: RealTimeData,
     *,
     seed: int = 0,
     jobs: int = 1,
@@ -91,7 +91,7 @@ def experiment(
     )
 
 
-def with_spread(known: Known) -> Known:
+def with_spread(known: Snapshot) -> Snapshot:
     known.require(*SERIES)
     return known.with_series({"spread": (known.series["SVENY10"] - known.series["DTB3"]).dropna()})
 
@@ -109,7 +109,7 @@ def classifiers(seed: int) -> dict[str, Classifier]:
     return models
 
 
-def paper_sample(known: Known) -> tuple[pd.DataFrame, pd.Series]:
+def paper_sample(known: Snapshot) -> tuple[pd.DataFrame, pd.Series]:
     """The paper's months, labelled as they are known today."""
     model = Probit(inputs=INPUTS)
     sample, labels = model.features(known).loc[FIRST:LAST], model.labels(known)
@@ -165,7 +165,7 @@ def _shap(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(values, fit.sample.index, fit.sample.columns)
 
 
-def _weekly(model: Classifier, fit: Fit, known: Known) -> tuple[float, pd.DataFrame]:
+def _weekly(model: Classifier, fit: Fit, known: Snapshot) -> tuple[float, pd.DataFrame]:
     knowns = [through(known, day.to_period("D")) for day in WEEKS]
     forecasts = [each[0] for each in model.forecast_each(fit, knowns)]
     base = float(fit.predict(fit.sample.to_numpy()).mean())

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import category_scores, class_scores, rmse
-from models.base import Known, ModelError, Past
+from models.base import ModelError, RealTimeData, Snapshot
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
 from models.growth.inputs import Predictor
@@ -86,7 +86,7 @@ NOTES = (
 )
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
+def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     """Nothing here is random, so `seed` changes nothing."""
     now = past.as_of(past.day)
     now.require(*SERIES)
@@ -111,14 +111,14 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Stu
     return Study("UK growth and fall", tables, NOTES)
 
 
-def _downturns(known: Known) -> pd.DataFrame:
+def _downturns(known: Snapshot) -> pd.DataFrame:
     table = downturns(by_period(known.series["ABMI"], "Q"))
     if len(table):
         table.insert(2, "paper %", table["trough"].str[:4].map(REPORTED_DEPTHS))
     return table
 
 
-def nowcast(name: str, known: Known) -> Rows:
+def nowcast(name: str, known: Snapshot) -> Rows:
     model, first, refit = NOWCASTS[name]
     actual = model.shown(model.growth(known)).loc[first:"2023Q4"].dropna()
     calls = rolling(model, known, actual.index, refit_every=refit, inputs_through=_second_month)
@@ -141,7 +141,7 @@ def _always_growth(actual: pd.Series) -> Scores:
     return category_scores(actual, np.ones(len(actual)))
 
 
-def _arima(id: str, known: Known) -> Rows:
+def _arima(id: str, known: Snapshot) -> Rows:
     levels = by_period(known.series[id], "Q").loc["1997":]
     test = last_share(levels.index, TEST_SHARE)
     changes = levels.diff()[test]
@@ -165,7 +165,7 @@ def _arima(id: str, known: Known) -> Rows:
     )
 
 
-def _outlook(known: Known) -> pd.DataFrame:
+def _outlook(known: Snapshot) -> pd.DataFrame:
     rows = []
     for id, name in NAMES.items():
         forecasts = fit_and_forecast(Arima(series=id, **SETTINGS), known)
@@ -173,7 +173,7 @@ def _outlook(known: Known) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _sax(id: str, known: Known) -> Rows:
+def _sax(id: str, known: Snapshot) -> Rows:
     grid = [SaxVsm(series=id, outlier_limit=0, **SETTINGS | sizes) for sizes in SAX_SIZES]
     growth = grid[0].trainable(grid[0].growth(known))
     held = len(last_share(growth.index, TEST_SHARE))

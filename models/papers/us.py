@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.base import Known, Past
+from models.base import RealTimeData, Snapshot
 from models.growth.inputs import Predictor, panel
 from models.growth.learners import Estimator
 from models.growth.lstm import Lstm
@@ -67,7 +67,7 @@ NOTES = (
 class Holdout:
     """The sample, whose last quarters are the test."""
 
-    known: Known
+    known: Snapshot
     levels: pd.DataFrame
     """GDP and its inputs, in the quarters that have them all."""
 
@@ -90,7 +90,7 @@ class Trial:
     """A regression's protocol again, with the last quarters held out."""
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
+def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     known = through(past.as_of(past.day), pd.Period("2023Q2"))
     known.require(*SERIES)
     sample = Holdout(known, panel(LEVELS, known, "Q").loc["1973":].dropna())

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.base import Known, Past
+from models.base import RealTimeData, Snapshot
 from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
-from models.papers.history import Snapshot, awaiting, through
+from models.papers.history import SingleVintage, awaiting, through
 from models.papers.parallel import OnFinished, run_all
 from models.papers.protocol import Scores, errors, fit_and_forecast, rolling, side_by_side
 from models.periods import by_period
@@ -53,7 +53,7 @@ NOTES = (
 )
 
 
-def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Study:
+def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished) -> Study:
     known = through(past.as_of(past.day), TEST[-1])
     known.require(*SERIES)
     growth = by_period(known.series[GROWTH], "Y")
@@ -73,7 +73,7 @@ def experiment(past: Past, *, seed: int, jobs: int, progress: OnFinished) -> Stu
             time_order=scores(time_order),
             naive=scores(growth.shift()[TEST]),
         )
-    kept = _regression("lasso", seed, lag=0).fit(Snapshot(through(known, TEST[0] - 1))).kept
+    kept = _regression("lasso", seed, lag=0).fit(SingleVintage(through(known, TEST[0] - 1))).kept
     lasso = pd.DataFrame([{"input": each.name, "kept": each.name in kept} for each in INPUTS])
     tables = {"Errors, 2016-2019": pd.DataFrame(rows), "Inputs that the lasso keeps": lasso}
     return Study("Uzbekistan's growth by regularised models", tables, NOTES)
@@ -85,7 +85,7 @@ def _regression(name: Any, seed: int, *, lag: int) -> Regression:
     return Regression(**TARGET, inputs=inputs, estimator=name, parameters=stated, seed=seed)
 
 
-def _forecasts(name: str, known: Known, seed: int) -> tuple[Any, pd.Series]:
+def _forecasts(name: str, known: Snapshot, seed: int) -> tuple[Any, pd.Series]:
     """The test years under the paper's protocol, and in time order."""
     then = awaiting(known, GROWTH, TEST[0], TEST[0] - 1)
     model: Var | Regression
@@ -95,6 +95,6 @@ def _forecasts(name: str, known: Known, seed: int) -> tuple[Any, pd.Series]:
         protocol = [each.value for each in fit_and_forecast(model, then)]
     else:
         model = _regression(name, seed, lag=1)
-        trained = _regression(name, seed, lag=0).fit(Snapshot(then))
+        trained = _regression(name, seed, lag=0).fit(SingleVintage(then))
         protocol = trained.predict(panel(INPUTS, known, "Y").loc[TEST])
     return protocol, rolling(model, known, TEST, inputs_through=lambda year: year - 1)

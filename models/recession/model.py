@@ -17,13 +17,13 @@ from models.base import (
     Cause,
     Floats,
     Forecast,
-    Known,
     Model,
     ModelError,
     News,
-    Past,
     Reading,
+    RealTimeData,
     Settings,
+    Snapshot,
 )
 from models.recession.months import Monthly, month_number, periods
 from models.shapley import Explainer, Predict
@@ -97,13 +97,13 @@ class Classifier(RecessionModel):
     def terms(self) -> tuple[str, ...]:
         return tuple(self.inputs)
 
-    def features(self, known: Known) -> pd.DataFrame:
+    def features(self, known: Snapshot) -> pd.DataFrame:
         return self._frame(self._features(known))
 
-    def labels(self, known: Known) -> pd.Series:
+    def labels(self, known: Snapshot) -> pd.Series:
         return self._labels(known).series()
 
-    def training_set(self, known: Known) -> tuple[pd.DataFrame, pd.Series]:
+    def training_set(self, known: Snapshot) -> tuple[pd.DataFrame, pd.Series]:
         features, labels = self._features(known), self._labels(known)
         served = month_number(known.day.date() + timedelta(days=1))
         newest = served - self.horizon_months - self.label_wait_months
@@ -117,15 +117,15 @@ class Classifier(RecessionModel):
         names = pd.Index(self.inputs, dtype=object)  # An index of Arrow strings is slow to make.
         return pd.DataFrame(table.values, periods(table.months), names)
 
-    def _features(self, known: Known) -> Monthly:
+    def _features(self, known: Snapshot) -> Monthly:
         known.require(*self.reads[:-1])
         return Monthly.table([Monthly.means(known.arrays(i.series)) for i in self.inputs.values()])
 
-    def _labels(self, known: Known) -> Monthly:
+    def _labels(self, known: Snapshot) -> Monthly:
         known.require(self.recessions)
         return Monthly.means(known.arrays(self.recessions)).any_within(self.horizon_months)
 
-    def fit(self, past: Past) -> Fit:
+    def fit(self, past: RealTimeData) -> Fit:
         return self.fit_to(*self.training_set(past.as_of(past.day)))
 
     def fit_to(self, sample: pd.DataFrame, labels: pd.Series) -> Fit:
@@ -139,10 +139,10 @@ class Classifier(RecessionModel):
         predict = self.estimate(sample.to_numpy(), labels.to_numpy())
         return Fit(predict, sample, Explainer(predict, sample.to_numpy()))
 
-    def forecast(self, fit: Fit, known: Known) -> list[Forecast]:
+    def forecast(self, fit: Fit, known: Snapshot) -> list[Forecast]:
         return self.forecast_each(fit, [known])[0]
 
-    def forecast_each(self, fit: Fit, knowns: Sequence[Known]) -> list[list[Forecast]]:
+    def forecast_each(self, fit: Fit, knowns: Sequence[Snapshot]) -> list[list[Forecast]]:
         days, sample = self._series(knowns), fit.sample.to_numpy()
         low, high, rows = sample.min(axis=0).tolist(), sample.max(axis=0).tolist(), self._rows(days)
         forecasts = []
@@ -171,10 +171,10 @@ class Classifier(RecessionModel):
             for value, share in zip(values, shares.tolist(), strict=True)
         ]
 
-    def news(self, fit: Fit, before: Known, after: Known) -> dict[str, list[News]]:
+    def news(self, fit: Fit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         return self.news_each(fit, [before, after])[0]
 
-    def news_each(self, fit: Fit, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+    def news_each(self, fit: Fit, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         series = self._series(knowns)
         rows = self._rows(series)
         revised = self._rows([list(map(_revised, old, new)) for old, new in pairwise(series)])
@@ -194,7 +194,7 @@ class Classifier(RecessionModel):
             for n in range(len(revised))
         ]
 
-    def _series(self, knowns: Sequence[Known]) -> list[list[Arrays]]:
+    def _series(self, knowns: Sequence[Snapshot]) -> list[list[Arrays]]:
         """Each day's inputs."""
         for known in knowns:
             known.require(*self.reads[:-1])

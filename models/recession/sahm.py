@@ -5,7 +5,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
-from models.base import Forecast, Known, ModelError, Past, Reading
+from models.base import Forecast, ModelError, Reading, RealTimeData, Snapshot
 from models.periods import by_period
 from models.recession.model import RecessionModel
 
@@ -29,10 +29,10 @@ class Sahm(RecessionModel):
     def measures(self) -> tuple[str, ...]:
         return (GAP,)
 
-    def fit(self, past: Past) -> None:
+    def fit(self, past: RealTimeData) -> None:
         """There is nothing to learn."""
 
-    def forecast(self, fit: None, known: Known) -> list[Forecast]:
+    def forecast(self, fit: None, known: Snapshot) -> list[Forecast]:
         known.require(self.series)
         rates = known.series[self.series]
         months = by_period(rates, "M")

@@ -6,12 +6,12 @@ import sys
 
 from click import group, option
 
-from monitor.cli import asking, data, evaluate, report, rules, running, silences
+from monitor.cli import data, evaluate, outlook, report, rules, running, silences, sql
 from monitor.environment import without_secrets
 
 COMMANDS = [
     *(running.run, running.demo, running.init, running.doctor),
-    *(asking.status, asking.sql, asking.forecast, asking.explain, asking.whatif),
+    *(outlook.status, sql.sql, outlook.forecast, outlook.explain, outlook.whatif),
     *(evaluate.evaluations, report.report, rules.replay, silences.silence, rules.audit),
     *(data.import_file, data.retract, data.accept),
 ]
@@ -41,7 +41,7 @@ def main() -> None:
 def _in_words(error: Exception) -> str:
     import traceback
 
-    from alerts.words import printable
+    from alerts.formatting import printable
     from monitor.errors import UsageError
     from storage.records import StoreError
 

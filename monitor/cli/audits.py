@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from alerts.delivery.route import as_text as message_text
 from monitor.cli import output
 from monitor.questions.audit import Checked, Evidence
-from storage.records import Release
+from storage.records import SeriesUpdate
 
 
 def as_text(evidence: Evidence) -> None:
@@ -47,11 +47,11 @@ def _forecast(checked: Checked) -> None:
     )
 
 
-def _releases(releases: Sequence[Release], title: str) -> None:
+def _releases(releases: Sequence[SeriesUpdate], title: str) -> None:
     rows = [
         [r.series, r.id, f"{r.seen_at:%Y-%m-%d %H:%M:%S}", r.last_period, r.last_value, r.sha256]
         for r in releases
     ]
     output.table(
-        ["Series", "Release", "Seen (UTC)", "Through", "Last value", "SHA-256"], rows, title
+        ["Series", "SeriesUpdate", "Seen (UTC)", "Through", "Last value", "SHA-256"], rows, title
     )

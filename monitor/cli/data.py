@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from click import argument, command, option
 
-from alerts import words
+from alerts import formatting
 from monitor import environment
 from monitor.cli import output
 from monitor.cli.options import (
@@ -21,7 +21,7 @@ from monitor.errors import UsageError
 
 if TYPE_CHECKING:
     from sources.tables import Table
-    from storage.records import Release
+    from storage.records import SeriesUpdate
 
 
 MOST_SERIES_SHOWN = 40
@@ -55,8 +55,8 @@ def import_file(
 
     from monitor.pipeline import importing
     from sources.tables import ReadOptions, read_bytes, read_table
-    from storage.releases import Arrival
     from storage.store import Store
+    from storage.vintages import Arrival
 
     try:
         options = ReadOptions.model_validate(given)
@@ -90,15 +90,15 @@ def retract(number: int, reason: str, home: Path) -> None:
 
     NUMBER is the one that `import` printed: `batch` in the releases view.
     """
-    from storage import releases
+    from storage import vintages
     from storage.store import Store
 
     store = Store(home)
     with store.transaction() as db:
-        undone = releases.retract(db, number, reason, utc_now())
+        undone = vintages.retract(db, number, reason, utc_now())
     store.publish()
     output.say(
-        f"Retracted import {number}: {words.listing([release.series for release in undone])}."
+        f"Retracted import {number}: {formatting.listing([release.series for release in undone])}."
     )
 
 
@@ -120,7 +120,7 @@ def accept(series: str, home: Path) -> None:
     )
 
 
-def _outcome(added: "list[Release]", dry_run: bool) -> str:
+def _outcome(added: "list[SeriesUpdate]", dry_run: bool) -> str:
     if not added:
         return "Nothing new: the store already holds all of this."
     kinds = ("added", "revised", "withdrawn")
@@ -142,7 +142,7 @@ def _show(table: "Table") -> None:
         ends = [
             str(day.date())
             if frequency in ("daily", "weekly")
-            else words.period(day, frequency, day)
+            else formatting.period(day, frequency, day)
             for day in (row["first"], row["last"])
         ]
         rows.append(

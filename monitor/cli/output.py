@@ -11,7 +11,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from alerts.words import columns, printable
+from alerts.formatting import columns, printable
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 MOST_WRAPPED_ROWS, MOST_WRAPPED_COLUMNS = 300, 6

@@ -4,9 +4,9 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
-from alerts import words
+from alerts import formatting
 from alerts.delivery.route import as_text as message_text
-from alerts.record import RuleRecord
+from alerts.track_record import RuleRecord
 from monitor.cli import output
 from monitor.pipeline.replay import Replayed
 
@@ -66,7 +66,7 @@ def _firings(record: RuleRecord) -> list[dict[str, Any]]:
             "end": firing.end and firing.end.date(),
             "lasted": "still tripped"
             if firing.end is None
-            else words.duration(days)
+            else formatting.duration(days)
             if (days := (firing.end - firing.start).days)
             else "",
             "verdict": record.recessions and record.recessions.verdict(firing),

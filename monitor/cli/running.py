@@ -21,7 +21,7 @@ from monitor.cli.options import (
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
-    from monitor.pipeline.turn import Monitor
+    from monitor.pipeline.cycle import Monitor
 
 
 @command()
@@ -38,7 +38,7 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
     """
     from monitor import liveness
     from monitor.clock import utc_now
-    from monitor.pipeline.turn import Monitor
+    from monitor.pipeline.cycle import Monitor
     from monitor.running import logs
     from storage.store import Store
 
@@ -58,29 +58,29 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
 
 
 def _one_pass(monitor: "Monitor", wait: bool) -> None:
-    from alerts import words
-    from alerts.situation import load_situation
+    from alerts import formatting
+    from alerts.outlook import load_outlook
     from monitor.cli import screens
     from monitor.running import once
     from monitor.running.worker import Worker
 
-    output.warn(f"Polling {words.count(len(monitor.intake.sources), 'source')}...")
+    output.warn(f"Polling {formatting.count(len(monitor.intake.sources), 'source')}...")
     first = once.poll_everything(monitor)
-    turn = once.wait_for_slack(monitor, first)
+    cycle = once.wait_for_slack(monitor, first)
     if wait:
         with output.progress() as show, closing(Worker(once.PROCESSES)) as worker:
-            turn = once.wait_for_worker(monitor, turn, worker, show)
+            cycle = once.wait_for_worker(monitor, cycle, worker, show)
     with monitor.store.session() as db:
         monitor.publish()
-        situation = load_situation(db, monitor.clock())
-    screens.pass_summary(situation, first.visits)
-    if turn.retry_at:
+        outlook = load_outlook(db, monitor.clock())
+    screens.pass_summary(outlook, first.poll_records)
+    if cycle.retry_at:
         output.warn(
             "Slack did not take every alert. The rest are kept, and go out on the next pass."
         )
-    held = any(status.last_period for status in situation.series.values())
-    main = monitor.config.main_models or situation.models
-    if not (any(map(situation.current, main)) if main else held):
+    held = any(status.last_period for status in outlook.series.values())
+    main = monitor.config.main_models or outlook.models
+    if not (any(map(outlook.current, main)) if main else held):
         output.warn("There is no reading. `nowcast doctor` checks each source.")
         sys.exit(1)
 

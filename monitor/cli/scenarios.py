@@ -1,7 +1,7 @@
 """A what-if, printed."""
 
-from alerts import words
-from alerts.situation import Situation
+from alerts import formatting
+from alerts.outlook import Outlook
 from monitor.cli import output, screens
 from monitor.questions import reading
 from monitor.questions.scenario import Scenario, Trip
@@ -48,12 +48,14 @@ def as_text(scenario: Scenario) -> None:
         output.say(f"Warning: {warning}.")
 
 
-def _edge(trip: Trip, name: str, situation: Situation, series: str) -> str:
+def _edge(trip: Trip, name: str, outlook: Outlook, series: str) -> str:
     if (edge := trip.at[name]) is None:
         return f"{'any' if trip.tripped else 'no'} nearby {name}"
-    return f"{name} {'above' if trip.trips_above[name] else 'below'} {situation.show(series, edge)}"
+    return f"{name} {'above' if trip.trips_above[name] else 'below'} {outlook.show(series, edge)}"
 
 
-def _says(situation: Situation, model: str) -> str:
-    current = situation.current(model)
-    return words.level(current.value, situation.models[model].quantity) if current else "no answer"
+def _says(outlook: Outlook, model: str) -> str:
+    current = outlook.current(model)
+    return (
+        formatting.level(current.value, outlook.models[model].quantity) if current else "no answer"
+    )

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from alerts import explain, outlook, words
-from alerts.situation import Situation
+from alerts import explain, formatting, outlook_text
+from alerts.outlook import Outlook
 from monitor.cli import output
 from storage.records import SeriesStatus
 
 if TYPE_CHECKING:
     from monitor.questions.health import Health
-    from storage.polls import Visit
+    from storage.polls import PollRecord
 
 
 MOST_INPUTS = 60
@@ -22,53 +22,53 @@ _OUTCOMES = {
 }
 
 
-def status(situation: Situation, health: "Health", tripped: Sequence[str]) -> None:
-    reading(situation)
-    inputs(situation)
+def status(outlook: Outlook, health: "Health", tripped: Sequence[str]) -> None:
+    reading(outlook)
+    inputs(outlook)
     facts = [
         f"Tripped rules: {', '.join(tripped) or 'none'}.",
-        situation.silenced and f"Silenced: {', '.join(situation.silenced)}.",
+        outlook.silenced and f"Silenced: {', '.join(outlook.silenced)}.",
         health.pending_alerts and f"Alerts not yet delivered: {health.pending_alerts}.",
         f"The daemon is {health.daemon}.",
     ]
     output.say(" ".join(str(fact) for fact in facts if fact))
 
 
-def reading(situation: Situation) -> None:
-    if not situation.models:
+def reading(outlook: Outlook) -> None:
+    if not outlook.models:
         output.say("No model has run. The config has none, or `nowcast run` has yet to start.\n")
-    headlines(situation)
+    headlines(outlook)
     if others := [
-        _model_row(situation, name) for name in situation.models if name not in situation.headlines
+        _model_row(outlook, name) for name in outlook.models if name not in outlook.headlines
     ]:
         output.table(["Model", "Target", "Says", ""], others, right=[2])
 
 
-def headlines(situation: Situation) -> None:
-    for name in situation.headlines:
-        output.say(outlook.state(situation, name) + outlook.staleness(situation, name))
-        output.say(outlook.context(situation, name))
-        current = situation.current(name)
+def headlines(outlook: Outlook) -> None:
+    for name in outlook.headlines:
+        output.say(outlook_text.state(outlook, name) + outlook_text.staleness(outlook, name))
+        output.say(outlook_text.context(outlook, name))
+        current = outlook.current(name)
         if (
             current
             and current.readings
             and current.contributions.keys() == {r.input for r in current.readings}
         ):
-            _inputs_and_shap(situation, name)
+            _inputs_and_shap(outlook, name)
         elif current:
-            output.say(explain.level_line(situation, current))
-        output.say(f"{outlook.freshness(situation, name)}\n" if current else "")
+            output.say(explain.level_line(outlook, current))
+        output.say(f"{outlook_text.freshness(outlook, name)}\n" if current else "")
 
 
-def inputs(situation: Situation) -> None:
-    today, every = situation.now.date(), situation.series.values()
+def inputs(outlook: Outlook) -> None:
+    today, every = outlook.now.date(), outlook.series.values()
     rows = [
         [
             s.series,
             s.title if s.title != s.series else "",
-            words.period(s.last_period, s.frequency, today),
-            words.reading(s.last_value or 0, s.display),
-            _state(situation, s),
+            formatting.period(s.last_period, s.frequency, today),
+            formatting.reading(s.last_value or 0, s.display),
+            _state(outlook, s),
         ]
         for s in every
         if s.last_period
@@ -80,46 +80,50 @@ def inputs(situation: Situation) -> None:
         output.say(f"No data: {', '.join(absent)}.")
     faulty = sorted((s for s in every if s.fault), key=lambda s: s.last_period is None)
     if faulty:
-        output.say(words.listing([f"{s.series}: {s.fault}" for s in faulty], 5, "\n") + "\n")
+        output.say(formatting.listing([f"{s.series}: {s.fault}" for s in faulty], 5, "\n") + "\n")
 
 
-def pass_summary(situation: Situation, visits: "Sequence[Visit]") -> None:
-    outcomes = [visit.outcome for visit in visits]
+def pass_summary(outlook: Outlook, poll_records: "Sequence[PollRecord]") -> None:
+    outcomes = [poll_record.outcome for poll_record in poll_records]
     counts = [f"{outcomes.count(o)} {name}" for o, name in _OUTCOMES.items() if o in outcomes]
     output.say(f"Sources: {', '.join(counts) or 'none'}.")
-    if faults := [[visit.series, visit.detail] for visit in visits if visit.detail]:
+    if faults := [
+        [poll_record.series, poll_record.detail]
+        for poll_record in poll_records
+        if poll_record.detail
+    ]:
         output.table(["Failed", "Why"], faults)
-    if stale := [s.series for s in situation.series.values() if s.stale(situation.now)]:
+    if stale := [s.series for s in outlook.series.values() if s.stale(outlook.now)]:
         output.say(f"Stale inputs: {', '.join(stale)}.")
-    for name in situation.headlines:
-        output.say(outlook.state(situation, name) + outlook.staleness(situation, name))
-    for name, error in situation.errors.items():
+    for name in outlook.headlines:
+        output.say(outlook_text.state(outlook, name) + outlook_text.staleness(outlook, name))
+    for name, error in outlook.errors.items():
         output.say(f"Model {name} has no answer: {error}")
 
 
-def _inputs_and_shap(situation: Situation, model: str) -> None:
-    current, quantity = situation.current(model), situation.models[model].quantity
+def _inputs_and_shap(outlook: Outlook, model: str) -> None:
+    current, quantity = outlook.current(model), outlook.models[model].quantity
     assert current
-    rows = [["Base", "", words.points(current.base or 0, quantity).lstrip("+")]] + [
+    rows = [["Base", "", formatting.points(current.base or 0, quantity).lstrip("+")]] + [
         [
-            situation.title(r.series),
-            situation.show(r.series, r.value),
-            words.points(current.contributions[r.input], quantity),
+            outlook.title(r.series),
+            outlook.show(r.series, r.value),
+            formatting.points(current.contributions[r.input], quantity),
         ]
         for r in current.readings
     ]
     output.say(
         "\n".join(
             f"  {row}"
-            for row in words.columns([["", "Reading", "SHAP"], *rows], [1, 2]).splitlines()
+            for row in formatting.columns([["", "Reading", "SHAP"], *rows], [1, 2]).splitlines()
         )
     )
 
 
-def _model_row(situation: Situation, name: str) -> list[str]:
-    info, current = situation.models[name], situation.current(name)
+def _model_row(outlook: Outlook, name: str) -> list[str]:
+    info, current = outlook.models[name], outlook.current(name)
     if current is None:
-        return [info.title, "", "", situation.errors.get(name, "not run yet")]
+        return [info.title, "", "", outlook.errors.get(name, "not run yet")]
     own_words = (
         current.notes[0]
         if current.notes and not current.contributions and info.quantity == "probability"
@@ -129,18 +133,18 @@ def _model_row(situation: Situation, name: str) -> list[str]:
         info.unit,
         own_words,
         current.category,
-        outlook.staleness(situation, name).strip(" []"),
+        outlook_text.staleness(outlook, name).strip(" []"),
     ]
     return [
         info.title,
         current.target,
-        words.level(current.value, info.quantity),
+        formatting.level(current.value, info.quantity),
         ", ".join(filter(None, remarks)),
     ]
 
 
-def _state(situation: Situation, series: SeriesStatus) -> str:
+def _state(outlook: Outlook, series: SeriesStatus) -> str:
     freshness = (
-        "STALE" if series.stale(situation.now) else "fresh" if series.fresh_until else "imported"
+        "STALE" if series.stale(outlook.now) else "fresh" if series.fresh_until else "imported"
     )
-    return freshness + ", silenced" * (series.series in situation.silenced)
+    return freshness + ", silenced" * (series.series in outlook.silenced)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import argument, command, option
 
-from alerts import words
+from alerts import formatting
 from monitor import environment
 from monitor.cli import output
 from monitor.cli.options import (
@@ -43,7 +43,7 @@ def silence(
     """
     from monitor.config.keys import one_of
     from storage import outbox
-    from storage.records import Silence
+    from storage.alert_records import Silence
     from storage.store import Store
 
     now = utc_now()
@@ -60,7 +60,7 @@ def silence(
             raise UsageError(f"{subject} is not silenced")
         outbox.add_silence(db, Silence(subject, reason or "lifted", now, expires))
     store.publish()
-    ends = words.stamp(expires, settings.general.timezone)
+    ends = formatting.stamp(expires, settings.general.timezone)
     output.say(f"{subject} is {'no longer silenced' if lift else f'silenced until {ends}'}.")
 
 

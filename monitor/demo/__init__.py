@@ -16,8 +16,8 @@ from monitor.demo import publishers
 from monitor.demo.economy import Economy
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
+from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.jobs import Refit
-from monitor.pipeline.turn import Monitor
 from monitor.running import once
 from monitor.running.worker import Worker
 from sources.web import Web
@@ -44,10 +44,10 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
                 economy, config.series_settings, now.date()
             ).items():
                 (mirror / name).write_bytes(content)
-            turn = once.poll_everything(monitor, worker.collect())
+            cycle = once.poll_everything(monitor, worker.collect())
             # The slow models keep their first fits, to finish within the minute.
-            worker.submit(job for job in turn.jobs if not isinstance(job, Refit))
-        once.wait_for_worker(monitor, turn, worker, skip=Refit)
+            worker.submit(job for job in cycle.jobs if not isinstance(job, Refit))
+        once.wait_for_worker(monitor, cycle, worker, skip=Refit)
 
 
 def demo_config(start: datetime) -> Config:

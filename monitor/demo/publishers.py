@@ -10,7 +10,7 @@ import xlsxwriter
 
 from monitor.demo.economy import Economy
 from sources.ads import FILE_NAME
-from storage.calendar import last_period_out
+from storage.periods import last_period_out
 from storage.records import SeriesSettings
 
 ADS_REVISION = 0.08

@@ -16,9 +16,9 @@ from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.backfill import History, walk
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster
-from monitor.forecasting.knowledge import Knowledge
 from monitor.pipeline.jobs import Progress
 from storage import history
 from storage.archive import Archive
@@ -41,8 +41,8 @@ class Backtest:
     jobs: int = 1
     progress: Progress = lambda share: None
 
-    def knowledge(self, *ids: str) -> Knowledge:
-        return Knowledge(self.config, self.archive, ids, self.now)
+    def data_as_of(self, *ids: str) -> DataAsOf:
+        return DataAsOf(self.config, self.archive, ids, self.now)
 
     def chosen(self, suitable: Sequence[str], default: Sequence[str], what: str) -> list[str]:
         for name in self.models:

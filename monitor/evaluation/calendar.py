@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from models.base import Known
+from models.base import Snapshot
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest
-from monitor.forecasting.knowledge import Knowledge
-from storage.calendar import period_end
+from monitor.forecasting.data_as_of import DataAsOf
+from storage.periods import period_end
 
 FEWEST_TRUE_RELEASES = 8
 PSEUDO_YEARS = 10
@@ -17,9 +17,9 @@ PSEUDO_YEARS = 10
 
 @dataclass(frozen=True)
 class Calendar:
-    """A `Past` of one series, with a vintage day for each release from `start` to `end`."""
+    """A `RealTimeData` of one series, with a vintage day for each release from `start` to `end`."""
 
-    knowledge: Knowledge
+    data_as_of: DataAsOf
     days: Sequence[pd.Timestamp]
     first_true_day: pd.Timestamp
     start: pd.Timestamp
@@ -28,17 +28,17 @@ class Calendar:
     @classmethod
     def of(cls, backtest: Backtest, series: str) -> "Calendar":
         """Without `--from`: the true vintages if there are enough, else the last ten years."""
-        knowledge = backtest.knowledge(series)
-        knowledge.known().require(series)
-        true_days = knowledge.vintage_days(series) or [knowledge.day]
-        oldest = knowledge.as_of(true_days[0])
+        data_as_of = backtest.data_as_of(series)
+        data_as_of.known().require(series)
+        true_days = data_as_of.vintage_days(series) or [data_as_of.day]
+        oldest = data_as_of.as_of(true_days[0])
         oldest.require(series)
         settings, periods = backtest.config.series_settings[series], oldest.series[series].index
         usual = pd.to_datetime(
             [period_end(p, settings.frequency, settings.lag_days) for p in periods]
         )
         days = [*usual[usual < true_days[0]], *true_days]
-        added = knowledge.known().series[series].index > periods[-1]
+        added = data_as_of.known().series[series].index > periods[-1]
         last = true_days[-1] if added.any() else min(usual[-1], true_days[0])
         end = min(pd.Timestamp(backtest.end or last), last)
         if backtest.start:
@@ -53,14 +53,14 @@ class Calendar:
                 f"{days[0]:%Y-%m-%d} to {last:%Y-%m-%d}."
             )
         lead_in = max(0, sum(day <= start for day in days) - 1)
-        return cls(knowledge, days[lead_in:], true_days[0], max(start, days[0]), end)
+        return cls(data_as_of, days[lead_in:], true_days[0], max(start, days[0]), end)
 
     @property
     def day(self) -> pd.Timestamp:
-        return self.knowledge.day
+        return self.data_as_of.day
 
-    def as_of(self, day: pd.Timestamp) -> Known:
-        return self.knowledge.as_of(day)
+    def as_of(self, day: pd.Timestamp) -> Snapshot:
+        return self.data_as_of.as_of(day)
 
     def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
         return self.days

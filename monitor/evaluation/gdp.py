@@ -78,10 +78,10 @@ def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
 def _moments(backtest: Backtest, names: Sequence[str], calendar: Calendar) -> list[datetime]:
     """A Friday on which the store knew no more than the week before is left out."""
     reads = [id for name in names for id in backtest.config.models[name].model.reads]
-    knowledge = backtest.knowledge(*dict.fromkeys(reads))
+    data_as_of = backtest.data_as_of(*dict.fromkeys(reads))
     moments, last = [], None
     for moment in fridays(calendar.start.date(), end_of(calendar.end.date())):
-        if (fingerprint := knowledge.until(moment).fingerprint()) != last:
+        if (fingerprint := data_as_of.until(moment).fingerprint()) != last:
             moments.append(moment)
         last = fingerprint
     if not moments:

@@ -19,7 +19,7 @@ PAPERS = {
 
 def evaluate(backtest: Backtest, name: str, progress: OnFinished) -> Result:
     paper, example = PAPERS[name]
-    past = backtest.knowledge(*paper.SERIES)
+    past = backtest.data_as_of(*paper.SERIES)
     held = past.known().series
     if missing := [id for id in paper.SERIES if id not in held]:
         config = environment.packaged("examples") / example

@@ -57,7 +57,7 @@ def _read_by_month(model: Classifier) -> dict[str, Input]:
 
 def _flags(backtest: Backtest, id: str) -> pd.Series:
     longer = CARRIED_ON_BY.get(id, id)
-    known = backtest.knowledge(id, longer).known()
+    known = backtest.data_as_of(id, longer).known()
     known.require(id)
     flags = monthly_means(known.series[id])
     if longer != id and longer in known.series:

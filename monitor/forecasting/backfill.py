@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from models.base import Known, ModelError
+from models.base import ModelError, Snapshot
 from monitor.clock import end_of
 from monitor.forecasting.forecaster import Forecaster
 from storage.records import FitRecord, ForecastRecord
@@ -34,9 +34,12 @@ def walk(
     """Forecast at each moment. With `explain`, each is split as a change from the one before."""
     history, model = History(), forecaster.model
     previous: list[ForecastRecord] = []
-    last_known: Known | None = None
+    last_known: Snapshot | None = None
     for done, group in _by_fit(forecaster, moments):
-        fit, knowns = forecaster.due_fit(group[0]), [forecaster.knowledge(m).known() for m in group]
+        fit, knowns = (
+            forecaster.due_fit(group[0]),
+            [forecaster.data_as_of(m).known() for m in group],
+        )
         try:
             fitted = forecaster.fitted(fit)
             each = model.forecast_each(fitted, knowns)
@@ -63,9 +66,9 @@ def fill(
 
     The last step is to that forecast's own moment, so that changes add up across the join.
     """
-    newest = forecaster.knowledge(live_from).known().series
+    newest = forecaster.data_as_of(live_from).known().series
     moments = fridays(start, live_from)
-    while moments and _has_everything(forecaster.knowledge(moments[-1]).known(), newest):
+    while moments and _has_everything(forecaster.data_as_of(moments[-1]).known(), newest):
         moments.pop()
     history = walk(forecaster, [*moments, live_from], progress)
     just_before = live_from - timedelta(seconds=1)
@@ -73,7 +76,7 @@ def fill(
     return history
 
 
-def _has_everything(known: Known, newest: Mapping[str, pd.Series]) -> bool:
+def _has_everything(known: Snapshot, newest: Mapping[str, pd.Series]) -> bool:
     return all(
         id in known.series and known.series[id].equals(values) for id, values in newest.items()
     )

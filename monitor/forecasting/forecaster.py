@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from models.base import Forecast, Known, ModelError, News
+from models.base import Forecast, ModelError, News, Snapshot
 from monitor.clock import end_of
 from monitor.config.schema import Config
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest
-from monitor.forecasting.knowledge import Knowledge
 from storage.archive import Archive
 from storage.progress import Run
 from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord
@@ -37,28 +37,28 @@ class Forecaster:
         self.model = config.models[name].model
         self._config, self._archive, self._fits = config, archive, fits
 
-    def knowledge(self, moment: datetime, through: int | None = None) -> Knowledge:
+    def data_as_of(self, moment: datetime, through: int | None = None) -> DataAsOf:
         archive = self._archive if through is None else self._archive.at(through)
-        return Knowledge(self._config, archive, self.model.reads, moment)
+        return DataAsOf(self._config, archive, self.model.reads, moment)
 
     def due_fit(self, moment: datetime) -> FitRecord:
         """The fit that the model's schedule calls for at a moment."""
         day = self.model.fit_day(pd.Timestamp(moment.date())).date()
         settings = self._config.models[self.name].settings
         key = digest(
-            self.name, settings, day, self.knowledge(end_of(day)).fingerprint(), code_version()
+            self.name, settings, day, self.data_as_of(end_of(day)).fingerprint(), code_version()
         )
         return FitRecord(key, self.name, day, settings)
 
     def fitted(self, fit: FitRecord) -> Any:
         return self._fits.get(
-            fit, lambda: self.model.fit(self.knowledge(end_of(fit.trained_through)))
+            fit, lambda: self.model.fit(self.data_as_of(end_of(fit.trained_through)))
         )
 
     def fingerprint(self, fit: FitRecord, moment: datetime) -> str:
         """If this has not changed, neither has the answer. A new quarter is a new target."""
         return digest(
-            fit.key, self.knowledge(moment).fingerprint(), moment.year, (moment.month - 1) // 3
+            fit.key, self.data_as_of(moment).fingerprint(), moment.year, (moment.month - 1) // 3
         )
 
     def answer(
@@ -73,7 +73,7 @@ class Forecaster:
         run = Run(self.name, self.fingerprint(fit, moment))
         try:
             fitted = self.fitted(fit)
-            known = replace(self.knowledge(moment), overrides=overrides or {}).known()
+            known = replace(self.data_as_of(moment), overrides=overrides or {}).known()
             forecasts = self.model.forecast(fitted, known)
             news = self.news(fitted, [self._known_to(previous[0]), known])[0] if previous else {}
             return Answer(run, fit, self.records(forecasts, moment, known, fit, previous, news))
@@ -88,7 +88,7 @@ class Forecaster:
         self,
         forecasts: Sequence[Forecast],
         moment: datetime,
-        known: Known,
+        known: Snapshot,
         fit: FitRecord,
         previous: Sequence[ForecastRecord],
         news: Mapping[str, Sequence[News]],
@@ -110,7 +110,7 @@ class Forecaster:
             for position, forecast in enumerate(forecasts)
         ]
 
-    def news(self, fitted: Any, knowns: Sequence[Known]) -> list[dict[str, list[News]]]:
+    def news(self, fitted: Any, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         """From each day to the next. A failure here leaves the changes unsplit, and no worse."""
         try:
             return self.model.news_each(fitted, knowns)
@@ -118,8 +118,8 @@ class Forecaster:
             log.warning("change not split", extra={"model": self.name, "reason": error})
             return [{} for _ in knowns[1:]]
 
-    def _known_to(self, forecast: ForecastRecord) -> Known:
-        return self.knowledge(forecast.as_of, forecast.through_release).known()
+    def _known_to(self, forecast: ForecastRecord) -> Snapshot:
+        return self.data_as_of(forecast.as_of, forecast.through_release).known()
 
 
 def crashed(fingerprint: str, moment: datetime) -> str:

@@ -1,1 +1,1 @@
-"""From a poll to an alert. `turn` drives the rest."""
+"""From a poll to an alert. `cycle` drives the rest."""

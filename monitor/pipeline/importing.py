@@ -9,32 +9,32 @@ from monitor.config.schema import USUAL_LAG_DAYS, Config
 from monitor.errors import UsageError
 from sources.checks import suspect
 from sources.tables import Table
-from storage import catalog, polls, releases
+from storage import catalog, polls, vintages
 from storage.archive import Archive
-from storage.records import Frequency, Release, SeriesSettings
-from storage.releases import Arrival
+from storage.records import Frequency, SeriesSettings, SeriesUpdate
 from storage.rows import Connection
+from storage.vintages import Arrival
 
 Editions = dict[str, dict[datetime | None, pd.Series]]
 
 
 def add(
     db: Connection, config: Config, table: Table, arrival: Arrival, replace: bool
-) -> list[Release]:
+) -> list[SeriesUpdate]:
     """Call inside a transaction. `replace` lets an undated file differ wildly from what is held."""
     _check_against_config(config, table)
     held = catalog.settings(db)
     new = {id: f for id, f in table.frequencies.items() if table.complete or id not in held}
     catalog.introduce(db, [_settings(config, id, frequency) for id, frequency in new.items()])
     if not table.complete:
-        return releases.add_changes(db, table.rows, arrival)
+        return vintages.add_changes(db, table.rows, arrival)
     editions = _editions(table.rows, arrival.seen_at)
     if not replace:
         _check_against_store(db, editions)
-    return releases.add_whole(db, editions, arrival)
+    return vintages.add_whole(db, editions, arrival)
 
 
-def accept(db: Connection, series: str, now: datetime) -> list[Release]:
+def accept(db: Connection, series: str, now: datetime) -> list[SeriesUpdate]:
     """Store the download that was set aside, as of now."""
     download = polls.take_set_aside(db, series)
     if download is None:
@@ -42,7 +42,7 @@ def accept(db: Connection, series: str, now: datetime) -> list[Release]:
             f"no download of {series} is set aside. `nowcast status` lists those that are."
         )
     arrival = Arrival("accepted", "a download that was set aside", now, download.sha256)
-    return releases.add_whole(db, {series: {None: download.values}}, arrival)
+    return vintages.add_whole(db, {series: {None: download.values}}, arrival)
 
 
 def describe(table: Table) -> pd.DataFrame:

@@ -13,13 +13,13 @@ from monitor.forecasting.fits import digest
 from sources.base import Download, Poll, SourceError
 from sources.checks import suspect
 from sources.web import Web
-from storage import polls, releases
+from storage import polls, vintages
 from storage.archive import Archive, Cache
-from storage.polls import Feed, SetAside, Visit
+from storage.polls import Feed, PollRecord, SetAside
 from storage.records import StoreError
-from storage.releases import Arrival
 from storage.rows import Connection
 from storage.store import Store
+from storage.vintages import Arrival
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Intake:
     def fetch(self, series: str) -> Fetched:
         started = time.monotonic()
         try:
-            poll = self.sources[series].poll(series, self._web, self._feed(series).memo)
+            poll = self.sources[series].poll(series, self._web, self._feed(series).poll_state)
             return Fetched(series, time.monotonic() - started, poll)
         except SourceError as error:
             reason = str(error)
@@ -52,22 +52,28 @@ class Intake:
             reason = f"the reader crashed: {type(error).__name__}"
         return Fetched(series, time.monotonic() - started, error=without_secrets(reason))
 
-    def store(self, fetched: Sequence[Fetched]) -> list[Visit]:
+    def store(self, fetched: Sequence[Fetched]) -> list[PollRecord]:
         """Commit releases with their observations. Only then are the downloads marked as seen."""
         if not fetched:
             return []
         now = self._clock()
-        visits = [self._take(item, now) for item in fetched]
-        feeds = [self._after(item, visit) for item, visit in zip(fetched, visits, strict=True)]
+        poll_records = [self._take(item, now) for item in fetched]
+        feeds = [
+            self._after(item, poll_record)
+            for item, poll_record in zip(fetched, poll_records, strict=True)
+        ]
         with self._store.transaction() as db:
-            polls.record(db, visits, feeds)
-        for visit, feed in zip(visits, feeds, strict=True):
-            if visit.outcome == "release" or feed.fault != self._feed(feed.series).fault:
+            polls.record(db, poll_records, feeds)
+        for poll_record, feed in zip(poll_records, feeds, strict=True):
+            if poll_record.outcome == "release" or feed.fault != self._feed(feed.series).fault:
                 self._news = True
-                detail = {"detail": visit.detail} if visit.detail else {}
-                log.info("poll", extra={"series": visit.series, "outcome": visit.outcome, **detail})
+                detail = {"detail": poll_record.detail} if poll_record.detail else {}
+                log.info(
+                    "poll",
+                    extra={"series": poll_record.series, "outcome": poll_record.outcome, **detail},
+                )
             self._feeds[feed.series] = feed
-        return visits
+        return poll_records
 
     def take_news(self) -> bool:
         """Whether, since the last call, a poll brought a release or a change in a feed's health."""
@@ -75,7 +81,7 @@ class Intake:
         return news
 
     def _feed(self, series: str) -> Feed:
-        """A memo is good only for the settings, and the use of a key, that it was written under."""
+        """A poll state holds only for the settings, and the use of a key, that wrote it."""
         source = self.sources[series]
         settings = digest(
             type(source).__name__,
@@ -88,62 +94,68 @@ class Intake:
             feed if feed and feed.settings == settings else Feed(series, settings, {}, datetime.min)
         )
 
-    def _after(self, item: Fetched, visit: Visit) -> Feed:
+    def _after(self, item: Fetched, poll_record: PollRecord) -> Feed:
         feed = self._feed(item.series)
-        good = item.poll if visit.outcome in ("release", "unchanged") else None
+        good = item.poll if poll_record.outcome in ("release", "unchanged") else None
         return replace(
             feed,
-            memo=good.memo if good else feed.memo,
-            polled_at=visit.polled_at,
-            fault=visit.detail,
-            fault_since=(feed.fault_since or visit.polled_at) if visit.detail else None,
-            set_aside=visit.outcome == "set_aside" or (feed.set_aside and not good),
+            poll_state=good.poll_state if good else feed.poll_state,
+            polled_at=poll_record.polled_at,
+            fault=poll_record.detail,
+            fault_since=(feed.fault_since or poll_record.polled_at) if poll_record.detail else None,
+            set_aside=poll_record.outcome == "set_aside" or (feed.set_aside and not good),
         )
 
-    def _take(self, item: Fetched, now: datetime) -> Visit:
+    def _take(self, item: Fetched, now: datetime) -> PollRecord:
         if item.poll is None:
-            return Visit(item.series, now, item.seconds, "failed", item.error)
-        visit = Visit(item.series, now, item.seconds, "unchanged", item.poll.warning)
+            return PollRecord(item.series, now, item.seconds, "failed", item.error)
+        poll_record = PollRecord(item.series, now, item.seconds, "unchanged", item.poll.warning)
         if item.poll.download is None:
-            return visit
+            return poll_record
         try:
             with self._store.transaction() as db:
-                return self._check_and_add(db, item.poll.download, visit)
+                return self._check_and_add(db, item.poll.download, poll_record)
         except StoreError:
             raise
         except Exception as error:  # One odd download must not hold up the others.
             log.exception("download not stored", extra={"series": item.series})
-            return replace(visit, outcome="failed", detail=f"not stored: {type(error).__name__}")
+            return replace(
+                poll_record, outcome="failed", detail=f"not stored: {type(error).__name__}"
+            )
 
-    def _check_and_add(self, db: Connection, download: Download, visit: Visit) -> Visit:
-        series = visit.series
+    def _check_and_add(
+        self, db: Connection, download: Download, poll_record: PollRecord
+    ) -> PollRecord:
+        series = poll_record.series
         held = Archive(db, only=[series], cache=self._cache).latest(series)
         if held is not None and (reason := suspect(held, download.values)):
             polls.set_aside(
                 db, series, SetAside(download.values, download.sha256, download.published)
             )
             advice = f"set aside: {reason.rstrip('.')}. If it is right: nowcast accept {series}"
-            return replace(visit, outcome="set_aside", detail=advice)
-        return self._add(db, download, visit)
+            return replace(poll_record, outcome="set_aside", detail=advice)
+        return self._add(db, download, poll_record)
 
-    def _add(self, db: Connection, download: Download, visit: Visit) -> Visit:
-        series, added = visit.series, []
+    def _add(self, db: Connection, download: Download, poll_record: PollRecord) -> PollRecord:
+        series, added = poll_record.series, []
         arrival = Arrival(
-            "download", type(self.sources[series]).__name__, visit.polled_at, download.sha256
+            "download", type(self.sources[series]).__name__, poll_record.polled_at, download.sha256
         )
         if download.vintages is not None and len(download.vintages):
             try:
                 table = download.vintages.assign(series=series)
-                added += releases.add_changes(db, table, replace(arrival, kind="backfill"))
+                added += vintages.add_changes(db, table, replace(arrival, kind="backfill"))
             except StoreError as error:
-                visit = replace(visit, detail=f"past vintages not stored: {error}")
+                poll_record = replace(poll_record, detail=f"past vintages not stored: {error}")
         # A publisher's clock may run ahead of ours, and a release must not be hidden until then.
         published = (
             download.published
-            if download.published and download.published < visit.polled_at
+            if download.published and download.published < poll_record.polled_at
             else None
         )
-        added += releases.add_whole(
+        added += vintages.add_whole(
             db, {series: {published: download.values}}, arrival, self._cache
         )
-        return replace(visit, outcome="release", release=added[-1].id) if added else visit
+        return (
+            replace(poll_record, outcome="release", release=added[-1].id) if added else poll_record
+        )

@@ -11,9 +11,9 @@ from typing import Any
 from models.base import ModelError
 from monitor.config.schema import Config
 from monitor.forecasting import backfill
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest
 from monitor.forecasting.forecaster import Answer, Forecaster
-from monitor.forecasting.knowledge import Knowledge
 from monitor.pipeline import replay
 from storage import forecasts, history, progress
 from storage.archive import Archive
@@ -156,7 +156,7 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
     archive, done, marks, planned = Archive(db), progress.history_fingerprints(db), [], list[Job]()
     for name, entry in config.models.items():
         if entry.history_from and (live := forecasts.first_live(db, name)):
-            known = Knowledge(config, archive, entry.model.reads, live.as_of).fingerprint()
+            known = DataAsOf(config, archive, entry.model.reads, live.as_of).fingerprint()
             marks.append(digest(entry.settings, entry.history_from, known, code_version()))
             if done.get(name) != marks[-1]:
                 planned.append(FillHistory(config, home, name, marks[-1], live.as_of))

@@ -7,17 +7,18 @@ from datetime import date, datetime, timedelta
 from functools import partial
 
 from alerts.decide import Rulebook
-from alerts.record import Firing, Recessions, RuleRecord
+from alerts.outlook import Outlook
 from alerts.rules.base import Rule
-from alerts.rules.trouble import Trouble
-from alerts.situation import Situation
+from alerts.rules.health import HealthRule
+from alerts.track_record import Firing, Recessions, RuleRecord
 from monitor.config.schema import Config
 from monitor.forecasting.backfill import fridays
-from monitor.forecasting.knowledge import Knowledge
+from monitor.forecasting.data_as_of import DataAsOf
 from storage import forecasts
+from storage.alert_records import Alert, Section
 from storage.archive import Archive
-from storage.calendar import status_of
-from storage.records import Alert, ForecastRecord, Section
+from storage.periods import status_of
+from storage.records import ForecastRecord
 from storage.rows import Connection
 
 SERIES_FROM = date(1985, 1, 1)
@@ -49,17 +50,17 @@ class Replayed:
 
 def run(config: Config, db: Connection, end: datetime) -> Replayed:
     archive = Archive(db, settings=config.series_settings)
-    rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, Trouble)}
+    rules = {name: rule for name, rule in config.rules.items() if not isinstance(rule, HealthRule)}
     history = forecasts.history(db, config.main_models)
     book, replayed = Rulebook(rules), Replayed(recessions=recessions(config, archive))
     firings: dict[str, list[Firing]] = {name: [] for name in rules}
     watched_from: dict[str, datetime] = {}
-    for situation in _situations(config, archive, history, rules, end):
-        now, alerts = situation.now, book.decide(situation)
+    for outlook in _outlooks(config, archive, history, rules, end):
+        now, alerts = outlook.now, book.decide(outlook)
         replayed.span = (replayed.span or (now,))[0], now
         replayed.alerts += alerts
         for name, rule in rules.items():
-            if name not in watched_from and _has_subject(rule, situation):
+            if name not in watched_from and _has_subject(rule, outlook):
                 watched_from[name] = now
         for event in (event for alert in alerts for event in alert.events):
             fired = firings[event.rule]
@@ -89,17 +90,17 @@ def recessions(config: Config, archive: Archive) -> Recessions | None:
     )
 
 
-def _has_subject(rule: Rule, situation: Situation) -> bool:
-    return all(map(situation.current, rule.models)) and all(map(situation.values, rule.series_ids))
+def _has_subject(rule: Rule, outlook: Outlook) -> bool:
+    return all(map(outlook.current, rule.models)) and all(map(outlook.values, rule.series_ids))
 
 
-def _situations(
+def _outlooks(
     config: Config,
     archive: Archive,
     history: Mapping[str, Sequence[ForecastRecord]],
     rules: Mapping[str, Rule],
     end: datetime,
-) -> Iterator[Situation]:
+) -> Iterator[Outlook]:
     times = {name: [f.as_of for f in found] for name, found in history.items()}
     moments = {moment for found in times.values() for moment in found if moment <= end}
     if any(rule.series_ids for rule in rules.values()):
@@ -112,6 +113,6 @@ def _situations(
             before = times[name][max(0, bisect_right(times[name], now - timedelta(days=days)) - 1)]
             first = bisect_right(times[name], before - timedelta(microseconds=1))
             recent[name] = found[first : bisect_right(times[name], now)]
-        values = partial(Knowledge(config, archive, (), now).recent, days=days)
+        values = partial(DataAsOf(config, archive, (), now).recent, days=days)
         models = {name: info for name, info in config.model_infos.items() if recent.get(name)}
-        yield Situation(now, models, recent, series, values, zone=config.general.timezone)
+        yield Outlook(now, models, recent, series, values, zone=config.general.timezone)

@@ -54,12 +54,12 @@ class Updater:
                 forecaster = Forecaster(self._config, name, archive, self._fits)
                 self._run(db, forecaster, now, runs, latest.get(name, []), update)
             save_answers(db, update.answers)
-            situation, raised = raise_alerts(self._config, db, archive, now, notices)
+            outlook, raised = raise_alerts(self._config, db, archive, now, notices)
         for run in (answer.run for answer in update.answers if answer.run.error):
             log.warning("model has no answer", extra={"model": run.model, "reason": run.error})
-        faults = [status.fault for status in situation.series.values() if status.source]
+        faults = [status.fault for status in outlook.series.values() if status.source]
         update.changed = raised or bool(update.answers)
-        update.healthy = all(map(situation.current, situation.headlines)) and not (
+        update.healthy = all(map(outlook.current, outlook.headlines)) and not (
             faults and all(faults)
         )
         return update

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from alerts.situation import Situation
+from alerts.outlook import Outlook
 from monitor import environment
 from monitor.config.schema import Config
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Answer, Forecaster
-from monitor.forecasting.knowledge import Knowledge
 from storage import history
 from storage.archive import Archive
-from storage.calendar import status_of
+from storage.periods import status_of
 from storage.rows import Connection
 
 
@@ -31,24 +31,24 @@ class Questions:
     def forecaster(self, model: str) -> Forecaster:
         return Forecaster(self.config, model, self.archive, self._fits)
 
-    def as_of(self, moment: datetime, models: Iterable[str]) -> Situation:
-        return self.situation(moment, [self.forecaster(name).answer(moment) for name in models])
+    def as_of(self, moment: datetime, models: Iterable[str]) -> Outlook:
+        return self.outlook(moment, [self.forecaster(name).answer(moment) for name in models])
 
-    def situation(self, moment: datetime, answers: Sequence[Answer]) -> Situation:
-        knowledge = Knowledge(self.config, self.archive, list(self.config.series), moment)
-        state = knowledge.known()
+    def outlook(self, moment: datetime, answers: Sequence[Answer]) -> Outlook:
+        data_as_of = DataAsOf(self.config, self.archive, list(self.config.series), moment)
+        state = data_as_of.known()
         # Cut from a later vintage, a peer would show its final call on a day before it made it.
         known, hidden = (
             state.series,
             state.pseudo.intersection(self.config.general.headline.gdp_peers),
         )
         series = {id: status_of(s, known.get(id)) for id, s in self.config.series_settings.items()}
-        return Situation(
+        return Outlook(
             moment,
             {answer.run.model: self.config.model_infos[answer.run.model] for answer in answers},
             {answer.run.model: answer.forecasts for answer in answers},
             series,
-            lambda id: [] if id in hidden else knowledge.recent(id, 0),
+            lambda id: [] if id in hidden else data_as_of.recent(id, 0),
             {answer.run.model: answer.run.error for answer in answers if answer.run.error},
             zone=self.config.general.timezone,
         )

@@ -9,9 +9,10 @@ from monitor.config.schema import Config, ModelEntry
 from monitor.errors import UsageError
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster
-from storage import forecasts, outbox, releases
+from storage import forecasts, outbox, vintages
+from storage.alert_records import Alert, Delivery
 from storage.archive import Archive
-from storage.records import Alert, Delivery, FitRecord, ForecastRecord, Release
+from storage.records import FitRecord, ForecastRecord, SeriesUpdate
 from storage.rows import Connection
 
 TOLERANCE = 1e-6
@@ -21,7 +22,7 @@ TOLERANCE = 1e-6
 class Checked:
     said: ForecastRecord
     fit: FitRecord
-    inputs: list[Release]
+    inputs: list[SeriesUpdate]
     """The newest release of each series that the model read."""
     recomputed: float | None
     matches: bool
@@ -31,7 +32,7 @@ class Checked:
 @dataclass(frozen=True)
 class Evidence:
     alert: Alert
-    causes: list[Release]
+    causes: list[SeriesUpdate]
     forecasts: list[Checked]
     deliveries: list[Delivery]
 
@@ -42,7 +43,7 @@ def gather(config: Config, home: Path, db: Connection, id: int) -> Evidence:
         raise UsageError(
             f'there is no alert {id}. To list them: nowcast sql "SELECT id, headline FROM alerts"'
         )
-    everything = releases.since(db, 0)
+    everything = vintages.since(db, 0)
     checked = [
         _check(config, home, db, said, everything) for said in forecasts.by_id(db, alert.forecasts)
     ]
@@ -51,7 +52,7 @@ def gather(config: Config, home: Path, db: Connection, id: int) -> Evidence:
 
 
 def _check(
-    config: Config, home: Path, db: Connection, said: ForecastRecord, everything: list[Release]
+    config: Config, home: Path, db: Connection, said: ForecastRecord, everything: list[SeriesUpdate]
 ) -> Checked:
     """Fit again, from the stored settings and the vintages held then. The cache plays no part."""
     fit = forecasts.fit(db, said.fit)

@@ -11,7 +11,7 @@ from models.recession.model import Classifier, Input
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.forecasting.knowledge import Knowledge
+from monitor.forecasting.data_as_of import DataAsOf
 
 CHANGE = re.compile(
     r"(?P<name>.+?)(?P<how>[+-]?=)\s*(?P<number>[+-]?\d*\.?\d+)\s*(?P<unit>bp|%)?", re.I
@@ -43,22 +43,22 @@ class Setting:
         return f"{self.name} at {self.value:g} is outside all its history, {low:g} to {high:g}"
 
 
-def read_change(text: str, knowledge: Knowledge) -> Setting:
+def read_change(text: str, data_as_of: DataAsOf) -> Setting:
     match = CHANGE.fullmatch(text.strip())
     if match is None:
         raise UsageError(
             f"cannot read `{text}`. "
             "Write ads=-3 to set an input, or spread=+50bp or ads-=1 to shift it."
         )
-    inputs, name = _inputs(knowledge.config), match["name"].strip()
+    inputs, name = _inputs(data_as_of.config), match["name"].strip()
     if name not in inputs:
         by_case = {known.lower(): known for known in reversed(inputs)}
         name = by_case.get(name.lower()) or one_of(name, inputs, "whatif")
     changed = inputs[name]
-    history = replace(knowledge, ids=[changed.series]).known().series.get(changed.series)
+    history = replace(data_as_of, ids=[changed.series]).known().series.get(changed.series)
     if history is None:
         raise UsageError(f"there is no data for {name} to change")
-    was, start = changed.read(Arrays.of(history)), _start(changed, inputs, knowledge)
+    was, start = changed.read(Arrays.of(history)), _start(changed, inputs, data_as_of)
     return Setting(name, changed, was, _new_value(match, was), history, start)
 
 
@@ -71,13 +71,13 @@ def _new_value(change: re.Match[str], was: float) -> float:
     return was - shift if change["how"] == "-=" else was + shift
 
 
-def _start(changed: Input, inputs: Mapping[str, Input], knowledge: Knowledge) -> pd.Timestamp:
+def _start(changed: Input, inputs: Mapping[str, Input], data_as_of: DataAsOf) -> pd.Timestamp:
     readers = [
         i
         for i in inputs.values()
-        if i == changed or changed.series in knowledge.config.stored_behind([i.series])
+        if i == changed or changed.series in data_as_of.config.stored_behind([i.series])
     ]
-    known = replace(knowledge, ids=[i.series for i in readers]).known().series
+    known = replace(data_as_of, ids=[i.series for i in readers]).known().series
     return min(known[i.series].index[-i.mean_of_last :][0] for i in readers if i.series in known)
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from alerts import words
+from alerts import formatting
 from alerts.delivery.route import DeliveryError, Post
 from alerts.delivery.slack import Bot
 from monitor import environment, liveness
@@ -16,8 +16,9 @@ from monitor.config.schema import SeriesEntry
 from monitor.errors import UsageError
 from sources.base import SourceError
 from sources.web import Web
-from storage import archive, calendar, history
-from storage.records import Alert, StoreError
+from storage import archive, history, periods
+from storage.alert_records import Alert
+from storage.records import StoreError
 from storage.store import Store
 
 LEAST_FREE_BYTES = 500_000_000
@@ -57,11 +58,11 @@ def _source(entry: SeriesEntry, web: Web) -> Finding:
         poll = entry.source.model_copy(update={"vintages": False}).poll(settings.id, web, {})
     except SourceError as error:
         return Finding(settings.id, False, environment.without_secrets(str(error)))
-    assert poll.download, "with an empty memo, everything is new"
+    assert poll.download, "with an empty poll state, everything is new"
     last = poll.download.values.index[-1]
-    stale = calendar.status_of(settings, poll.download.values).stale(now)
-    through = words.period(last.date(), settings.frequency, now.date())
-    text = f"{words.count(len(poll.download.values), 'value')} through {through}"
+    stale = periods.status_of(settings, poll.download.values).stale(now)
+    through = formatting.period(last.date(), settings.frequency, now.date())
+    text = f"{formatting.count(len(poll.download.values), 'value')} through {through}"
     return Finding(
         settings.id,
         not (stale or poll.warning),
@@ -79,7 +80,7 @@ def _store(home: Path) -> Finding:
         return Finding("store", True, f"none yet; the first run makes it in {home}")
     try:
         with Store(home).session(migrate=False) as db, history.read(home):
-            held = words.count(archive.last_release(db), "release")
+            held = formatting.count(archive.last_release(db), "release")
     except StoreError as error:
         return Finding("store", False, str(error))
     return Finding("store", True, f"{home}: {held}; the daemon is {liveness.state(home)}")

@@ -9,10 +9,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from alerts import words
+from alerts import formatting
 from alerts.explain import Change, change_table, merged
-from alerts.outlook import PSEUDO_REAL_TIME
-from alerts.situation import Situation
+from alerts.outlook import Outlook
+from alerts.outlook_text import PSEUDO_REAL_TIME
 from models.base import ModelError
 from monitor import liveness
 from monitor.config.schema import Config
@@ -41,20 +41,22 @@ class Explained:
             "pseudo_real_time": before.pseudo_real_time or after.pseudo_real_time,
         }
 
-    def as_text(self, situation: Situation, infos: Mapping[str, ModelInfo]) -> str:
+    def as_text(self, outlook: Outlook, infos: Mapping[str, ModelInfo]) -> str:
         info = infos[self.change.after.model]
-        move, situation = self.change, replace(situation, models={info.name: info})
+        move, outlook = self.change, replace(outlook, models={info.name: info})
         name = "Recession odds" if info.role == "recession" else f"{move.after.target} {info.title}"
         ends = [
-            f"{words.level(f.value, info.quantity)} on {f.as_of:%Y-%m-%d}"
+            f"{formatting.level(f.value, info.quantity)} on {f.as_of:%Y-%m-%d}"
             for f in (move.before, move.after)
         ]
-        lines = [f"{name}: {' -> '.join(ends)}, {words.points(move.size, info.quantity)} points"]
+        lines = [
+            f"{name}: {' -> '.join(ends)}, {formatting.points(move.size, info.quantity)} points"
+        ]
         lines += [
-            f"  {row}" for row in change_table(situation, move, most=len(move.parts)).splitlines()
+            f"  {row}" for row in change_table(outlook, move, most=len(move.parts)).splitlines()
         ]
         if self.steps:
-            lines.append(f"Summed over {words.count(self.steps, 'stored update')}.")
+            lines.append(f"Summed over {formatting.count(self.steps, 'stored update')}.")
         if move.before.pseudo_real_time or move.after.pseudo_real_time:
             lines.append(PSEUDO_REAL_TIME)
         return "\n".join([*lines, ""])

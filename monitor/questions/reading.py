@@ -2,41 +2,41 @@
 
 from typing import Any
 
-from alerts.situation import Situation
+from alerts.outlook import Outlook
 from storage.records import ForecastRecord, Role
 
 
-def as_data(situation: Situation) -> dict[str, Any]:
+def as_data(outlook: Outlook) -> dict[str, Any]:
     return {
-        "as_of": situation.now,
-        **_headline(situation, "recession"),
-        **_headline(situation, "gdp"),
-        "models": {name: _model(situation, name) for name in situation.models},
-        "model_errors": dict(situation.errors),
+        "as_of": outlook.now,
+        **_headline(outlook, "recession"),
+        **_headline(outlook, "gdp"),
+        "models": {name: _model(outlook, name) for name in outlook.models},
+        "model_errors": dict(outlook.errors),
     }
 
 
-def _headline(situation: Situation, role: Role) -> dict[str, Any]:
-    name = next(iter(situation.in_role(role)), None)
+def _headline(outlook: Outlook, role: Role) -> dict[str, Any]:
+    name = next(iter(outlook.in_role(role)), None)
     if name is None:
         return {role: None, f"{role}_reason": f"the config names no `headline.{role}` model"}
-    if (found := _model(situation, name)) is None:
-        return {role: None, f"{role}_reason": situation.errors.get(name, "it has not run yet")}
+    if (found := _model(outlook, name)) is None:
+        return {role: None, f"{role}_reason": outlook.errors.get(name, "it has not run yet")}
     return {role: found}
 
 
-def _model(situation: Situation, name: str) -> dict[str, Any] | None:
-    targets = situation.targets(name)
+def _model(outlook: Outlook, name: str) -> dict[str, Any] | None:
+    targets = outlook.targets(name)
     if not targets:
         return None
-    info, stale = situation.models[name], [status.series for status in situation.stale(name)]
+    info, stale = outlook.models[name], [status.series for status in outlook.stale(name)]
     nearest, *later = (_forecast(forecast, info.quantity) for forecast in targets)
     return {
         **nearest,
         "model": name,
         "unit": info.unit,
         "made_at": targets[0].as_of,
-        "stale": bool(stale) or situation.outdated(name),
+        "stale": bool(stale) or outlook.outdated(name),
         "stale_inputs": stale,
         **({"later": later} if later else {}),
     }

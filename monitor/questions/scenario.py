@@ -8,10 +8,10 @@ from functools import cache
 import pandas as pd
 
 from alerts.rules.base import Rule, State
-from alerts.rules.trouble import Trouble
+from alerts.rules.health import HealthRule
 from monitor.errors import UsageError
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.forecaster import Answer
-from monitor.forecasting.knowledge import Knowledge
 from monitor.questions.answers import Questions
 from monitor.questions.changes import Setting, read_change
 from storage import forecasts
@@ -35,7 +35,7 @@ class Trip:
 class Scenario:
     def __init__(self, questions: Questions, now: datetime, changes: Sequence[str]) -> None:
         self._questions, self._config, self._now = questions, questions.config, now
-        self.settings = [read_change(text, self._knowledge({})) for text in changes]
+        self.settings = [read_change(text, self._data_as_of({})) for text in changes]
         if len({setting.input.series for setting in self.settings}) < len(self.settings):
             raise UsageError("one input is given twice; keep one")
         touched = [
@@ -47,9 +47,9 @@ class Scenario:
         self._forecasters = {name: questions.forecaster(name) for name in names}
         self._answer = cache(self._work_out)
         self._today = {name: f.answer(now) for name, f in self._forecasters.items()}
-        self.baseline = questions.situation(now, list(self._today.values()))
+        self.baseline = questions.outlook(now, list(self._today.values()))
         chosen = tuple(setting.value for setting in self.settings)
-        self.outcome = questions.situation(now, [self._answer(name, chosen) for name in names])
+        self.outcome = questions.outlook(now, [self._answer(name, chosen) for name in names])
 
     def warnings(self) -> list[str]:
         notes = (
@@ -68,7 +68,7 @@ class Scenario:
                 *rule.series_ids,
                 *(id for m in rule.models for id in self._config.models[m].model.reads),
             ]
-            if isinstance(rule, Trouble) or not self._reads(reads):
+            if isinstance(rule, HealthRule) or not self._reads(reads):
                 continue
             trips = self._trip_test(rule)
             at = {
@@ -97,13 +97,13 @@ class Scenario:
                 m: [*said.get(m, ()), *self._today[m].forecasts, *self._answer(m, values).forecasts]
                 for m in rule.models
             }
-            knowledge = self._knowledge(self._overrides(values))
-            situation = replace(
+            data_as_of = self._data_as_of(self._overrides(values))
+            outlook = replace(
                 self.baseline,
                 forecasts=paths,
-                values=lambda id: knowledge.recent(id, rule.window_days),
+                values=lambda id: data_as_of.recent(id, rule.window_days),
             )
-            return rule.step(state, situation)[1] is not None
+            return rule.step(state, outlook)[1] is not None
 
         return trips
 
@@ -120,8 +120,8 @@ class Scenario:
             for s, value in zip(self.settings, values, strict=True)
         }
 
-    def _knowledge(self, overrides: Mapping[str, pd.Series]) -> Knowledge:
-        return Knowledge(self._config, self._questions.archive, (), self._now, overrides)
+    def _data_as_of(self, overrides: Mapping[str, pd.Series]) -> DataAsOf:
+        return DataAsOf(self._config, self._questions.archive, (), self._now, overrides)
 
     def _reads(self, ids: Sequence[str], settings: Sequence[Setting] = ()) -> bool:
         changed = {setting.input.series for setting in settings or self.settings}

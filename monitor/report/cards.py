@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
 
-from alerts import charts, explain, outlook, words
+from alerts import charts, explain, formatting, outlook_text
 from alerts.explain import Change
-from alerts.situation import Situation
+from alerts.outlook import Outlook
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus
 
 # A track spans at least this much, so that a trifle does not fill it.
@@ -48,27 +48,27 @@ class Quarter:
     zero: float
 
 
-def headline(situation: Situation, role: Role, since: datetime) -> Card | None:
-    name = next(iter(situation.in_role(role)), None)
+def headline(outlook: Outlook, role: Role, since: datetime) -> Card | None:
+    name = next(iter(outlook.in_role(role)), None)
     if name is None:
         return None
-    current, move = situation.current(name), explain.change(situation, name, since)
+    current, move = outlook.current(name), explain.change(outlook, name, since)
     if move and move.before is move.after:
-        move = explain.change(situation, name)
+        move = explain.change(outlook, name)
     return Card(
-        situation.models[name],
+        outlook.models[name],
         current,
-        outlook.context(situation, name),
-        situation.stale(name),
+        outlook_text.context(outlook, name),
+        outlook.stale(name),
         move,
-        words.sentence(explain.movement(situation, move)) if move else "",
-        _steps(situation, move) if move else [],
-        _parts(situation, current) if current else [],
+        formatting.sentence(explain.movement(outlook, move)) if move else "",
+        _steps(outlook, move) if move else [],
+        _parts(outlook, current) if current else [],
     )
 
 
-def quarters(situation: Situation) -> list[Quarter]:
-    targets = [f for name in situation.in_role("gdp") for f in situation.targets(name)]
+def quarters(outlook: Outlook) -> list[Quarter]:
+    targets = [f for name in outlook.in_role("gdp") for f in outlook.targets(name)]
     marks = [
         (f.measures.get("low80", f.value), f.value, f.measures.get("high80", f.value), 0.0)
         for f in targets
@@ -80,16 +80,16 @@ def quarters(situation: Situation) -> list[Quarter]:
     ]
 
 
-def _steps(situation: Situation, move: Change) -> list[Bar]:
-    quantity = situation.models[move.after.model].quantity
-    steps = explain.steps(situation, move)
+def _steps(outlook: Outlook, move: Change) -> list[Bar]:
+    quantity = outlook.models[move.after.model].quantity
+    steps = explain.steps(outlook, move)
     starts = accumulate((step.size for step in steps), initial=0.0)
     return _fitted(
         [
             Bar(
                 step.label,
                 f"{step.readings} {step.causes}".strip().replace("->", "→"),
-                words.points(step.size, quantity),
+                formatting.points(step.size, quantity),
                 charts.step_colour(step, quantity),
                 start,
                 start + step.size,
@@ -100,15 +100,15 @@ def _steps(situation: Situation, move: Change) -> list[Bar]:
     )
 
 
-def _parts(situation: Situation, forecast: ForecastRecord) -> list[Bar]:
-    quantity = situation.models[forecast.model].quantity
-    readings = {r.input: situation.show(r.series, r.value) for r in forecast.readings}
+def _parts(outlook: Outlook, forecast: ForecastRecord) -> list[Bar]:
+    quantity = outlook.models[forecast.model].quantity
+    readings = {r.input: outlook.show(r.series, r.value) for r in forecast.readings}
     return _fitted(
         [
             Bar(
-                words.sentence(situation.input_title(forecast, name)),
+                formatting.sentence(outlook.input_title(forecast, name)),
                 readings.get(name, ""),
-                words.points(size, quantity),
+                formatting.points(size, quantity),
                 charts.step_colour(explain.Step(name, size), quantity),
                 0.0,
                 size,

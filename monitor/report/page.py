@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from alerts import charts, words
-from alerts.situation import load_situation
+from alerts import charts, formatting
+from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.report import cards, plots, tables
 from storage import catalog, outbox
@@ -26,28 +26,28 @@ MOST_ALERTS = 50
 
 def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
     desk = catalog.desk(db)
-    situation = replace(load_situation(db, now, WEEK), zone=ZoneInfo(desk.timezone))
-    drawn = plots.Plots(db, situation, charts.recessions(db, desk.recessions_series))
-    odds, gdp = (cards.headline(situation, role, now - WEEK) for role in ("recession", "gdp"))
+    outlook = replace(load_outlook(db, now, WEEK), zone=ZoneInfo(desk.timezone))
+    drawn = plots.Plots(db, outlook, charts.recessions(db, desk.recessions_series))
+    odds, gdp = (cards.headline(outlook, role, now - WEEK) for role in ("recession", "gdp"))
     script = (TEMPLATES / "page.js").read_text(encoding="utf-8")
     page = _environment().get_template("page.html")
     html = page.render(
         title=desk.title,
         simulated=(home / SIMULATED).exists(),
-        situation=situation,
+        outlook=outlook,
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
         odds=odds,
         gdp=gdp,
         odds_plot=drawn.odds(),
         gdp_plot=drawn.growth(),
         models_plot=drawn.models(),
-        quarters=cards.quarters(situation),
+        quarters=cards.quarters(outlook),
         scorecards=tables.scorecards(db),
-        rules=tables.rules(db, situation),
-        inputs=tables.inputs(situation),
+        rules=tables.rules(db, outlook),
+        inputs=tables.inputs(outlook),
         alerts=outbox.log(db, MOST_ALERTS),
         most_alerts=MOST_ALERTS,
-        fred=any(status.source == "fred" for status in situation.series.values()),
+        fred=any(status.source == "fred" for status in outlook.series.values()),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
@@ -65,6 +65,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["words"] = words
+    environment.globals["formatting"] = formatting
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

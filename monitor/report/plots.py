@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import cache
 
-from alerts import charts, words
+from alerts import charts, formatting
 from alerts.charts import Layer
-from alerts.situation import Situation
-from storage import timeline
+from alerts.outlook import Outlook
+from storage import chart_data
+from storage.chart_data import Point
 from storage.records import ForecastRecord
 from storage.rows import Connection
-from storage.timeline import Point
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class Plot:
 
 class Plots:
     def __init__(
-        self, db: Connection, situation: Situation, recessions: Sequence[tuple[date, date]]
+        self, db: Connection, outlook: Outlook, recessions: Sequence[tuple[date, date]]
     ) -> None:
-        self._situation = situation
-        self._time = cache(lambda moment: _seconds(words.local(moment, situation.zone)))
+        self._situation = outlook
+        self._time = cache(lambda moment: _seconds(formatting.local(moment, outlook.zone)))
         self._recessions = [
             (
                 _seconds(datetime.combine(first, time.min)),
@@ -51,13 +51,13 @@ class Plots:
         # A failing model has no current forecast, but its past is still worth drawing.
         self._last: dict[str, ForecastRecord] = {
             f.model: f
-            for name, info in situation.models.items()
+            for name, info in outlook.models.items()
             if info.quantity == "probability" or info.role == "gdp"
-            for f in situation.forecasts.get(name, ())
+            for f in outlook.forecasts.get(name, ())
             if f.position == 0
         }
         self._points = {
-            name: timeline.points(db, name, last.target, last.as_of, name in situation.headlines)
+            name: chart_data.points(db, name, last.target, last.as_of, name in outlook.headlines)
             for name, last in self._last.items()
         }
 
@@ -93,7 +93,7 @@ class Plots:
         if len(names) < 2:
             return None
         lines = [
-            self._line(name, words.sentence(models[name].title), colour)
+            self._line(name, formatting.sentence(models[name].title), colour)
             for name, colour in zip(names, (charts.INK, *charts.COLOURS), strict=False)
         ]
         return Plot("probability", lines, _replayed(self._points[names[0]]), self._recessions)
@@ -109,7 +109,7 @@ class Plots:
             colour,
             [self._time(point.as_of) for point in points],
             _percents(values) if quantity == "probability" else values,
-            [words.level(value, quantity) for value in values],
+            [formatting.level(value, quantity) for value in values],
         )
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from alerts.situation import Situation
-from storage import outbox, progress, timeline
+from alerts.outlook import Outlook
+from storage import chart_data, outbox, progress
+from storage.chart_data import Score
 from storage.records import SeriesStatus
 from storage.rows import Connection
-from storage.timeline import Score
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class RuleRow:
 
 def scorecards(db: Connection) -> list[Scorecard]:
     sections = defaultdict(list)
-    for score in timeline.scores(db):
+    for score in chart_data.scores(db):
         sections[score.evaluation, score.section, score.evaluated_at].append(score)
     cards = []
     for key, scores in sections.items():
@@ -45,23 +45,21 @@ def scorecards(db: Connection) -> list[Scorecard]:
     return cards
 
 
-def rules(db: Connection, situation: Situation) -> list[RuleRow]:
+def rules(db: Connection, outlook: Outlook) -> list[RuleRow]:
     tripped = outbox.tripped_rules(db)
     records = progress.rule_records(db)
     return [
-        RuleRow(name, name in tripped, name in situation.silenced, records.get(name))
+        RuleRow(name, name in tripped, name in outlook.silenced, records.get(name))
         for name in outbox.rule_states(db)
     ]
 
 
-def inputs(situation: Situation) -> list[SeriesStatus]:
+def inputs(outlook: Outlook) -> list[SeriesStatus]:
     """The configured series that hold data or should, with those in trouble first."""
     shown = [
-        s
-        for s in situation.series.values()
-        if s.position is not None and (s.source or s.last_period)
+        s for s in outlook.series.values() if s.position is not None and (s.source or s.last_period)
     ]
-    return sorted(shown, key=lambda s: (not s.stale(situation.now), not s.fault))
+    return sorted(shown, key=lambda s: (not s.stale(outlook.now), not s.fault))
 
 
 def _cell(score: Score) -> str:

@@ -12,12 +12,12 @@ from math import inf
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from alerts import words
+from alerts import formatting
 from alerts.rules.base import Event
 from monitor import liveness
 from monitor.config.schedule import Schedule
+from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.intake import Fetched
-from monitor.pipeline.turn import Monitor
 from monitor.running.poller import Poller, settle_seconds
 from monitor.running.worker import Worker
 from sources.web import Web
@@ -25,7 +25,7 @@ from storage.history import HISTORY
 
 log = logging.getLogger(__name__)
 
-TURN_AT_LEAST_EVERY_SECONDS = 60
+CYCLE_AT_LEAST_EVERY_SECONDS = 60
 RETRY_SECONDS = 5
 
 
@@ -81,12 +81,12 @@ class Daemon:
         return scheduler
 
     def _loop(self, scheduler: BackgroundScheduler) -> None:
-        pause = 2.0 * TURN_AT_LEAST_EVERY_SECONDS
+        pause = 2.0 * CYCLE_AT_LEAST_EVERY_SECONDS
         while self._sleep(pause):
             scheduler.wakeup()  # Its own timer stands still while the machine sleeps.
             fetched = self._poller.take()
             try:
-                pause = self._turn(fetched)
+                pause = self._cycle(fetched)
             except Exception as error:
                 if self._failing is None:
                     log.exception("turn failed")
@@ -96,22 +96,24 @@ class Daemon:
             else:
                 self._poller.release(fetched)
 
-    def _turn(self, fetched: list[Fetched]) -> float:
+    def _cycle(self, fetched: list[Fetched]) -> float:
         """Returns the seconds until the next turn, unless something happens sooner."""
-        turn = self._monitor.turn(fetched, self._worker.collect())
-        self._worker.submit(turn.jobs)
+        cycle = self._monitor.cycle(fetched, self._worker.collect())
+        self._worker.submit(cycle.jobs)
         liveness.beat(self._monitor.store.home)
-        if turn.healthy:
+        if cycle.healthy:
             self._heartbeat()
         if self._failing:
             self._announce_recovery(*self._failing)
             return 0
-        to_slack = (turn.retry_at - self._monitor.clock()).total_seconds() if turn.retry_at else inf
-        return min(TURN_AT_LEAST_EVERY_SECONDS, to_slack, self._worker.seconds_to_retry())
+        to_slack = (
+            (cycle.retry_at - self._monitor.clock()).total_seconds() if cycle.retry_at else inf
+        )
+        return min(CYCLE_AT_LEAST_EVERY_SECONDS, to_slack, self._worker.seconds_to_retry())
 
     def _announce_recovery(self, since: datetime, error: str) -> None:
         self._failing = None
-        when = words.stamp(since, self._monitor.config.general.timezone)
+        when = formatting.stamp(since, self._monitor.config.general.timezone)
         detail = f"It had been failing since {when} ({error}). The log has the cause."
         self._monitor.announce(Event("cleared", "The monitor is working again", detail=detail))
 

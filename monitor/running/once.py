@@ -7,8 +7,8 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
+from monitor.pipeline.cycle import CycleResult, Monitor
 from monitor.pipeline.jobs import Finished, Job
-from monitor.pipeline.turn import Monitor, Turn
 from monitor.running.poller import Poller, settle_seconds
 from monitor.running.worker import Worker
 
@@ -16,45 +16,45 @@ PROCESSES = 2
 SLACK_PATIENCE = timedelta(seconds=15)
 
 
-def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Turn:
+def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> CycleResult:
     """What comes in promptly is alerted on before the stragglers are waited for."""
     series, arrived = list(monitor.intake.sources), threading.Semaphore(0)
     with closing(Poller(monitor.intake.fetch, len(series), arrived.release)) as poller:
         poller.poll(series, settle_seconds(monitor.has_started()))
-        turn = monitor.turn(poller.take(), finished)
-        visits = list(turn.visits)
-        while len(visits) < len(series):
+        cycle = monitor.cycle(poller.take(), finished)
+        poll_records = list(cycle.poll_records)
+        while len(poll_records) < len(series):
             arrived.acquire()
-            turn = monitor.turn(poller.take())
-            visits += turn.visits
-    return replace(turn, visits=visits)
+            cycle = monitor.cycle(poller.take())
+            poll_records += cycle.poll_records
+    return replace(cycle, poll_records=poll_records)
 
 
-def wait_for_slack(monitor: Monitor, turn: Turn) -> Turn:
+def wait_for_slack(monitor: Monitor, cycle: CycleResult) -> CycleResult:
     """Sit out a short refusal. What is still waiting stays in the outbox for the next pass."""
     deadline = monitor.clock() + SLACK_PATIENCE
-    while turn.retry_at and turn.retry_at <= deadline:
-        time.sleep(max(0, (turn.retry_at - monitor.clock()).total_seconds()))
-        turn = monitor.turn()
-    return turn
+    while cycle.retry_at and cycle.retry_at <= deadline:
+        time.sleep(max(0, (cycle.retry_at - monitor.clock()).total_seconds()))
+        cycle = monitor.cycle()
+    return cycle
 
 
 def wait_for_worker(
     monitor: Monitor,
-    turn: Turn,
+    cycle: CycleResult,
     worker: Worker,
     show: Callable[[Mapping[str, float]], None] = lambda shares: None,
     skip: type[Job] | tuple[()] = (),
-) -> Turn:
+) -> CycleResult:
     """Until there is nothing left to do. A job that fails is not tried again."""
     tried = set[tuple[str, str]]()
     while True:
-        jobs = [job for job in turn.jobs if not isinstance(job, skip)]
+        jobs = [job for job in cycle.jobs if not isinstance(job, skip)]
         worker.submit(job for job in jobs if (job.title, job.fingerprint) not in tried)
         if not worker.progress():
-            return turn
+            return cycle
         while not (finished := worker.collect()):
             show(worker.progress())
             time.sleep(0.1)
         tried |= {(done.job.title, done.job.fingerprint) for done in finished}
-        turn = monitor.turn(finished=finished)
+        cycle = monitor.cycle(finished=finished)

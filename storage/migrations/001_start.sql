@@ -1,4 +1,4 @@
--- Times are UTC. Users read the views in views.sql, never these tables.
+-- Times are UTC. Users read the views in storage/views, never these tables.
 
 CREATE TABLE raw.desk (
     title VARCHAR NOT NULL,

@@ -9,11 +9,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from alerts import charts
-from alerts.picture import render
-from storage import catalog, forecasts, releases
-from storage.records import Alert, ForecastRecord, ModelInfo, Part, RuleEvent, SeriesSettings
-from storage.releases import Arrival
+from alerts.chart_png import render
+from storage import catalog, forecasts, vintages
+from storage.alert_records import Alert, RuleEvent
+from storage.records import ForecastRecord, ModelInfo, Part, SeriesSettings
 from storage.store import Store
+from storage.vintages import Arrival
 
 NOW = datetime(2024, 3, 8, 15)
 DAY = timedelta(days=1)
@@ -31,7 +32,7 @@ def db(tmp_path):
     with Store(tmp_path).session() as db:
         catalog.configure(db, [SeriesSettings("FLAG", "Recessions", "monthly", 2, 45)])
         catalog.configure_models(db, MODELS)
-        releases.add_whole(db, {"FLAG": {None: flags}}, Arrival("import", "made up", NOW))
+        vintages.add_whole(db, {"FLAG": {None: flags}}, Arrival("import", "made up", NOW))
         yield db
 
 

@@ -9,7 +9,8 @@ from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import as_text
 from alerts.delivery.slack import Bot, Webhook
 from storage import outbox
-from storage.records import Alert, Section, StoreError
+from storage.alert_records import Alert, Section
+from storage.records import StoreError
 from storage.store import Store
 from tests.standins import DROP, Slack, api, text_of
 

@@ -11,7 +11,7 @@ from slack_sdk import WebClient
 from alerts.delivery.route import Post
 from alerts.delivery.slack import Bot
 from monitor.clock import utc_now
-from storage.records import Alert, Section
+from storage.alert_records import Alert, Section
 
 SCRIPT = """
 import { createEmulator } from 'emulate';

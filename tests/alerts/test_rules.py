@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alerts.decide import Rulebook
-from alerts.record import Firing, Recessions, RuleRecord
+from alerts.outlook import Outlook
 from alerts.rules.base import State
 from alerts.rules.registry import RULES
-from alerts.situation import Situation
+from alerts.track_record import Firing, Recessions, RuleRecord
 from monitor.pipeline.alerting import STATES
 from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
@@ -42,30 +42,28 @@ def weekly(steps):
                     "m", now, "12m", readings=[ReadingRecord("x", "X", 0, through)], **fields
                 )
             )
-        yield Situation(
+        yield Outlook(
             now, MODELS, {"m": list(path)}, errors={"m": "no data"} if step is None else {}
         )
 
 
 def changes(rule, steps):
     book = Rulebook({"rule": rule})
-    return [
-        next((r.event.change for r in book.step(situation)), None) for situation in weekly(steps)
-    ]
+    return [next((r.event.change for r in book.step(outlook)), None) for outlook in weekly(steps)]
 
 
 @pytest.mark.parametrize("kind", RULES)
 def test_every_kind_is_quiet_without_data_and_its_state_survives_storage(kind):
-    assert rule(kind).step(State(), Situation(START, MODELS, {}))[1] is None
+    assert rule(kind).step(State(), Outlook(START, MODELS, {}))[1] is None
     state = State()
     steps = [
         {"value": v, "category": c, "contributions": {"a": v, "b": v}}
         for v, c in ((0, "growth"), (0.9, "fall"))
     ]
-    for situation in weekly(steps):
-        state, _ = rule(kind).step(state, situation)
+    for outlook in weekly(steps):
+        state, _ = rule(kind).step(state, outlook)
         assert STATES.validate_json(STATES.dump_json(state)) == state
-        assert rule(kind).step(state, situation) == (state, None)
+        assert rule(kind).step(state, outlook) == (state, None)
 
 
 @given(st.lists(st.none() | st.floats(0, 1), max_size=30), st.integers(1, 3))
@@ -115,20 +113,20 @@ def test_a_refit_is_not_a_move_and_a_level_it_crosses_says_so():
     steps = [0.1, {"value": 0.4, "parts": [Part("model", "refit", 0.3)]}]
     assert changes(rule("move"), steps) == [None, None]
     book = Rulebook({"rule": rule("level")})
-    (alert,) = [alert for situation in weekly(steps) for alert in book.decide(situation)]
+    (alert,) = [alert for outlook in weekly(steps) for alert in book.decide(outlook)]
     assert "up 30 points since 5 Jan on a refit, not on news" in alert.headline
 
 
 def test_a_move_in_a_series_looks_back_by_date_across_a_missing_month():
     values = [(date(2025, 8, 1), 4.0), (date(2025, 9, 1), 4.4), (date(2025, 11, 1), 4.5)]
-    situation = Situation(
+    outlook = Outlook(
         START, {}, {}, {"U": SeriesStatus("U", "Jobless", "monthly")}, lambda id: values
     )
     jump = rule("move", model=None, series="U", by=0.3, days=61)
-    assert jump.step(State(marker="seen"), situation)[1] is None
+    assert jump.step(State(marker="seen"), outlook)[1] is None
     assert (
         "up 0.50 since 1 Aug 2025"
-        in jump.model_copy(update={"days": 92}).step(State(marker="seen"), situation)[1].text
+        in jump.model_copy(update={"days": 92}).step(State(marker="seen"), outlook)[1].text
     )
 
 
@@ -147,8 +145,8 @@ def test_a_refit_alone_does_not_move_a_shap_value():
 
 def test_an_alert_goes_out_when_its_explanation_fails():
     book = Rulebook({"rule": rule("level")})
-    (situation,) = weekly([{"value": 0.9, "contributions": {"a": None}}])
-    (alert,) = book.decide(situation)
+    (outlook,) = weekly([{"value": 0.9, "contributions": {"a": None}}])
+    (alert,) = book.decide(outlook)
     assert (
         alert.headline.startswith("Recession odds 90%") and "The explanation failed" in alert.text
     )
@@ -173,7 +171,7 @@ def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
             "c": rule("level", channel="#risk"),
         }
     )
-    alerts = [alert for situation in weekly([0.1, 0.9]) for alert in book.decide(situation)]
+    alerts = [alert for outlook in weekly([0.1, 0.9]) for alert in book.decide(outlook)]
     assert [(a.channel, a.severity, [e.rule for e in a.events]) for a in alerts] == [
         (None, "critical", ["b", "a"]),
         ("#risk", "warning", ["c"]),
@@ -192,8 +190,8 @@ def test_each_channel_gets_one_message_led_by_the_most_severe_rule():
 )
 def test_after_a_silence_no_all_clear_comes_without_its_alert(values, heard):
     book, kinds = Rulebook({"watch": rule("level")}), []
-    for week, situation in enumerate(weekly(values)):
-        alerts = book.decide(replace(situation, silenced={"watch"} if week == 1 else ()))
+    for week, outlook in enumerate(weekly(values)):
+        alerts = book.decide(replace(outlook, silenced={"watch"} if week == 1 else ()))
         kinds.append(next((alert.kind for alert in alerts if not alert.silenced), None))
     assert kinds == heard
 
@@ -216,9 +214,7 @@ def test_a_silenced_outage_rule_then_tells_only_what_has_changed(at_the_end, tol
             )
             for id in "ab"
         }
-        return [
-            a.headline for a in book.decide(Situation(START, {}, {}, series, silenced=silenced))
-        ]
+        return [a.headline for a in book.decide(Outlook(START, {}, {}, series, silenced=silenced))]
 
     assert heard("a") == ["Overdue: a"]
     assert heard("ab", {"overdue"}) == []
@@ -231,10 +227,10 @@ def test_a_silenced_series_is_not_reported_until_its_silence_ends():
             "X", "X", "weekly", last_period=date(2023, 1, 1), fresh_until=date(2023, 2, 1)
         )
     }
-    situation = Situation(START, {}, {}, late, silenced={"X"})
-    state, event = rule("stale").step(State(), situation)
+    outlook = Outlook(START, {}, {}, late, silenced={"X"})
+    state, event = rule("stale").step(State(), outlook)
     assert event is None
-    assert rule("stale").step(state, replace(situation, silenced=()))[1].text == "Overdue: X"
+    assert rule("stale").step(state, replace(outlook, silenced=()))[1].text == "Overdue: X"
 
 
 def test_a_record_counts_warnings_false_alarms_and_firings_too_recent_to_judge():

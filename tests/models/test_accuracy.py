@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from models.accuracy import bootstrap_rmse, diebold_mariano
-from models.base import Known
+from models.base import Snapshot
 from models.gdp.scoring import Call, by_days_to_release, coverage
 from models.gdp.simple import SimpleGdp
 from models.releases import FirstRelease, Naive, first_releases
@@ -24,7 +24,7 @@ class Vintages:
     def as_of(self, day):
         rates = np.array([0, *self.growth[f"{day:%Y-%m-%d}"]])
         index = pd.date_range("2018-01", periods=len(rates), freq="QS")
-        return Known(day, {"GDP": pd.Series(((1 + rates / 100) ** 0.25).cumprod(), index)})
+        return Snapshot(day, {"GDP": pd.Series(((1 + rates / 100) ** 0.25).cumprod(), index)})
 
 
 def test_first_releases_ignore_revisions_reprints_and_quarters_seen_late():

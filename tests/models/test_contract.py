@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 import pytest
 
-from models.base import Known, ModelError
+from models.base import ModelError, Snapshot
 from models.registry import MODELS
 from monitor import environment
 from monitor.config.load import load
@@ -38,10 +38,10 @@ def known(day):
         id: day - pd.DateOffset(months=4 if len(values) < 200 else 1)
         for id, values in series.items()
     }
-    return Known(day, {id: values.loc[: ends[id]] for id, values in series.items()})
+    return Snapshot(day, {id: values.loc[: ends[id]] for id, values in series.items()})
 
 
-class Past:
+class RealTimeData:
     day = pd.Timestamp("2021-03-31")
 
     def as_of(self, day):
@@ -61,10 +61,10 @@ def test_a_model_keeps_the_contract(kind):
 def check_contract(kind):
     model = MODELS[kind](**SAMPLES[kind])
     assert MODELS[kind].model_validate_json(model.model_dump_json()) == model
-    fresh = model.fit(Past())
+    fresh = model.fit(RealTimeData())
     fit = pickle.loads(pickle.dumps(fresh))
     before, after = (known(pd.Timestamp(day)) for day in ("2021-05-10", "2021-06-10"))
-    after = Known(after.day, {id: after.series[id] for id in model.reads})
+    after = Snapshot(after.day, {id: after.series[id] for id in model.reads})
     was, news = (
         {f.target: f.value for f in model.forecast(fit, before)},
         model.news(fit, before, after),
@@ -86,4 +86,4 @@ def check_contract(kind):
                 forecast.value - was[forecast.target], abs=1e-9
             )
     with pytest.raises(ModelError, match="no data for"):
-        model.forecast(fit, Known(after.day, {}))
+        model.forecast(fit, Snapshot(after.day, {}))

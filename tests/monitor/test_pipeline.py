@@ -9,7 +9,7 @@ from monitor.demo.publishers import fred_csv
 from monitor.pipeline import importing, jobs
 from monitor.pipeline.jobs import Finished
 from storage import outbox
-from storage.records import Silence
+from storage.alert_records import Silence
 from tests.desk import CONFIG, Desk, economy
 
 COUNTS = "SELECT " + ", ".join(
@@ -212,7 +212,7 @@ def test_a_slow_model_keeps_its_last_fit_until_the_worker_brings_the_next(tmp_pa
     desk.publish()
     desk.poll()
     assert causes(desk, "net") == {("nfci", "new_data")}
-    assert any(isinstance(job, jobs.Refit) for job in desk.turn.jobs)
+    assert any(isinstance(job, jobs.Refit) for job in desk.cycle.jobs)
     desk.work()
     assert causes(desk, "net") == {("model", "refit")}
 
@@ -298,8 +298,8 @@ def test_a_refit_that_fails_is_said_to_have(tmp_path):
     desk = Desk(tmp_path, WITH_NETWORK)
     desk.poll()
     desk.poll(days=25)
-    (refit,) = [job for job in desk.turn.jobs if isinstance(job, jobs.Refit)]
-    desk.monitor.turn(finished=[Finished(refit, error="the worker died")])
+    (refit,) = [job for job in desk.cycle.jobs if isinstance(job, jobs.Refit)]
+    desk.monitor.cycle(finished=[Finished(refit, error="the worker died")])
     assert desk.one("SELECT arg_max(notes, id) FROM forecasts WHERE model = 'net'") == [
         "This uses an old fit, as the refit failed: the worker died"
     ]
@@ -309,11 +309,11 @@ def test_a_model_that_crashed_is_tried_again(desk, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Probit, "forecast", lambda *given: 1 / 0)
         desk.add_week(2.5)
-        assert "ZeroDivisionError" in desk.poll()[0] and not desk.turn.healthy
-    assert desk.poll(minutes=10)[0].startswith("Recession odds over 99%") and desk.turn.healthy
+        assert "ZeroDivisionError" in desk.poll()[0] and not desk.cycle.healthy
+    assert desk.poll(minutes=10)[0].startswith("Recession odds over 99%") and desk.cycle.healthy
 
 
 def test_a_monitor_whose_sources_all_fail_is_not_healthy(desk):
     shutil.rmtree(desk.mirror)
     desk.poll()
-    assert not desk.turn.healthy
+    assert not desk.cycle.healthy

@@ -14,21 +14,20 @@ from monitor.cli import app
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.report.page import write
-from storage import catalog, forecasts, outbox, progress, releases, scores
+from storage import catalog, forecasts, outbox, progress, scores, vintages
+from storage.alert_records import Alert, Section
 from storage.progress import Run
 from storage.records import (
-    Alert,
     DeskSettings,
     ForecastRecord,
     ModelInfo,
     Part,
     ReadingRecord,
-    Section,
     SeriesSettings,
 )
-from storage.releases import Arrival
 from storage.scores import Cell
 from storage.store import Store
+from storage.vintages import Arrival
 
 NOW = datetime(2024, 3, 8, 15)
 WEEK = timedelta(weeks=1)
@@ -59,7 +58,7 @@ def add_series(db, name, source):
         ],
     )
     editions = {"CURVE": {None: flags + 2}, "FLAG": {None: flags}}
-    releases.add_whole(db, editions, Arrival("import", "made up", NOW))
+    vintages.add_whole(db, editions, Arrival("import", "made up", NOW))
 
 
 def made_up_forecasts(name):
@@ -279,11 +278,11 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def poll_record(browser):
     """Open a page. At the end it must have made no error and no request, and must fit its width."""
     opened, problems = [], []
 
-    def visit(path, width=WIDTHS[0], now=NOW):
+    def poll_record(path, width=WIDTHS[0], now=NOW):
         size = {"width": width, "height": 800}
         page = browser.new_page(viewport=size, has_touch=width < 500, offline=True)
         page.set_default_timeout(10_000)
@@ -295,7 +294,7 @@ def visit(browser):
         opened.append((page, width))
         return page
 
-    yield visit
+    yield poll_record
     for page, width in opened:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.close()
@@ -313,8 +312,8 @@ def point_at(page, section, share):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_pointing_at_a_chart_shows_its_values(home, visit, width):
-    page = visit(written(home), width)
+def test_pointing_at_a_chart_shows_its_values(home, poll_record, width):
+    page = poll_record(written(home), width)
     assert "replayed Recession odds 12%" in point_at(page, "odds", 0.5)
     assert point_at(page, "odds", 0.995) == (
         "8 Mar 2024 Recession odds 36% Long-run rate 25.0% Curve +16.0 credit -5.0"
@@ -323,8 +322,8 @@ def test_pointing_at_a_chart_shows_its_values(home, visit, width):
     assert "Probit 12% Net 41%" in point_at(page, "models", 0.5)
 
 
-def test_zooming_in_leaves_the_old_recession_behind(home, visit):
-    page = visit(written(home))
+def test_zooming_in_leaves_the_old_recession_behind(home, poll_record):
+    page = poll_record(written(home))
     point_at(page, "odds", 0.5)
     assert page.locator("#odds .recession").count() == 1
     page.locator("#odds").get_by_role("button", name="1y").click()
@@ -335,9 +334,9 @@ def test_zooming_in_leaves_the_old_recession_behind(home, visit):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_long_names_and_markup_stay_text(tmp_path, visit, width):
+def test_long_names_and_markup_stay_text(tmp_path, poll_record, width):
     home = fill(tmp_path, HOSTILE, failing=["network"])
-    page = visit(written(home, NOW + 10 * WEEK, title=HOSTILE), width)
+    page = poll_record(written(home, NOW + 10 * WEEK, title=HOSTILE), width)
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     assert f"Curve{HOSTILE}" in point_at(page, "odds", 0.5)
     assert page.locator("h1").inner_text() == HOSTILE
@@ -346,6 +345,6 @@ def test_long_names_and_markup_stay_text(tmp_path, visit, width):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_page_left_behind_says_that_it_is_old(home, visit):
-    assert not visit(written(home)).locator("#aged").is_visible()
-    assert visit(written(home), now=NOW + WEEK).locator("#aged").is_visible()
+def test_a_page_left_behind_says_that_it_is_old(home, poll_record):
+    assert not poll_record(written(home)).locator("#aged").is_visible()
+    assert poll_record(written(home), now=NOW + WEEK).locator("#aged").is_visible()

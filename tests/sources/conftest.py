@@ -21,8 +21,8 @@ def web_for():
 
 @pytest.fixture
 def poll_body(web_for):
-    def poll(source, body, series="X", memo=None):
+    def poll(source, body, series="X", poll_state=None):
         web = web_for(lambda request: httpx.Response(200, content=body))
-        return source.poll(series, web, memo or {})
+        return source.poll(series, web, poll_state or {})
 
     return poll

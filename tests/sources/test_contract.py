@@ -51,23 +51,23 @@ def test_the_registry_imports_no_slow_library():
 
 
 @every_source
-def test_a_first_poll_gives_a_tidy_series_and_a_storable_memo(name, poll_body):
+def test_a_first_poll_gives_a_tidy_series_and_a_storable_poll_state(name, poll_body):
     poll = poll_body(make(name), CASES[name].render(VALUES[::-1]))
     assert isinstance(poll.download.values.index, pd.DatetimeIndex)
     assert list(poll.download.values.items()) == list(VALUES.items())
     assert len(poll.download.sha256) == 64
     assert poll.warning is None
-    assert all(isinstance(text, str) for text in json.loads(json.dumps(poll.memo)).values())
+    assert all(isinstance(text, str) for text in json.loads(json.dumps(poll.poll_state)).values())
 
 
 @every_source
 def test_only_a_change_is_a_download(name, poll_body):
     source, body = make(name), CASES[name].render(VALUES)
     first = poll_body(source, body)
-    second = poll_body(source, body, memo=first.memo)
-    third = poll_body(source, body, memo=second.memo)
+    second = poll_body(source, body, poll_state=first.poll_state)
+    third = poll_body(source, body, poll_state=second.poll_state)
     assert (second.download, third.download) == (None, None)
-    changed = poll_body(source, CASES[name].render(VALUES + 1), memo=third.memo)
+    changed = poll_body(source, CASES[name].render(VALUES + 1), poll_state=third.poll_state)
     assert changed.download.values.iloc[0] == 2.25
 
 

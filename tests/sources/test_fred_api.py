@@ -20,9 +20,9 @@ REVISED = [
 
 @pytest.fixture
 def poll(web_for):
-    def run(handler, memo=None, now=datetime(2025, 6, 10, 15, tzinfo=UTC), **settings):
+    def run(handler, poll_state=None, now=datetime(2025, 6, 10, 15, tzinfo=UTC), **settings):
         web = web_for(handler, fred_api_key=KEY, clock=lambda: now)
-        return Fred(**settings).poll("X", web, memo or {})
+        return Fred(**settings).poll("X", web, poll_state or {})
 
     return run
 
@@ -41,13 +41,15 @@ def test_the_first_poll_brings_current_values_and_every_vintage(poll, page_size)
 
 def test_the_same_values_on_another_day_are_one_request_and_no_download(poll):
     tomorrow = FredStandIn(REVISED, today="2025-06-11")
-    assert poll(tomorrow, poll(FredStandIn(REVISED)).memo).download is None
+    assert poll(tomorrow, poll(FredStandIn(REVISED)).poll_state).download is None
     assert len(tomorrow.requests) == 1
 
 
 def test_a_later_change_brings_only_the_vintages_since(poll):
     later = FredStandIn([*REVISED, ("2025-04-01", "2025-06-01", OPEN, "3")])
-    assert rows(poll(later, poll(FredStandIn(REVISED)).memo)) == [("2025-04-01", "2025-06-01", 3)]
+    assert rows(poll(later, poll(FredStandIn(REVISED)).poll_state)) == [
+        ("2025-04-01", "2025-06-01", 3)
+    ]
 
 
 def test_today_is_chicagos_and_its_vintage_is_left_out(poll):
@@ -93,11 +95,11 @@ def test_a_failed_backfill_keeps_the_values_warns_and_is_tried_again(poll):
     broken = FredStandIn(REVISED, alfred_fault=httpx.Response(504))
     first = poll(broken)
     assert first.download.values.tolist() == [1.2, 2]
-    second = poll(broken, first.memo)
+    second = poll(broken, first.poll_state)
     assert second.download is None
     assert "HTTP 504" in first.warning
     assert "HTTP 504" in second.warning
-    third = poll(FredStandIn(REVISED), second.memo)
+    third = poll(FredStandIn(REVISED), second.poll_state)
     assert (len(rows(third)), third.warning) == (3, None)
 
 
@@ -145,10 +147,10 @@ def test_a_bad_reply_is_explained_without_the_key(poll, caplog, response, cause)
     assert KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
 
 
-def test_the_key_reaches_fred_but_not_the_log_or_the_memo(poll, caplog):
+def test_the_key_reaches_fred_but_not_the_log_or_the_poll_state(poll, caplog):
     caplog.set_level(logging.DEBUG)
     fred = FredStandIn(REVISED)
-    memo = poll(fred).memo
+    poll_state = poll(fred).poll_state
     assert fred.requests[0].url.params["api_key"] == KEY
     assert "series/observations" in caplog.text
-    assert KEY not in caplog.text + json.dumps(memo)
+    assert KEY not in caplog.text + json.dumps(poll_state)

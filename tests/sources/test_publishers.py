@@ -89,14 +89,14 @@ def test_ons_rows_are_the_finest_unless_others_are_asked_for(poll_body):
 
 @pytest.fixture
 def poll_abmi(web_for):
-    def poll(memo, **data_sets):
+    def poll(poll_state, **data_sets):
         def handler(request):
             release = data_sets[request.url.params["uri"].rpartition("/")[2]]
             if release is None:
                 return httpx.Response(404)
             return httpx.Response(200, content=layouts.ons(VALUES * release[1], "ABMI", release[0]))
 
-        return Ons().poll("ABMI", web_for(handler), memo)
+        return Ons().poll("ABMI", web_for(handler), poll_state)
 
     return poll
 
@@ -110,20 +110,20 @@ def test_abmis_data_sets_take_turns(poll_abmi):
         2,
         datetime(2025, 6, 30, 6),
     )
-    assert poll_abmi(first.memo, pn2=AUGUST, qna=JUNE).download.values.iloc[0] == 3
+    assert poll_abmi(first.poll_state, pn2=AUGUST, qna=JUNE).download.values.iloc[0] == 3
 
 
 def test_a_change_to_the_older_data_set_never_displaces_the_newer(poll_abmi):
-    memo = poll_abmi({}, pn2=MAY, qna=JUNE).memo
-    assert poll_abmi(memo, pn2=(MAY[0], 9), qna=JUNE).download is None
-    without_newer = poll_abmi(memo, pn2=(MAY[0], 9), qna=None)
+    poll_state = poll_abmi({}, pn2=MAY, qna=JUNE).poll_state
+    assert poll_abmi(poll_state, pn2=(MAY[0], 9), qna=JUNE).download is None
+    without_newer = poll_abmi(poll_state, pn2=(MAY[0], 9), qna=None)
     assert without_newer.download is None
     assert "qna" in without_newer.warning
 
 
 def test_a_correction_is_not_backdated_to_its_release(poll_abmi):
-    memo = poll_abmi({}, pn2=MAY, qna=JUNE).memo
-    correction = poll_abmi(memo, pn2=MAY, qna=(JUNE[0], 9)).download
+    poll_state = poll_abmi({}, pn2=MAY, qna=JUNE).poll_state
+    correction = poll_abmi(poll_state, pn2=MAY, qna=(JUNE[0], 9)).download
     assert (correction.values.iloc[0], correction.published) == (9, None)
 
 
@@ -138,7 +138,7 @@ def test_an_unknown_ons_path_is_searched_for_once(web_for):
         return httpx.Response(200, content=layouts.ons(VALUES, "L2KX"))
 
     web = web_for(handler)
-    assert Ons().poll("L2KX", web, Ons().poll("L2KX", web, {}).memo).download is None
+    assert Ons().poll("L2KX", web, Ons().poll("L2KX", web, {}).poll_state).download is None
     assert searches == ["L2KX"]
     with pytest.raises(SourceError, match="found no series ZZZZ"):
         Ons().poll("ZZZZ", web, {})

@@ -15,8 +15,8 @@ from sources.web import Web
 URL = "https://publisher.test/data.csv"
 
 
-def get(web, memo=None, url=URL):
-    return web.get(url, mirror_name="X.csv", memo=memo or {})
+def get(web, poll_state=None, url=URL):
+    return web.get(url, mirror_name="X.csv", poll_state=poll_state or {})
 
 
 class Script:
@@ -137,11 +137,11 @@ def test_validators_are_sent_back_to_the_address_that_gave_them(web_for):
     stamps["Last-Modified"] = "Tue, 04 Mar 2025 09:00:00 GMT"
     script = Script(ok(ETag='"1"', **stamps), httpx.Response(304), ok())
     web = web_for(script)
-    memo = get(web).memo
-    assert get(web, memo) is None
+    poll_state = get(web).poll_state
+    assert get(web, poll_state) is None
     assert script.requests[1].headers["If-None-Match"] == '"1"'
     assert script.requests[1].headers["If-Modified-Since"] == stamps["Last-Modified"]
-    get(web, memo, "https://other.test/data.csv")
+    get(web, poll_state, "https://other.test/data.csv")
     assert "If-None-Match" not in script.requests[2].headers
 
 
@@ -149,7 +149,7 @@ def test_the_time_of_a_file_just_written_is_not_trusted(web_for):
     now = "Tue, 04 Mar 2025 10:00:00 GMT"
     script = Script(ok(**{"Date": now, "Last-Modified": now}))
     web = web_for(script)
-    get(web, get(web).memo)
+    get(web, get(web).poll_state)
     assert "If-Modified-Since" not in script.requests[1].headers
 
 
@@ -197,7 +197,7 @@ def test_a_mirror_folder_serves_only_its_own_files(tmp_path):
     (tmp_path / "mirror").mkdir()
     (tmp_path / "X.csv").write_text("outside")
     with pytest.raises(SourceError, match="no such file"):
-        Web(str(tmp_path / "mirror")).get(URL, mirror_name="../X.csv", memo={})
+        Web(str(tmp_path / "mirror")).get(URL, mirror_name="../X.csv", poll_state={})
 
 
 def test_a_mirror_receives_its_credentials_and_the_memo_does_not(web_for):
@@ -205,7 +205,7 @@ def test_a_mirror_receives_its_credentials_and_the_memo_does_not(web_for):
     reply = get(web_for(script, mirror="https://desk:MARKER@mirror.test/files/?token=MARKER"))
     assert script.requests[0].url.raw_path == b"/files/X.csv?token=MARKER"
     assert script.requests[0].headers["Authorization"].startswith("Basic ")
-    assert "MARKER" not in json.dumps(reply.memo)
+    assert "MARKER" not in json.dumps(reply.poll_state)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage import calendar, catalog, releases
+from storage import catalog, periods, vintages
 from storage.records import SeriesSettings
 from storage.store import Store
 
@@ -31,15 +31,15 @@ def store(tmp_path_factory):
 def test_a_period_is_out_and_turns_stale_on_the_same_days(store, frequency, end, lag, stale, later):
     settings = SeriesSettings("X", "X", frequency, lag, stale, position=0)
     values = pd.Series(1.0, pd.date_range(end=end, periods=9, freq=STEPS[frequency], unit="us"))
-    day, seen = end + timedelta(days=later), releases.Arrival("import", "", datetime(2030, 1, 1))
+    day, seen = end + timedelta(days=later), vintages.Arrival("import", "", datetime(2030, 1, 1))
     with store.transaction() as db:
         db.execute(
             "DELETE FROM raw.releases; DELETE FROM raw.editions; DELETE FROM raw.observations"
         )
         catalog.configure(db, [settings])
-        releases.add_whole(db, {"X": {None: values}}, seen)
+        vintages.add_whole(db, {"X": {None: values}}, seen)
         in_sql = catalog.statuses(db)["X"]
         out = db.execute("SELECT period FROM observations_as_of(?) ORDER BY 1", [day]).fetchall()
-    assert calendar.status_of(settings, values).fresh_until == in_sql.fresh_until
-    in_python = values.loc[: calendar.last_period_out(settings, day)]
+    assert periods.status_of(settings, values).fresh_until == in_sql.fresh_until
+    in_python = values.loc[: periods.last_period_out(settings, day)]
     assert list(in_python.index.date) == [period for (period,) in out]

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storage import catalog, releases
+from storage import catalog, vintages
 from storage.archive import Archive, Cache
 from storage.records import SeriesSettings, StoreError
-from storage.releases import Arrival
 from storage.store import Store
+from storage.vintages import Arrival
 
 SEEN = datetime(2030, 1, 1)
 IMPORT = Arrival("import", "test", SEEN)
@@ -29,12 +29,12 @@ def monthly(values):
 def add(db, whole, editions):
     if whole:
         dated = {day(n): monthly(values) for n, values in editions.items()}
-        return releases.add_whole(db, {"X": dated}, IMPORT)
+        return vintages.add_whole(db, {"X": dated}, IMPORT)
     table = pd.DataFrame(
         [("X", MONTHS[m], day(n), v) for n, values in editions.items() for m, v in values.items()],
         columns=["series", "period", "vintage", "value"],
     )
-    return releases.add_changes(db, table.astype({"value": float}), IMPORT)
+    return vintages.add_changes(db, table.astype({"value": float}), IMPORT)
 
 
 def read(db, moment, through=None, cache=None):
@@ -88,7 +88,7 @@ def test_reads_depend_on_the_vintages_held_not_on_load_order_or_retracted_files(
                 read(db, day(n), cache=cache)
         kept = [file for n, file in enumerate(loaded) if n != mistake]
         if kept != loaded:
-            releases.retract(db, batches[mistake], "mistake", SEEN)
+            vintages.retract(db, batches[mistake], "mistake", SEEN)
         for n in sorted(n for _, file in kept for n in file):
             assert read(db, day(n), cache=cache) == read_sql(db, day(n)) == expected(kept, n)
         assert read(db, day(9), through=batches[-1]) == expected(loaded, 9)
@@ -121,7 +121,7 @@ def test_loading_a_file_twice_adds_nothing_and_a_contradiction_is_refused(db, wh
 def test_a_correction_under_the_old_publication_date_counts_from_when_it_was_seen(db):
     for seen, value in ((day(1), 1.0), (day(5), 2.0)):
         arrival = Arrival("download", "ons", seen)
-        releases.add_whole(db, {"X": {day(0): monthly({0: value})}}, arrival)
+        vintages.add_whole(db, {"X": {day(0): monthly({0: value})}}, arrival)
     assert read(db, day(4)) == {MONTHS[0]: 1.0}
     assert read(db, day(5)) == {MONTHS[0]: 2.0}
 
@@ -132,13 +132,13 @@ def test_a_retraction_does_not_bring_back_a_cached_read_of_another_day(db):
     (first,) = add(db, True, {0: {0: 0.5}})
     add(db, True, {1: {0: 1.0}})
     assert read(db, day(2), cache=cache) == {MONTHS[0]: 1.0}
-    releases.retract(db, first.batch, "mistake", SEEN)
+    vintages.retract(db, first.batch, "mistake", SEEN)
     assert read(db, day(9), cache=cache) == {MONTHS[0]: 5.0}
 
 
 def test_a_dated_download_is_not_buried_under_an_undated_import(db):
-    releases.add_whole(db, {"X": {None: monthly({0: 1.0})}}, Arrival("import", "old copy", day(5)))
-    releases.add_whole(
+    vintages.add_whole(db, {"X": {None: monthly({0: 1.0})}}, Arrival("import", "old copy", day(5)))
+    vintages.add_whole(
         db, {"X": {day(0): monthly({0: 1.0, 1: 2.0})}}, Arrival("download", "ons", day(6))
     )
     assert read(db, day(6)) == {MONTHS[0]: 1.0, MONTHS[1]: 2.0}

@@ -1,4 +1,4 @@
-"""A made-up economy whose accounts add up, and a `Past` over it."""
+"""A made-up economy whose accounts add up, and a `RealTimeData` over it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.base import Known
+from models.base import Snapshot
 from models.gdp.nowcast import GdpNowcast
 
 MONTHS = pd.date_range("2004-01", "2026-12", freq="MS")
@@ -84,7 +84,7 @@ class Economy:
             first_open = day - pd.Timedelta(days=LAG_DAYS.get(id, 30) - 1)
             start = first_open.to_period("Q" if id in QUARTERLY else "M").start_time
             cut[id] = values.iloc[: values.index.searchsorted(start)]
-        return Known(day, {id: v for id, v in cut.items() if len(v)}, self.pseudo)
+        return Snapshot(day, {id: v for id, v in cut.items() if len(v)}, self.pseudo)
 
     def until(self, day):
         return replace(self, day=pd.Timestamp(day))

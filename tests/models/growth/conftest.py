@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.base import Known
+from models.base import Snapshot
 from models.papers.protocol import fit_and_forecast
 
 
@@ -28,7 +28,7 @@ def economy():
         "OUTPUT": index(0.2),
         "NOISE": pd.Series(random.normal(size=len(months)), months),
     }
-    return Known(pd.Timestamp("2024-03-15"), series)
+    return Snapshot(pd.Timestamp("2024-03-15"), series)
 
 
 @pytest.fixture(scope="session")

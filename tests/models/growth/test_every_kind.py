@@ -17,7 +17,7 @@ from models.growth.samples import windows
 from models.growth.sax import SaxVsm
 from models.growth.var import Var
 from models.papers import us
-from models.papers.history import Snapshot
+from models.papers.history import SingleVintage
 from tests.models.papers.made_up import united_states
 from tests.models.test_contract import check_contract
 
@@ -40,7 +40,7 @@ def build(request):
 
 def test_a_fit_explains_the_first_unpublished_quarter_on_any_day(build, economy):
     model = build()
-    fit = model.fit(Snapshot(economy))
+    fit = model.fit(SingleVintage(economy))
     forecasts = model.forecast(fit, economy)
     assert forecasts[0].target == "2024Q1"
     assert all(f.readings and f.category == categorise(f.value, model.band) for f in forecasts)
@@ -87,7 +87,7 @@ def test_the_lstm_keeps_the_contract():
 
 def test_the_lstm_is_seeded_and_its_arrays_reproduce_tensorflow(economy):
     model = Lstm(series="GDP", epochs=20, windows=[3])
-    fit, again = model.fit(Snapshot(economy)), model.fit(Snapshot(economy))
+    fit, again = model.fit(SingleVintage(economy)), model.fit(SingleVintage(economy))
     runs = windows(model.growth(economy), 3)
     assert np.array_equal(fit.predict(runs), again.predict(runs))
     network = _trainer(model.units, model.learning_rate, model.seed).network

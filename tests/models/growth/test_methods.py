@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from models.base import Known, ModelError
+from models.base import ModelError, Snapshot
 from models.growth.arima import Arima
 from models.growth.factor import DynamicFactor
 from models.growth.learners import GRIDS
@@ -17,7 +17,7 @@ from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
 from models.growth.sax import SaxVsm, VectorSpace
 from models.growth.var import Var
-from models.papers.history import Snapshot, awaiting
+from models.papers.history import SingleVintage, awaiting
 
 NOISE = {"series": "NOISE", "transform": "level"}
 ORACLE = """
@@ -32,7 +32,7 @@ json.dump([f.fit(rows[:60], labels).decision_function(rows[60:]).tolist() for f 
 @pytest.mark.parametrize("estimator", GRIDS)
 def test_contributions_add_up_and_favour_the_real_driver(estimator, economy):
     model = Regression(series="GDP", inputs=["JOBS", NOISE], estimator=estimator, search=False)
-    fit = model.fit(Snapshot(economy))
+    fit = model.fit(SingleVintage(economy))
     [forecast] = model.forecast(fit, economy)
     total = forecast.base + sum(forecast.contributions.values())
     assert total == pytest.approx(forecast.value, abs=1e-6)
@@ -42,7 +42,7 @@ def test_contributions_add_up_and_favour_the_real_driver(estimator, economy):
 
 def test_selection_keeps_the_driver_and_an_absent_input_is_named(economy):
     model = Regression(series="GDP", inputs=["MONTHLY", NOISE, "GONE"], select=True)
-    fit = model.fit(Snapshot(economy))
+    fit = model.fit(SingleVintage(economy))
     assert "MONTHLY" in fit.kept
     assert model.forecast(fit, economy)[0].absent == ("GONE",)
 
@@ -93,7 +93,7 @@ def test_a_bad_new_month_lowers_the_nowcast_and_news_says_so(model, month, econo
     index = before.series["MONTHLY"]
     slump = pd.Series([0.98 * index.iloc[-1]], [pd.Timestamp(month)])
     after = before.with_series({"MONTHLY": pd.concat([index, slump])})
-    fit = model.fit(Snapshot(before))
+    fit = model.fit(SingleVintage(before))
     change = model.forecast(fit, after)[0].value - model.forecast(fit, before)[0].value
     [news] = model.news(fit, before, after)["2023Q4"]
     assert change < -0.5
@@ -119,9 +119,9 @@ def test_arima_recovers_an_autoregression_despite_a_shock():
     growth = 0.5 + lfilter([1], [1, -0.6], np.random.default_rng(0).normal(0, 0.3, 400))
     growth[300] = -25
     values = pd.Series(growth, pd.date_range("1920-01-01", periods=400, freq="QS"))
-    known = Known(values.index[-1], {"G": values})
+    known = Snapshot(values.index[-1], {"G": values})
     model = Arima(series="G", given_as="growth", annualised=False, max_p=1, max_q=0)
-    fit = model.fit(Snapshot(known))
+    fit = model.fit(SingleVintage(known))
     assert fit.order == (1, 1, 0)
     assert fit.parameters[0] == pytest.approx(0.6, abs=0.08)
     path = [f.value for f in model.forecast(fit, known)]
@@ -142,7 +142,7 @@ def test_arima_refuses_a_fit_on_the_unit_circle(run):
     with pytest.raises(ModelError, match="no stable fit"):
         run(
             Arima(series="G", given_as="growth", order=(1, 1, 0)),
-            Known(values.index[-1], {"G": values}),
+            Snapshot(values.index[-1], {"G": values}),
         )
 
 
@@ -150,7 +150,7 @@ def test_arima_steps_by_date_across_a_period_that_never_existed(economy):
     rates = 100 * economy.series["GDP"].pct_change().dropna()
     whole, holed = (economy.with_series({"GDP": s}) for s in (rates, rates.drop("2023-07-01")))
     model = Arima(series="GDP", given_as="growth", annualised=False, order=(2, 1, 0))
-    fit = replace(model.fit(Snapshot(whole)), mean=0.0, parameters=np.array([0.0, 0.5]))
+    fit = replace(model.fit(SingleVintage(whole)), mean=0.0, parameters=np.array([0.0, 0.5]))
     first, second = model.forecast(fit, holed)[:2]
     # Each quarter is half the one two before, so 2024Q1 reaches over the hole to 2023Q1.
     assert first.value == pytest.approx(rates["2023-01-01"] / 4, abs=0.005)
@@ -161,13 +161,13 @@ def test_var_keeps_the_leading_input_and_follows_it():
     lead, noise, error = np.random.default_rng(2).normal(size=(3, 200))
     dates = pd.date_range("1970-01-01", periods=200, freq="QS")
     columns = {"G": np.roll(lead, 1) + error / 20, "LEAD": lead, "WALK": noise.cumsum()}
-    known = Known(dates[-1], {id: pd.Series(v, dates) for id, v in columns.items()})
+    known = Snapshot(dates[-1], {id: pd.Series(v, dates) for id, v in columns.items()})
     inputs = [{"series": id, "transform": "level"} for id in ("LEAD", "WALK")]
     model = Var(series="G", given_as="growth", annualised=False, inputs=inputs, granger=0.01)
-    fit = model.fit(Snapshot(known))
+    fit = model.fit(SingleVintage(known))
     assert fit.columns == ["G", "LEAD"]
     assert model.forecast(fit, known)[0].value == pytest.approx(lead[-1], abs=0.05)
-    assert model.model_copy(update={"granger": 1}).fit(Snapshot(known)).differenced == ["WALK"]
+    assert model.model_copy(update={"granger": 1}).fit(SingleVintage(known)).differenced == ["WALK"]
 
 
 def test_sax_vsm_agrees_with_pyts():

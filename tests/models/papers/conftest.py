@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from models.base import Known
-from models.papers.history import Snapshot, through
+from models.base import Snapshot
+from models.papers.history import SingleVintage, through
 
 
 def ons(path, ids, pattern, dates):
@@ -25,7 +25,7 @@ class TwoVintages:
         if day >= self.day:
             return self.latest
         cut = through(self.latest, pd.Period("2020Q4"))
-        return Known(day, {**cut.series, "ABMI": self.gdp}, cut.pseudo - {"ABMI"})
+        return Snapshot(day, {**cut.series, "ABMI": self.gdp}, cut.pseudo - {"ABMI"})
 
 
 def uk_past(data):
@@ -41,7 +41,7 @@ def uk_past(data):
         lambda labels: pd.to_datetime(labels, format="%Y %b"),
     )
     old = pd.read_csv(data / "uk/ABMI_three_vintages.csv", index_col=0)["ABMI_2021-02"].dropna()
-    latest = Known(pd.Timestamp("2024-11-15"), series)
+    latest = Snapshot(pd.Timestamp("2024-11-15"), series)
     return TwoVintages(latest, old.set_axis(quarters(old.index)))
 
 
@@ -49,7 +49,7 @@ def uzbekistan_past(data):
     table = pd.concat([pd.read_csv(path, index_col=0) for path in data.glob("uz/*.csv")], axis=1)
     table.index = pd.to_datetime(table.index.astype(str), format="%Y")
     series = {id: table[id].dropna().sort_index() for id in table}
-    return Snapshot(Known(pd.Timestamp("2026-07-15"), series))
+    return SingleVintage(Snapshot(pd.Timestamp("2026-07-15"), series))
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from models.base import Known
+from models.base import Snapshot
 from models.papers import uk, us
-from models.papers.history import Snapshot, through
+from models.papers.history import SingleVintage, through
 
 
 def index(changes, dates):
@@ -22,7 +22,7 @@ def united_states():
         + random.normal(0, 0.1, len(quarters))
     )
     series = {id: index(values, quarters) for id, values in changes.items()}
-    return Snapshot(Known(pd.Timestamp("2023-03-01"), series))
+    return SingleVintage(Snapshot(pd.Timestamp("2023-03-01"), series))
 
 
 class UnitedKingdom:
@@ -39,4 +39,4 @@ class UnitedKingdom:
             self.series[quarterly] = self.series[monthly].resample("QS").mean()
 
     def as_of(self, day):
-        return through(Known(day, self.series), day.to_period("D"))
+        return through(Snapshot(day, self.series), day.to_period("D"))

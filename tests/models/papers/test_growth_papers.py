@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from models.accuracy import class_scores, rmse
-from models.base import Known, ModelError
+from models.base import ModelError, Snapshot
 from models.growth.monthly import MonthlyNowcast
 from models.growth.regression import Regression
 from models.papers import uk as uk_paper
 from models.papers import us as us_paper
 from models.papers import uzbekistan as uzbekistan_paper
 from models.papers.downturns import downturns
-from models.papers.history import Snapshot, awaiting
+from models.papers.history import SingleVintage, awaiting
 from models.papers.protocol import rolling
 from models.periods import by_period
 from tests.models.papers.made_up import UnitedKingdom
@@ -31,7 +31,7 @@ def test_always_growth_scores_the_papers_arima_row():
 def test_a_rolling_forecast_cannot_see_its_own_or_later_outcomes():
     dates = pd.date_range("2000-01-01", periods=40, freq="QS")
     g, x = (pd.Series(v, dates) for v in np.random.default_rng(0).uniform(1, 2, (2, 40)))
-    known = Known(dates[-1], {"G": g, "X": x})
+    known = Snapshot(dates[-1], {"G": g, "X": x})
     changed = known.with_series({"G": g.where(dates < "2008", 9), "X": x.where(dates <= "2008", 9)})
     model, periods = (
         Regression(series="G", inputs=["X"]),
@@ -43,7 +43,7 @@ def test_a_rolling_forecast_cannot_see_its_own_or_later_outcomes():
 
 @pytest.mark.parametrize("paper", [uk_paper, us_paper, uzbekistan_paper])
 def test_an_experiment_names_the_series_it_lacks(paper):
-    empty = Snapshot(Known(pd.Timestamp("2026-01-01"), {}))
+    empty = SingleVintage(Snapshot(pd.Timestamp("2026-01-01"), {}))
     with pytest.raises(ModelError, match=paper.SERIES[-1]):
         paper.experiment(empty, seed=0, jobs=1, progress=print)
 
@@ -108,7 +108,7 @@ def test_february_2024_moves_the_uk_nowcast(uk):
         awaiting(uk.latest, "ABMI", pd.Period("2024Q1"), pd.Period(month))
         for month in ("2024-01", "2024-02")
     )
-    fit = model.fit(Snapshot(before))
+    fit = model.fit(SingleVintage(before))
     [news] = model.news(fit, before, after)["2024Q1"]
     assert (news.input, news.cause) == ("ECY2", "new_data")
     assert abs(news.change) > 0.001

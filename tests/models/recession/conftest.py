@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.base import Known
+from models.base import Snapshot
 from models.recession.probit import Probit
 
 MONTHS = pd.date_range("1973-01", "2024-12", freq="MS")
@@ -20,7 +20,7 @@ def economy():
         "ADS": 0.2 - 1.0 * coming + random.normal(scale=0.7, size=len(MONTHS)),
         "noise": pd.Series(random.normal(size=len(MONTHS)), MONTHS),
     }
-    return Known(pd.Timestamp("2024-12-31"), series)
+    return Snapshot(pd.Timestamp("2024-12-31"), series)
 
 
 @pytest.fixture

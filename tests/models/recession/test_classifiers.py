@@ -7,8 +7,8 @@ import shap
 from pydantic import ValidationError
 
 from models import shapley
-from models.base import Arrays, Known, ModelError
-from models.papers.history import Snapshot, through
+from models.base import Arrays, ModelError, Snapshot
+from models.papers.history import SingleVintage, through
 from models.recession.average import ProbitAverage
 from models.recession.model import Input
 from models.recession.network import Network
@@ -21,7 +21,7 @@ def changed(known, id, months, value):
 
 
 def said(model, known):
-    return model.forecast(model.fit(Snapshot(known)), known)[0]
+    return model.forecast(model.fit(SingleVintage(known)), known)[0]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_a_label_looks_at_the_months_after_and_is_unknown_until_they_pass(
     flags = pd.Series(0.0, pd.date_range("1999-01", "2003-12", freq="MS"))
     flags["2001-03":"2001-05"] = 1
     model = probit.model_copy(update={"horizon_months": horizon})
-    labels = model.labels(Known(flags.index[-1], {"USRECM": flags}))
+    labels = model.labels(Snapshot(flags.index[-1], {"USRECM": flags}))
     assert list(labels.index[labels == 1]) == list(pd.period_range(first, last, freq="M"))
     assert labels.index[-1] == pd.Period("2003-12") - horizon
 
@@ -56,14 +56,14 @@ def test_a_fit_ignores_turning_points_that_the_nber_had_not_had_time_to_date(pro
 def test_inputs_that_separate_the_labels_perfectly_are_refused(probit, economy):
     oracle = economy.with_series({"ADS": probit.labels(economy).to_timestamp() - 0.5})
     with pytest.raises(ModelError, match="separate the labels perfectly"):
-        probit.fit(Snapshot(oracle))
+        probit.fit(SingleVintage(oracle))
 
 
 def test_inputs_that_separate_all_but_a_few_tied_months_are_refused(probit, economy):
     oracle = probit.labels(economy).to_timestamp() - 0.5
     oracle.iloc[::10] = 0.0
     with pytest.raises(ModelError, match="did not converge"):
-        probit.fit(Snapshot(economy.with_series({"ADS": oracle})))
+        probit.fit(SingleVintage(economy.with_series({"ADS": oracle})))
 
 
 def test_leaving_out_a_freak_year_keeps_the_model_listening_to_ads(probit, economy):
@@ -78,7 +78,7 @@ def test_leaving_out_a_freak_year_keeps_the_model_listening_to_ads(probit, econo
 def test_shap_values_are_a_plain_kernel_explainers_and_add_up(probit, economy, network):
     inputs = {**probit.inputs, "noise": Input(series="noise")}
     model = Network(inputs=inputs) if network else probit.model_copy(update={"inputs": inputs})
-    fit = model.fit(Snapshot(economy))
+    fit = model.fit(SingleVintage(economy))
     forecast = model.forecast(fit, economy)[0]
     row = np.array([reading.value for reading in forecast.readings.values()])
     plain = shap.KernelExplainer(fit.predict, fit.sample.to_numpy()).shap_values(row, silent=True)
@@ -89,7 +89,7 @@ def test_shap_values_are_a_plain_kernel_explainers_and_add_up(probit, economy, n
 def test_news_adds_up_and_tells_a_revision_from_new_data(probit, economy):
     before = through(economy, pd.Period("2024-11"))
     after = changed(economy, "ADS", "2024-11-01", -2.0)
-    fit = probit.fit(Snapshot(before))
+    fit = probit.fit(SingleVintage(before))
     news = probit.news(fit, before, after)["12m"]
     change = probit.forecast(fit, after)[0].value - probit.forecast(fit, before)[0].value
     assert sum(n.change for n in news) == pytest.approx(change, abs=1e-9)
@@ -107,7 +107,7 @@ def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
 
 
 def test_a_stored_fit_explains_without_running_shap_again(probit, economy, monkeypatch):
-    sound, stored = said(probit, economy), pickle.dumps(probit.fit(Snapshot(economy)))
+    sound, stored = said(probit, economy), pickle.dumps(probit.fit(SingleVintage(economy)))
     monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
     shapley._weights.cache_clear()
     assert probit.forecast(pickle.loads(stored), economy) == [sound]
@@ -122,7 +122,7 @@ def test_the_month_so_far_starts_at_the_first_of_the_month():
 def test_an_average_favours_the_member_with_the_smaller_past_errors(probit, economy):
     inputs = {**probit.inputs, "noise": {"series": "noise"}}
     average = ProbitAverage(inputs=inputs, members=[["spread", "ads"], ["noise"]])
-    good, bad = average.fit(Snapshot(economy)).predict.weights
+    good, bad = average.fit(SingleVintage(economy)).predict.weights
     alone = said(probit.model_copy(update={"inputs": {"noise": Input(series="noise")}}), economy)
     assert good > 1.5 * bad
     assert said(average, economy).value == pytest.approx(

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from models.base import Known
+from models.base import Snapshot
 from models.papers import recession
-from models.papers.history import Snapshot, through
+from models.papers.history import SingleVintage, through
 from models.periods import by_period
 from models.recession.months import monthly_means
 from models.recession.probit import Probit, fit_curve
@@ -26,12 +26,12 @@ def known(real_data):
     kinds |= {"ADS": "ads", "SVENY10": "gsw"}
     series = {id: SOURCES[kind]().poll(id, web, {}).download.values for id, kind in kinds.items()}
     series["spread"] = (series["DGS10"] - series["DTB3"]).dropna()
-    return Known(pd.Timestamp("2026-06-30"), series)
+    return Snapshot(pd.Timestamp("2026-06-30"), series)
 
 
 @pytest.fixture(scope="module")
 def study(known):
-    return recession.experiment(Snapshot(known), alphas=(10.0,))
+    return recession.experiment(SingleVintage(known), alphas=(10.0,))
 
 
 def test_the_papers_shares_and_its_crossing_point(study):
@@ -91,7 +91,7 @@ def test_trained_on_2020_the_model_would_miss_a_slump(known):
     march = through(known, pd.Period("2026-03"))
     slump = march.with_series({"ADS": march.series["ADS"] * 0 - 3})
     wary, blind = (
-        model.forecast(model.fit(Snapshot(march)), slump)[0].value
+        model.forecast(model.fit(SingleVintage(march)), slump)[0].value
         for model in (Probit(inputs=recession.INPUTS, leave_out=out) for out in (PANDEMIC, ()))
     )
     assert wary > 0.95

@@ -1,14 +1,14 @@
 import pandas as pd
 import pytest
 
-from models.base import Known, ModelError
+from models.base import ModelError, Snapshot
 from models.recession.sahm import Sahm
 
 
 def rule(*rates):
     """The last rate is December 2025's."""
     values = pd.Series(rates, pd.date_range(end="2025-12", periods=len(rates), freq="MS"), float)
-    return Sahm().forecast(None, Known(values.index[-1], {"UNRATE": values.dropna()}))[0]
+    return Sahm().forecast(None, Snapshot(values.index[-1], {"UNRATE": values.dropna()}))[0]
 
 
 @pytest.mark.parametrize(("last", "gap", "tripped"), [(4.1, 0.5, 1), (4.0, 0.47, 0)])

@@ -30,9 +30,9 @@ def test_a_file_is_read_again_only_when_it_changes(path, web):
     first = source.poll("X", web, {})
     assert list(first.download.values) == [1, 2]
     assert first.download.vintages is None
-    assert source.poll("X", web, first.memo).download is None
+    assert source.poll("X", web, first.poll_state).download is None
     path.write_text(TEXT + "2024-03,5,6\n")
-    assert list(source.poll("X", web, first.memo).download.values) == [1, 2, 5]
+    assert list(source.poll("X", web, first.poll_state).download.values) == [1, 2, 5]
 
 
 def test_the_same_bytes_are_read_again_under_other_settings(path, web, tmp_path):
@@ -53,9 +53,9 @@ def test_the_same_bytes_are_read_again_under_other_settings(path, web, tmp_path)
 
 def test_unchanged_bytes_are_not_parsed(path, web):
     source = FileSource(path=path, column="a")
-    memo = {**source.poll("X", web, {}).memo, "sha256": digest(b"no table")}
+    poll_state = {**source.poll("X", web, {}).poll_state, "sha256": digest(b"no table")}
     path.write_bytes(b"no table")
-    assert source.poll("X", web, memo).download is None
+    assert source.poll("X", web, poll_state).download is None
 
 
 def test_a_url_is_downloaded_or_found_on_the_mirror_by_its_last_part(path, web):
@@ -66,7 +66,7 @@ def test_a_url_is_downloaded_or_found_on_the_mirror_by_its_last_part(path, web):
     for each in (web, direct):
         poll = source.poll("X", each, {})
         assert list(poll.download.values) == [3, 4]
-        assert source.poll("X", each, poll.memo).download is None
+        assert source.poll("X", each, poll.poll_state).download is None
 
 
 def test_vintage_columns_give_the_newest_values_and_each_change(path, web):

@@ -15,7 +15,7 @@ import pandas as pd
 
 from storage import rows
 from storage.archive import Archive, Cache
-from storage.records import Release, StoreError
+from storage.records import SeriesUpdate, StoreError
 from storage.rows import Connection
 
 NOTHING = pd.Series(index=pd.DatetimeIndex([]).as_unit("us"), dtype=float)
@@ -29,8 +29,8 @@ class Arrival:
     seen_at: datetime
     sha256: str | None = None
 
-    def release(self, id: int, batch: int, series: str, published: datetime | None) -> Release:
-        return Release(
+    def release(self, id: int, batch: int, series: str, published: datetime | None) -> SeriesUpdate:
+        return SeriesUpdate(
             id, batch, series, self.kind, self.origin, self.seen_at, published, self.sha256
         )
 
@@ -40,7 +40,7 @@ def add_whole(
     editions: Mapping[str, Mapping[datetime | None, pd.Series]],
     arrival: Arrival,
     cache: Cache | None = None,
-) -> list[Release]:
+) -> list[SeriesUpdate]:
     """Store whole series, by published time. None means undated: it takes the seen time."""
     before = Archive(db, only=editions, cache=cache)
     ids, writer = count(before.through + 1), _Writer(db)
@@ -60,7 +60,7 @@ def add_whole(
     return _close(db, before, releases, anchors)
 
 
-def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[Release]:
+def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[SeriesUpdate]:
     """Store `series, period, vintage, value` rows: new, revised or withdrawn (NaN) values."""
     before = Archive(db, only=table["series"].unique().tolist())
     db.register("incoming", table)
@@ -96,7 +96,7 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[R
     return _close(db, before, releases, anchors)
 
 
-def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Release]:
+def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[SeriesUpdate]:
     """Take an import out of every read. Its rows stay, and the retraction is a release."""
     query = (
         "FROM releases WHERE batch = ? AND kind IN ('import', 'accepted') AND retracted_at IS NULL"
@@ -113,16 +113,16 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Rele
         series = row["series"]
         gone = [e.vintage for e in before.editions[series] if e.release == row["id"]]
         anchors += _anchors(before, series, gone)
-        undo = Release(
+        undo = SeriesUpdate(
             id, before.through + 1, series, "retraction", reason, now, retracts=row["id"]
         )
         releases.append((undo, None))
     return _close(db, before, releases, anchors)
 
 
-def since(db: Connection, release: int) -> list[Release]:
+def since(db: Connection, release: int) -> list[SeriesUpdate]:
     found = rows.select(db, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
-    return [Release(**row) for row in found]
+    return [SeriesUpdate(**row) for row in found]
 
 
 def differences(old: pd.Series, new: pd.Series) -> pd.Series:
@@ -140,7 +140,7 @@ class _Writer:
         self._editions: list[dict[str, Any]] = []
 
     def write_editions(
-        self, before: Archive, release: Release, fresh: Mapping[datetime, pd.Series]
+        self, before: Archive, release: SeriesUpdate, fresh: Mapping[datetime, pd.Series]
     ) -> None:
         series = release.series
         held = [edition.vintage for edition in before.editions.get(series, [])]
@@ -224,9 +224,9 @@ def _anchors(before: Archive, series: str, touched: Iterable[datetime]) -> Ancho
 def _close(
     db: Connection,
     before: Archive,
-    releases: list[tuple[Release, pd.Series | None]],
+    releases: list[tuple[SeriesUpdate, pd.Series | None]],
     anchors: Anchors,
-) -> list[Release]:
+) -> list[SeriesUpdate]:
     """Restore the anchors, and record each release with its effect on the latest values."""
     if not releases:
         return []
@@ -246,7 +246,7 @@ def _close(
     return counted
 
 
-def _counted(release: Release, old: pd.Series, new: pd.Series) -> Release:
+def _counted(release: SeriesUpdate, old: pd.Series, new: pd.Series) -> SeriesUpdate:
     changes = differences(old, new)
     added, withdrawn = int((~changes.index.isin(old.index)).sum()), int(changes.isna().sum())
     return replace(

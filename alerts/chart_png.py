@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from alerts import words
+from alerts import formatting
 from alerts.charts import BAD, BAND, GRID, INK, MUTED, SHADE, Chart, step_colour
 from alerts.explain import Change
 
@@ -113,11 +113,17 @@ def _waterfall(axes: Axes, chart: Chart, move: Change) -> None:
     ends = list(accumulate((step.size for step in chart.steps), initial=move.before.value))
     for row, label, value in ((0, "Was", move.before.value), (len(ends), "Now", move.after.value)):
         axes.plot([value], [row], "o", c=INK, ms=12)
-        _row(axes, row, label, words.level(value, chart.quantity), "bold")
+        _row(axes, row, label, formatting.level(value, chart.quantity), "bold")
     for row, step in enumerate(chart.steps, start=1):
         colour = step_colour(step, chart.quantity)
         axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
-        _row(axes, row, _clipped(step.label, 28), words.points(step.size, chart.quantity), "normal")
+        _row(
+            axes,
+            row,
+            _clipped(step.label, 28),
+            formatting.points(step.size, chart.quantity),
+            "normal",
+        )
     axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.06)
@@ -143,5 +149,5 @@ def _row(axes: Axes, y: float, label: str, value: str, weight: str, colour: str 
 
 
 def _clipped(text: str, most: int) -> str:
-    text = " ".join(words.printable(text).split())
+    text = " ".join(formatting.printable(text).split())
     return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -1,6 +1,6 @@
 """When a period ends, is published and turns stale.
 
-`views.sql` says the same for clients that run no Python, and a test holds the two together.
+The SQL views say the same for clients that run no Python, and a test holds the two together.
 """
 
 from dataclasses import replace

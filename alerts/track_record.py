@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Literal
 
-from alerts import words
+from alerts import formatting
 
 Verdict = Literal["warning", "in recession", "false alarm", "too early to say"]
 MONTH = timedelta(days=30.44)
@@ -79,7 +79,7 @@ class RuleRecord:
         phrases = {
             "warning": f"{verdicts['warning']} before a recession",
             "in recession": f"{verdicts['in recession']} during one",
-            "false alarm": words.count(verdicts["false alarm"], "false alarm"),
+            "false alarm": formatting.count(verdicts["false alarm"], "false alarm"),
             "too early to say": f"{verdicts['too early to say']} too recent to judge",
         }
         shown = [
@@ -89,7 +89,7 @@ class RuleRecord:
         ]
         return (
             f"In replay since {self.watched_from.year} it fired "
-            f"{words.count(len(self.firings), 'time')}"
+            f"{formatting.count(len(self.firings), 'time')}"
             f"{': ' if shown else ''}{', '.join(shown)} "
             "(on revised data, on which the default rules were chosen)."
         )

@@ -7,15 +7,15 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from models.base import Arrays, Beginnings, Known
+from models.base import Arrays, Snapshot, TruncatedSeries
 from monitor.clock import end_of
 from monitor.config.schema import Config
 from storage.archive import Archive, Vintage
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    """What was known of some series up to `moment`. This is the `Past` that fits are given."""
+class DataAsOf:
+    """What was known of some series up to `moment`. Fits get it as their `RealTimeData`."""
 
     config: Config
     archive: Archive
@@ -28,19 +28,19 @@ class Knowledge:
     def day(self) -> pd.Timestamp:
         return pd.Timestamp(self.moment.date())
 
-    def until(self, moment: datetime) -> "Knowledge":
+    def until(self, moment: datetime) -> "DataAsOf":
         return replace(self, moment=min(moment, self.moment))
 
-    def as_of(self, day: pd.Timestamp) -> Known:
+    def as_of(self, day: pd.Timestamp) -> Snapshot:
         return self.until(end_of(day.date())).known()
 
-    def known(self) -> Known:
+    def known(self) -> Snapshot:
         wholes, pseudo = {}, set()
         for id in self.ids:
             if (vintage := self._vintage(id)) is not None and (count := vintage.count):
                 wholes[id] = vintage.values, count
                 pseudo |= {id} if vintage.cut_at is not None else set()
-        return Known(self.day, Beginnings(wholes), frozenset(pseudo))
+        return Snapshot(self.day, TruncatedSeries(wholes), frozenset(pseudo))
 
     def vintage_days(self, series: str) -> list[pd.Timestamp]:
         days = {

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from click import Choice, argument, command, option
+from click import argument, command, option
 
 from monitor.cli import output
 from monitor.cli.options import (
@@ -30,54 +30,25 @@ from monitor.clock import end_of, utc_now
 @unread_config_option
 def status(json: bool, check: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
-    from alerts.situation import load_situation
+    from alerts.outlook import load_outlook
     from monitor.cli import screens
     from monitor.questions import health, reading
     from storage import history, outbox
 
     with history.read(home) as db:
-        situation = load_situation(db, utc_now())
-        state, tripped = health.check(db, home, situation), outbox.tripped_rules(db)
+        outlook = load_outlook(db, utc_now())
+        state, tripped = health.check(db, home, outlook), outbox.tripped_rules(db)
         if json:
-            held = [s for s in situation.series.values() if s.source or s.last_period]
-            inputs = [{**vars(s), "stale": s.stale(situation.now)} for s in held]
+            held = [s for s in outlook.series.values() if s.source or s.last_period]
+            inputs = [{**vars(s), "stale": s.stale(outlook.now)} for s in held]
             more = {"inputs": inputs, "tripped": tripped, **vars(state)}
-            output.as_json(reading.as_data(situation) | more)
+            output.as_json(reading.as_data(outlook) | more)
         elif check:
             output.say("\n".join(state.problems) or "ok")
         else:
-            screens.status(situation, state, tripped)
+            screens.status(outlook, state, tripped)
     if check and state.problems:
         sys.exit(1)
-
-
-@command()
-@argument("query")
-@option(
-    "--format",
-    type=Choice(["table", "csv", "json"]),
-    default="table",
-    help="JSON is a list of row objects.",
-)
-@home_option
-@unread_config_option
-def sql(query: str, format: str, home: Path) -> None:
-    """Run read-only SQL on the history. Times are UTC.
-
-    For the views, try the QUERY: SHOW TABLES
-    """
-    from storage import history
-
-    names, rows = history.query(home, query)
-    if format == "json":
-        keys = [
-            f"{name}_{k}" if (k := names[:n].count(name)) else name for n, name in enumerate(names)
-        ]
-        output.as_json([dict(zip(keys, row, strict=True)) for row in rows])
-    elif format == "csv":
-        output.as_csv(names, rows)
-    else:
-        output.rows(names, rows)
 
 
 @command()
@@ -98,12 +69,12 @@ def forecast(
     with asking(home, config) as questions:
         more = [one_of(name, questions.config.models, "--model") for name in model]
         moment = end_of(as_of.date()) if as_of else utc_now()
-        situation = questions.as_of(moment, dict.fromkeys([*questions.config.main_models, *more]))
+        outlook = questions.as_of(moment, dict.fromkeys([*questions.config.main_models, *more]))
         if json:
-            output.as_json(reading.as_data(situation))
+            output.as_json(reading.as_data(outlook))
         else:
             output.say(f"As of {moment:%A %Y-%m-%d}\n")
-            screens.reading(situation)
+            screens.reading(outlook)
 
 
 @command()
@@ -126,7 +97,7 @@ def explain(
     check_span(start, last)
     data: dict[str, Any] = {"from": start.date(), "to": last.date()}
     with asking(home, config) as questions:
-        situation, texts = questions.situation(last, []), []
+        outlook, texts = questions.outlook(last, []), []
         first = min(end_of(start.date()), last)
         for role, found in explain_headlines(questions, first, last).items():
             if isinstance(found, str):
@@ -134,7 +105,7 @@ def explain(
                 texts.append(f"No {role} explanation: {found}.\n")
             else:
                 data[role] = found.as_data()
-                texts.append(found.as_text(situation, questions.config.model_infos))
+                texts.append(found.as_text(outlook, questions.config.model_infos))
     if json:
         output.as_json(data)
     else:

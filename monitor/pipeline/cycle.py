@@ -17,9 +17,9 @@ from monitor.pipeline.update import Updater
 from monitor.report import page
 from sources.web import Web
 from storage import progress
+from storage.alert_records import Alert
 from storage.archive import Cache
-from storage.polls import Visit
-from storage.records import Alert
+from storage.polls import PollRecord
 from storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -30,8 +30,8 @@ PUBLISH_AT_LEAST_EVERY = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Turn:
-    visits: Sequence[Visit]
+class CycleResult:
+    poll_records: Sequence[PollRecord]
     jobs: Sequence[Job]
     """For the worker. What they read has been published."""
     retry_at: datetime | None
@@ -56,11 +56,13 @@ class Monitor:
         """It goes out with the next turn."""
         self._notices.append(notice)
 
-    def turn(self, fetched: Sequence[Fetched] = (), finished: Sequence[Finished] = ()) -> Turn:
+    def cycle(
+        self, fetched: Sequence[Fetched] = (), finished: Sequence[Finished] = ()
+    ) -> CycleResult:
         """Store what came in, forecast, alert, and only then publish."""
         with self.store.session() as db:
             try:
-                visits = self.intake.store(fetched)
+                poll_records = self.intake.store(fetched)
                 self._save(finished)
                 self._unpublished |= bool(finished) or self.intake.take_news()
                 update = self.updater.update(self._notices)
@@ -73,7 +75,9 @@ class Monitor:
                 self.publish()
         if self.outbox.illustrate():
             self.publish()
-        return Turn(visits, jobs, delivery.retry_at, update.healthy and not delivery.retry_at)
+        return CycleResult(
+            poll_records, jobs, delivery.retry_at, update.healthy and not delivery.retry_at
+        )
 
     def has_started(self) -> bool:
         """Whether the first summary has been written."""
@@ -94,7 +98,7 @@ class Monitor:
             chart = charts.load(db, alert, self.config.desk.recessions_series)
         if chart is None:
             return None
-        from alerts.picture import render
+        from alerts.chart_png import render
 
         return render(chart)
 

@@ -1,0 +1,63 @@
+"""Messages, deliveries and silences as they are stored. Times are naive UTC."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Severity = Literal["info", "warning", "critical"]
+
+
+@dataclass(frozen=True)
+class Section:
+    text: str
+    style: Literal["plain", "table", "small"] = "plain"
+
+
+@dataclass(frozen=True)
+class RuleEvent:
+    rule: str
+    change: str
+    text: str
+    settings: str
+
+
+@dataclass(frozen=True)
+class Alert:
+    created_at: datetime
+    kind: str
+    headline: str
+    sections: Sequence[Section] = ()
+    severity: Severity = "info"
+    channel: str | None = None
+    events: Sequence[RuleEvent] = ()
+    releases: Sequence[int] = ()
+    forecasts: Sequence[int] = ()
+    since: datetime | None = None
+    """The start of the move that it explains."""
+    thread: int | None = None
+    silenced: bool = False
+    id: int = 0
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join([self.headline, *(section.text for section in self.sections)])
+
+
+@dataclass(frozen=True)
+class Delivery:
+    alert: int
+    attempted_at: datetime
+    route: str
+    outcome: Literal["sent", "retry", "refused", "chart_sent", "chart_failed"]
+    detail: str | None = None
+    slack_channel: str | None = None
+    slack_ts: str | None = None
+
+
+@dataclass(frozen=True)
+class Silence:
+    subject: str
+    reason: str
+    created_at: datetime
+    expires_at: datetime

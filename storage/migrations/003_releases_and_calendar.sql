@@ -1,0 +1,1 @@
+ALTER TABLE raw.feeds RENAME COLUMN memo TO poll_state;
