@@ -33,10 +33,17 @@ class Raised:
         return self.rule.severity if self.rule and self.event.change != "cleared" else "info"
 
     @property
-    def rank(self) -> tuple[bool, bool, int]:
-        """Bad news leads good, the economy leads the plumbing, and then severity decides."""
-        about_economy = self.rule is None or self.event.model or self.event.series
-        return not about_economy, self.event.change != "fired", RANKS[self.severity]
+    def rank(self) -> tuple[int, bool, int]:
+        """Its place in a message: by topic, then bad news before good, then by severity."""
+        if self.event.notice == "gdp_release":
+            topic = 0
+        elif self.event.notice in ("postponed", "incomplete"):
+            topic = 3
+        elif self.event.model or self.event.series or self.event.notice == "gdp_revision":
+            topic = 1
+        else:
+            topic = 2
+        return topic, self.event.change != "fired", RANKS[self.severity]
 
 
 @dataclass
@@ -56,10 +63,7 @@ class Rulebook:
         if outlook.first:
             message = messages.summary(outlook, [r.event for r in raised])
             return [self.alert(outlook, "summary", message, raised)]
-        raised += [
-            Raised(notice, "gdp_release" if notice.change == "fired" else "recovery")
-            for notice in notices
-        ]
+        raised += [Raised(notice, _stored_name(notice)) for notice in notices]
         groups = defaultdict(list)
         for item in sorted(raised, key=lambda item: item.rank):
             groups[item.rule.channel if item.rule else None, item.muted].append(item)
@@ -148,6 +152,13 @@ def _step(name: str, rule: Rule, state: State, outlook: Outlook) -> tuple[State,
     if event is None:
         return after, None
     return after, Raised(event, name, rule, None if event.change == "fired" else state.alert, muted)
+
+
+def _stored_name(event: Event) -> str:
+    """The name that a notice has in `rule_events`."""
+    if event.notice == "gdp_revision":
+        return "gdp_release"
+    return event.notice or "notice"
 
 
 def _record(outlook: Outlook, item: Raised) -> RuleEvent:

@@ -11,6 +11,8 @@ from alerts import formatting
 from alerts.outlook import Outlook
 from storage.alert_records import Severity
 
+Notice = Literal["gdp_release", "gdp_revision", "recovery", "postponed", "incomplete"]
+
 
 @dataclass(frozen=True)
 class State:
@@ -44,6 +46,8 @@ class Event:
     """Where the move to explain starts, if further back than the last forecast."""
     detail: str | None = None
     footer: str | None = None
+    notice: Notice | None = None
+    """The kind of notice, for an event that no rule raised."""
 
 
 class Rule(BaseModel):
