@@ -1,6 +1,8 @@
-"""The history goes in, and the page comes out."""
+"""Writes the report page from the published history."""
 
+import logging
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -8,20 +10,40 @@ from hashlib import sha256
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from alerts import charts, formatting
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.report import cards, plots, tables
-from storage import catalog, outbox
+from storage import catalog, history, outbox
 from storage.files import replacing
 from storage.rows import Connection
+from storage.store import LOCK_SECONDS, Store
+
+log = logging.getLogger(__name__)
 
 PAGE = "report.html"
 TEMPLATES = Path(__file__).parent / "templates"
 WEEK = timedelta(days=7)
 MOST_ALERTS = 50
+
+
+def publish(store: Store, now: datetime) -> None:
+    """Publish the history, then rewrite the page from it. Call it outside any store session.
+
+    A page that cannot be rewritten is removed, since its numbers would pass for current.
+    """
+    store.publish()
+    try:
+        # Writers take turns, so the last page is always made from the newest history.
+        with FileLock(store.home / "report.lock", LOCK_SECONDS), history.read(store.home) as db:
+            write(store.home, db, now)
+    except Exception:
+        log.exception("report page not written")
+        with suppress(OSError):
+            (store.home / PAGE).unlink()
 
 
 def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
