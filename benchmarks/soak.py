@@ -21,7 +21,7 @@ from alerts.delivery.route import Terminal
 from monitor.demo import demo_config
 from monitor.demo.economy import Economy
 from monitor.pipeline.cycle import Monitor
-from monitor.pipeline.intake import Fetched
+from monitor.pipeline.fetching import Fetched
 from monitor.running import once
 from monitor.running.worker import Worker
 from sources.base import Download, Poll

@@ -5,7 +5,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import inf
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class VintageEntry(NamedTuple):
     whole: bool
     self_contained: bool
     seen_at: datetime
+    acted_at: datetime
+    """When its release was whole, or had been waited for long enough."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,14 @@ class Archive:
         self.cache = cache or Cache()
         self.settings = {**catalog.settings(db), **(settings or {})}
         query = """
-            SELECT e.series, undo.id, vintage, release, whole, self_contained, r.seen_at
+            SELECT e.series, undo.id, vintage, release, whole, self_contained, r.seen_at,
+                   coalesce(w.acted_at, r.seen_at)
             FROM raw.editions e JOIN raw.releases r ON r.id = e.release
             LEFT JOIN raw.releases undo ON undo.retracts = e.release
+            LEFT JOIN (
+                SELECT unnest(updates) AS id, coalesce(acted_at, '9999-01-01') AS acted_at
+                FROM raw.whole_releases
+            ) w ON w.id = e.release
             WHERE $1::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($1::VARCHAR[]))
             ORDER BY vintage, release
         """
@@ -105,6 +112,15 @@ class Archive:
         for series, retraction, edition in self._every:
             if edition.release <= through < (retraction or inf):
                 self.editions[series].append(edition)
+
+    def before_waiting(self, series: str, moment: datetime) -> datetime:
+        """The moment to read a series at, so as to miss any part of a release that is half in."""
+        entries, position = self.editions.get(series, []), self._count(series, moment) - 1
+        readable = moment
+        while position > 0 and entries[position].seen_at <= moment < entries[position].acted_at:
+            readable = entries[position].vintage - timedelta.resolution
+            position -= 1
+        return readable
 
     def identity(self, series: str, moment: datetime) -> str | None:
         """Names the vintage that `read` would give, and every one before it."""

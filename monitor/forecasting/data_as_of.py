@@ -65,11 +65,15 @@ class DataAsOf:
         """Changes if, and only if, something that could be read up to `moment` does."""
         stored = self.config.stored_behind(self.ids)
         vintages = [
-            (self.archive.identity(id, self.moment), self.archive.cut_at(id, self.moment))
+            (self.archive.identity(id, self._moment_for(id)), self.archive.cut_at(id, self.moment))
             for id in stored
         ]
         lags = [self.archive.settings[id].lag_days for id in stored if id in self.archive.settings]
         return f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
+
+    def _moment_for(self, id: str) -> datetime:
+        """Models and rules act on a release whole, so its early parts are not read."""
+        return self.archive.before_waiting(id, self.moment)
 
     def _definition(self, id: str) -> str:
         formula = self.config.formula(id)
@@ -85,7 +89,7 @@ class DataAsOf:
             return Vintage(f"{id}={values.iloc[-1]!r}", values)
         formula = self.config.formula(id)
         if formula is None:
-            return self.archive.read(id, self.moment)
+            return self.archive.read(id, self._moment_for(id))
         parents = {name: v for name in formula.names if (v := self._vintage(name)) is not None}
         if len(parents) < len(formula.names):
             return None

@@ -11,7 +11,8 @@ from alerts.delivery.route import Route
 from alerts.rules.base import Event
 from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
-from monitor.pipeline.intake import Fetched, Intake
+from monitor.pipeline.fetching import Fetched
+from monitor.pipeline.intake import Intake
 from monitor.pipeline.jobs import Finished, Job, plan_replays
 from monitor.pipeline.update import Updater
 from monitor.report import page

@@ -1,16 +1,15 @@
 """Polls become releases. Fetching may run on any thread; storing runs on one."""
 
 import logging
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from monitor.clock import Clock
 from monitor.config.schema import Config
-from monitor.environment import without_secrets
 from monitor.forecasting.fits import digest
-from sources.base import Download, Poll, SourceError
+from monitor.pipeline.fetching import Fetched, fetch
+from sources.base import Download
 from sources.checks import suspect
 from sources.web import Web
 from storage import polls, vintages
@@ -24,14 +23,6 @@ from storage.vintages import Arrival
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Fetched:
-    series: str
-    seconds: float
-    poll: Poll | None = None
-    error: str | None = None
-
-
 class Intake:
     def __init__(self, config: Config, store: Store, web: Web, clock: Clock, cache: Cache) -> None:
         self._store, self._web, self._clock, self._cache = store, web, clock, cache
@@ -41,39 +32,41 @@ class Intake:
         self._news = False
 
     def fetch(self, series: str) -> Fetched:
-        started = time.monotonic()
-        try:
-            poll = self.sources[series].poll(series, self._web, self._feed(series).poll_state)
-            return Fetched(series, time.monotonic() - started, poll)
-        except SourceError as error:
-            reason = str(error)
-        except Exception as error:
-            log.exception("source crashed", extra={"series": series})
-            reason = f"the reader crashed: {type(error).__name__}"
-        return Fetched(series, time.monotonic() - started, error=without_secrets(reason))
+        """Poll one series."""
+        return self.fetch_together([series])[0]
+
+    def fetch_together(self, group: Sequence[str]) -> list[Fetched]:
+        """Poll series that share a request. Unlike the rest of this class, any thread may."""
+        sources = {series: self.sources[series] for series in group}
+        states = {series: self._feed(series).poll_state for series in group}
+        return fetch(sources, self._web, states)
+
+    def changes_nothing(self, item: Fetched) -> bool:
+        """Whether storing this poll would only add a row to `polls`, which can wait."""
+        feed = self._feed(item.series)
+        if item.poll is None:
+            return item.error == feed.fault and not feed.set_aside
+        same_state = item.poll.poll_state == feed.poll_state
+        return item.poll.download is None and same_state and item.poll.warning == feed.fault
 
     def store(self, fetched: Sequence[Fetched]) -> list[PollRecord]:
-        """Commit releases with their observations. Only then are the downloads marked as seen."""
+        """Commit series updates with their values. Only then are the downloads marked as seen."""
         if not fetched:
             return []
         now = self._clock()
-        poll_records = [self._take(item, now) for item in fetched]
-        feeds = [
-            self._after(item, poll_record)
-            for item, poll_record in zip(fetched, poll_records, strict=True)
-        ]
-        with self._store.transaction() as db:
-            polls.record(db, poll_records, feeds)
-        for poll_record, feed in zip(poll_records, feeds, strict=True):
-            if poll_record.outcome == "release" or feed.fault != self._feed(feed.series).fault:
+        records = [self._take(item, item.unchanged_at or now) for item in fetched]
+        feeds: dict[str, Feed] = {}
+        for item, record in zip(fetched, records, strict=True):
+            before = feeds.get(item.series) or self._feed(item.series)
+            feeds[item.series] = _after(before, item, record)
+            if record.outcome == "release" or record.detail != before.fault:
                 self._news = True
-                detail = {"detail": poll_record.detail} if poll_record.detail else {}
-                log.info(
-                    "poll",
-                    extra={"series": poll_record.series, "outcome": poll_record.outcome, **detail},
-                )
-            self._feeds[feed.series] = feed
-        return poll_records
+                detail = {"detail": record.detail} if record.detail else {}
+                log.info("poll", extra={"series": item.series, "outcome": record.outcome, **detail})
+        with self._store.transaction() as db:
+            polls.record(db, records, list(feeds.values()))
+        self._feeds.update(feeds)
+        return records
 
     def take_news(self) -> bool:
         """Whether, since the last call, a poll brought a release or a change in a feed's health."""
@@ -92,18 +85,6 @@ class Intake:
         feed = self._feeds.get(series)
         return (
             feed if feed and feed.settings == settings else Feed(series, settings, {}, datetime.min)
-        )
-
-    def _after(self, item: Fetched, poll_record: PollRecord) -> Feed:
-        feed = self._feed(item.series)
-        good = item.poll if poll_record.outcome in ("release", "unchanged") else None
-        return replace(
-            feed,
-            poll_state=good.poll_state if good else feed.poll_state,
-            polled_at=poll_record.polled_at,
-            fault=poll_record.detail,
-            fault_since=(feed.fault_since or poll_record.polled_at) if poll_record.detail else None,
-            set_aside=poll_record.outcome == "set_aside" or (feed.set_aside and not good),
         )
 
     def _take(self, item: Fetched, now: datetime) -> PollRecord:
@@ -159,3 +140,16 @@ class Intake:
         return (
             replace(poll_record, outcome="release", release=added[-1].id) if added else poll_record
         )
+
+
+def _after(feed: Feed, item: Fetched, record: PollRecord) -> Feed:
+    """The state of a feed after a poll."""
+    good = item.poll if record.outcome in ("release", "unchanged") else None
+    return replace(
+        feed,
+        poll_state=good.poll_state if good else feed.poll_state,
+        polled_at=record.polled_at,
+        fault=record.detail,
+        fault_since=(feed.fault_since or record.polled_at) if record.detail else None,
+        set_aside=record.outcome == "set_aside" or (feed.set_aside and not good),
+    )

@@ -17,7 +17,7 @@ from alerts.rules.base import Event
 from monitor import liveness
 from monitor.config.schedule import Schedule
 from monitor.pipeline.cycle import Monitor
-from monitor.pipeline.intake import Fetched
+from monitor.pipeline.fetching import Fetched
 from monitor.running.poller import Poller, settle_seconds
 from monitor.running.worker import Worker
 from sources.web import Web

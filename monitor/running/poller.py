@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from monitor.pipeline.intake import Fetched
+from monitor.pipeline.fetching import Fetched
 
 # Series of one release should make one message, but a slow one must not hold back the rest.
 SETTLE_SECONDS = 3
