@@ -51,6 +51,10 @@ class SeriesStatus:
     fault: str | None = None
     fault_since: datetime | None = None
     set_aside: bool = False
+    projected_through: date | None = None
+    """The last period of a series that runs into the future. `last_period` stops at today."""
+    override: str | None = None
+    """The imported file whose values are read in place of what the publisher now says."""
 
     def stale(self, now: datetime) -> bool:
         return self.fresh_until is not None and now.date() > self.fresh_until
@@ -72,6 +76,8 @@ class SeriesUpdate:
     last_period: date | None = None
     last_value: float | None = None
     retracts: int | None = None
+    largest_move: bool = False
+    """Whether a new value is the largest move in the series' history."""
 
 
 @dataclass(frozen=True)

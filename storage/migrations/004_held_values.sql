@@ -1,0 +1,1 @@
+ALTER TABLE raw.releases ADD COLUMN largest_move BOOLEAN DEFAULT false;
