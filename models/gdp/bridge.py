@@ -16,6 +16,7 @@ from models.gdp.regression import Shrinkage, regress
 EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
 IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.4)
 TRADE_SIGMAS = 3.0
+REST = "other components"
 
 
 class Component(Settings):
@@ -46,6 +47,8 @@ class Accounts:
     """Growth without trade and inventories, which are the worst measured."""
     absorbed: Floats
     """The part of a swing in net exports that is set against inventories."""
+    inferred: tuple[str, ...]
+    """The components without data, which are forecast as GDP less the others."""
 
 
 def add_up(
@@ -54,14 +57,30 @@ def add_up(
     months: Mapping[str, Indicator],
     gdp: Floats,
 ) -> Accounts:
-    parts = list(components.values())
-    roles = np.array([c.role for c in parts])
-    levels = _levels(parts, published, months)
-    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
+    held = {name: c for name, c in components.items() if c.series in published}
+    absent = {name: c for name, c in components.items() if name not in held}
+    parts = list(held.values())
+    if all(c.role == "inventories" for c in parts):
+        raise ModelError(f"no data for {', '.join(c.series for c in absent.values())}")
+    names, roles = list(held), np.array([c.role for c in parts])
     # The components' own sum stands in for GDP, which may be on another base year for some weeks.
-    points = 100 * (signed - lagged(signed)) / lagged(signed.sum(axis=1))[:, None]
+    total = compound(gdp, _bridge(log_change(gdp), [])) if absent else None
+    levels = _levels(parts, published, months, total)
+    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
+    if total is None:
+        total = signed.sum(axis=1)
+    points = 100 * (signed - lagged(signed)) / lagged(total)[:, None]
     known = min(last_observed(published[c.series]) for c in parts) + 1
-    points *= _relative_prices(points[:known], gdp[:known])
+    if absent:
+        rest = _rest(list(absent.values()), points[:known].sum(axis=1), months, gdp)
+        points = np.column_stack([points, rest])
+        name, role = (REST, "spending")
+        if len(absent) == 1:
+            [(name, component)] = absent.items()
+            role = component.role
+        names, roles = [*names, name], np.append(roles, role)
+    else:
+        points *= _relative_prices(points[:known], gdp[:known])
     excess = np.zeros(len(points))
     if "inventories" in roles:
         excess = _excess_trade(points[:, np.isin(roles, ["exports", "imports"])].sum(axis=1), known)
@@ -72,23 +91,26 @@ def add_up(
     annual = points * compounding[:, None]
     return Accounts(
         levels=levels,
-        contributions=dict(zip(components, annual.T, strict=True)),
+        contributions=dict(zip(names, annual.T, strict=True)),
         growth=annual.sum(axis=1),
         demand=annual[:, roles == "spending"].sum(axis=1),
         absorbed=excess * compounding,
+        inferred=tuple(absent),
     )
 
 
 def _levels(
-    parts: list[Component], published: Mapping[str, Floats], months: Mapping[str, Indicator]
+    parts: list[Component],
+    published: Mapping[str, Floats],
+    months: Mapping[str, Indicator],
+    sales: Floats | None,
 ) -> dict[str, Floats]:
-    if absent := [c.series for c in parts if c.series not in published]:
-        raise ModelError(f"no data for {', '.join(absent)}")
     flows = [c for c in parts if c.role != "inventories"]
     if signed := [c.series for c in flows if (published[c.series] <= 0).any()]:
         raise ModelError(f"{signed[0]} is not always positive, which only inventories may be")
     levels = {c.series: _spending(published[c.series], c, months) for c in flows}
-    sales = np.sum([c.sign * levels[c.series] for c in flows], axis=0)
+    if sales is None:
+        sales = np.sum([c.sign * levels[c.series] for c in flows], axis=0)
     return levels | {
         c.series: _inventories(published[c.series], sales, c, months)
         for c in parts
@@ -96,26 +118,41 @@ def _levels(
     }
 
 
+def _sources(component: Component, months: Mapping[str, Indicator]) -> list[tuple[Floats, float]]:
+    """Return each source's growth by quarter, with its elasticity.
+
+    Inventory investment is itself a change, so it follows the stock from end to end.
+    """
+    sources = []
+    for id, elasticity in component.sources.items():
+        if id in months:
+            levels = months[id].levels
+            by_quarter = levels[2::3] if component.role == "inventories" else quarter_means(levels)
+            sources.append((log_change(by_quarter), elasticity))
+    return sources
+
+
 def _spending(levels: Floats, component: Component, months: Mapping[str, Indicator]) -> Floats:
-    sources = [
-        (log_change(quarter_means(months[id].levels)), weight)
-        for id, weight in component.sources.items()
-        if id in months
-    ]
-    growth = _bridge(log_change(levels), sources)
-    return compound(levels, growth)
+    return compound(levels, _bridge(log_change(levels), _sources(component, months)))
 
 
 def _inventories(
     investment: Floats, sales: Floats, component: Component, months: Mapping[str, Indicator]
 ) -> Floats:
-    """Inventory investment is itself a change, so it follows the stock from end to end."""
-    sources = [
-        (log_change(months[id].levels[2::3]), weight)
-        for id, weight in component.sources.items()
-        if id in months
-    ]
-    return _bridge(100 * investment / sales, sources) * sales / 100
+    return _bridge(100 * investment / sales, _sources(component, months)) * sales / 100
+
+
+def _rest(
+    absent: list[Component], explained: Floats, months: Mapping[str, Indicator], gdp: Floats
+) -> Floats:
+    """Return the growth that the others leave over, bridged from the absent ones' sources.
+
+    It is a difference of growth rates, since levels can be on two base years.
+    """
+    rest = np.full(len(gdp), np.nan)
+    rest[: len(explained)] = 100 * (gdp / lagged(gdp) - 1)[: len(explained)] - explained
+    sources = [(growth, 0.0) for c in absent for growth, _ in _sources(c, months)]
+    return _bridge(rest, sources)
 
 
 def _bridge(values: Floats, sources: list[tuple[Floats, float]]) -> Floats:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from models.base import Floats, ModelError, Snapshot
 from models.gdp import bridge, simple
 from models.gdp.arrays import log_change, observed
-from models.gdp.factor import Factors
+from models.gdp.factor import Factors, estimate
 from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
 from models.gdp.months import Indicator, complete, usable
 from models.gdp.target import GdpModel
@@ -56,7 +56,7 @@ class Members(GdpModel):
     surveys: tuple[str, ...] = ()
     """Indicators that are read as they are, not as growth rates."""
     factor: tuple[str, ...] = ()
-    """The indicators in the factor model."""
+    """The indicators in the factor model. Any that the bridge does not read joins them."""
     components: dict[str, bridge.Component] = Field(default_factory=dict)
     """The parts of GDP, by name: each a `series`, a `role` and its monthly `sources`."""
 
@@ -90,12 +90,34 @@ class Members(GdpModel):
     def quarterly(self) -> tuple[str, ...]:
         return (*(component.series for component in self.components.values()), self.series)
 
+    @property
+    def factor_inputs(self) -> tuple[str, ...]:
+        """The indicators listed under `factor`, and those that would otherwise go unread."""
+        bridged: set[str] = set()
+        for component in self.components.values():
+            bridged.update(component.sources)
+        for id in reversed(self.indicators):
+            if id in bridged:
+                bridged.update(self.indicators[id])
+        unread = [id for id in self.indicators if id not in bridged]
+        return tuple(dict.fromkeys((*self.factor, *unread)))
+
+    def estimate_factors(self, known: Snapshot) -> Factors | str:
+        """Return the fitted factor model, or why there is none."""
+        grid = QuarterGrid.of(known, self.series)
+        months = self.months(grid, known)
+        changes = {id: months[id].published for id in self.factor_inputs if id in months}
+        try:
+            return estimate(changes, log_change(grid.quarterly(known.series[self.series])))
+        except ModelError as error:
+            return str(error)
+
     def months(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Indicator]:
         held = {id: grid.monthly(known.series[id]) for id in self.indicators if id in known.series}
         levels = {id: v for id, v in held.items() if usable(v, id in self.surveys)}
         return complete(levels, self.indicators, self.surveys)
 
-    def views(self, factors: Factors | str, known: Snapshot) -> MemberViews:
+    def views(self, factors: Factors | str, index: str | None, known: Snapshot) -> MemberViews:
         """`factors` is the fitted factor model, or why there is none."""
         grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)
@@ -112,16 +134,18 @@ class Members(GdpModel):
         if isinstance(factors, Factors):
             changes = {id: months.published for id, months in monthly.items()}
             growth["factor"] = factors.growth(changes, log_change(gdp))
-        elif self.factor:
+        elif self.factor_inputs:
             failures["factor"] = factors
-        path = simple.project(grid, known, self.series, self.index)
+        path = simple.project(grid, known, self.series, index)
         reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.series[id]) for id in monthly)]
+        wanted = dict.fromkeys((*self.indicators, index, *self.quarterly))
+        used = {*monthly, *quarterly, *path.parts}
         return MemberViews(
             grid=grid,
             published=annualise(log_change(gdp)),
             growth=growth | {"simple": path.growth},
             accounts=accounts,
             last_months=np.array(reached),
-            absent=tuple(id for id in self.reads if id not in {*monthly, *quarterly, *path.parts}),
+            absent=tuple(id for id in wanted if id and id not in used),
             failures=failures,
         )

@@ -7,22 +7,27 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from models.base import Forecast, ModelError, News, RealTimeData, Snapshot, categorise, revised
+from models.base import Forecast, News, RealTimeData, Snapshot, categorise, revised
 from models.gdp import blend
-from models.gdp.arrays import log_change
-from models.gdp.factor import Factors, estimate
+from models.gdp.bridge import REST
+from models.gdp.factor import Factors
 from models.gdp.grid import HISTORY_QUARTERS, QuarterGrid
 from models.gdp.members import MEMBERS, REMAINDER, Members, MemberViews
 from models.gdp.outliers import capped
-from models.gdp.replay import PastErrors, replay
+from models.gdp.replay import PastErrors, past_days, replay
+from models.gdp.simple import is_real_time
 
 NOTABLE_POINTS = 0.05
+FEWEST_INDEX_MONTHS = 60
+"""The months of true vintages that it takes to judge the simple member with its index."""
 
 
 @dataclass(frozen=True)
 class NowcastFit:
     factors: Factors | str
     """The factor model, or why there is none."""
+    index: str | None
+    """The index that the simple member earned its weight with, and so may read."""
     record: PastErrors
 
 
@@ -31,28 +36,22 @@ class GdpNowcast(Members):
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return (*self.components, REMAINDER, *MEMBERS.values())
+        return (*self.components, REST, REMAINDER, *MEMBERS.values())
 
     @property
     def measures(self) -> tuple[str, ...]:
         return (*blend.RANGES, *MEMBERS, *(f"{m}_weight" for m in MEMBERS), "months_known")
 
     def fit(self, past: RealTimeData) -> NowcastFit:
-        known = past.as_of(past.day)
-        grid = QuarterGrid.of(known, self.series)
-        months = self.months(grid, known)
-        factors: Factors | str
-        try:
-            factors = estimate(
-                {id: months[id].published for id in self.factor if id in months},
-                log_change(grid.quarterly(known.series[self.series])),
-            )
-        except ModelError as error:
-            factors = str(error)
-        return NowcastFit(factors, replay(self, factors, past))
+        snapshots = [past.as_of(day) for day in (*past_days(past), past.day)]
+        factors = self.estimate_factors(snapshots[-1])
+        with_index = [known for known in snapshots if is_real_time(known, self.index)]
+        if len(with_index) >= FEWEST_INDEX_MONTHS:
+            return NowcastFit(factors, self.index, replay(self, with_index, self.index))
+        return NowcastFit(factors, None, replay(self, snapshots, None))
 
     def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
-        views = self.views(fit.factors, known)
+        views = self.views(fit.factors, fit.index, known)
         return [self._headline(views, fit.record, quarter) for quarter in views.grid.targets]
 
     def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
@@ -91,7 +90,7 @@ class GdpNowcast(Members):
         held = {id: unseen[id] for id in self.quarterly if id in unseen}
         if not held:
             return {}
-        views = self.views(fit.factors, after.with_series(held))
+        views = self.views(fit.factors, fit.index, after.with_series(held))
         paths = dict(views.accounts.levels) if views.accounts else {}
         if self.series in held:
             calls = [self._headline(views, fit.record, q).value for q in views.grid.targets]
@@ -148,6 +147,9 @@ def _notes(views: MemberViews, quarter: int, scored: list[str]) -> tuple[str, ..
         notes.append("Too few past errors: weights are equal, and ranges follow past growth.")
     elif unscored := [MEMBERS[member] for member in views.growth if member not in scored]:
         notes.append(f"Too few past errors to give weight to: {', '.join(unscored)}.")
+    if views.accounts and views.accounts.inferred:
+        inferred = ", ".join(views.accounts.inferred)
+        notes.append(f"Forecast as GDP less the other components, for want of data: {inferred}.")
     if views.accounts and abs(absorbed := views.accounts.absorbed[quarter]) > NOTABLE_POINTS:
         notes.append(f"Inventories include {-absorbed:+.1f} to offset an unusual swing in trade.")
     return tuple(notes)

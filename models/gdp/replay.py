@@ -1,7 +1,7 @@
 """The members' earlier errors, from forecasting again on what was known in each past month."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -39,15 +39,25 @@ class PastErrors:
         return PastErrors(self.months_known[complete], errors[complete])
 
 
-def replay(members: Members, factors: Factors | str, past: RealTimeData) -> PastErrors:
-    """Forecast once a month on what was known then, and score on the first value seen."""
+def past_days(past: RealTimeData) -> list[pd.Timestamp]:
+    """Return one day in each of the last ten years' months."""
     starts = pd.date_range(end=past.day, periods=REPLAYED_MONTHS, freq="MS")
-    days = [day for day in starts + pd.Timedelta(days=DAY_OF_MONTH - 1) if day < past.day]
+    return [day for day in starts + pd.Timedelta(days=DAY_OF_MONTH - 1) if day < past.day]
+
+
+def replay(members: Members, snapshots: Sequence[Snapshot], index: str | None) -> PastErrors:
+    """Forecast on what was known on each day, and score on the first value seen.
+
+    The factor model is estimated on the first day with enough data, so it has seen no outcome.
+    """
     outcomes: dict[str, float] = {}
     calls: list[tuple[str, float, list[float]]] = []
-    for day in [*days, past.day]:
+    factors: Factors | str = "too little data"
+    for count, known in enumerate(snapshots):
         try:
-            views = members.views(factors, _without_hindsight(past.as_of(day), members.index))
+            if isinstance(factors, str) and count % 12 == 0:
+                factors = members.estimate_factors(known)
+            views = members.views(factors, index, known)
         except ModelError:  # GDP's history was still too short.
             continue
         for q in np.flatnonzero(np.isfinite(views.published))[-4:]:
@@ -58,10 +68,3 @@ def replay(members: Members, factors: Factors | str, past: RealTimeData) -> Past
     rows = [[stage, *np.subtract(v, outcomes[q])] for q, stage, v in calls if q in outcomes]
     table = np.array(rows).reshape(-1, 1 + len(MEMBERS))
     return PastErrors(table[:, 0], table[:, 1:])
-
-
-def _without_hindsight(known: Snapshot, index: str | None) -> Snapshot:
-    """An index such as ADS is smoothed over later GDP, so cutting it does not blind it."""
-    if index not in known.pseudo:
-        return known
-    return replace(known, series={id: v for id, v in known.series.items() if id != index})

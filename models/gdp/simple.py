@@ -26,18 +26,24 @@ class Projection:
     parts: dict[str, Floats]
 
 
+def is_real_time(known: Snapshot, index: str | None) -> bool:
+    """Whether a true vintage of the index is held.
+
+    An index such as ADS is smoothed over GDP, so a later vintage has seen the answer even when cut.
+    """
+    return index in known.series and index not in known.pseudo
+
+
 def project(grid: QuarterGrid, known: Snapshot, target: str, index: str | None) -> Projection:
     """Regress growth on its lag and, if there is one, on the index's mean for the quarter."""
     growth = annualise(log_change(grid.quarterly(known.series[target])))
     usual = RobustScale.of(observed(growth))
     base = float(observed(usual.clip(growth)).mean())
     columns = {PAST_GROWTH: lagged(usual.clip(growth)) - base}
-    if (
-        index
-        and index in known.series
-        and usable(months := grid.monthly(known.series[index]), survey=True)
-    ):
-        columns[index] = quarter_means(extend(months, []))
+    if index and is_real_time(known, index):
+        months = grid.monthly(known.series[index])
+        if usable(months, survey=True):
+            columns[index] = quarter_means(extend(months, []))
     x = np.column_stack(list(columns.values()))
     equation = regress(growth, x, np.zeros(len(columns)), EQUATION)
     for quarter in grid.targets:

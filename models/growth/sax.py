@@ -49,19 +49,30 @@ class SaxFit:
     space: VectorSpace
     typical: dict[str, float]
     """The median log growth a period among each class's training cases."""
-    commonest: str
+    counts: Counter[str]
+    """How many training cases each class had."""
 
-    def classify(self, bag: list[Word]) -> str:
-        """The most similar class, or the commonest for a shape never seen."""
-        similarity = self.space.similarity(bag)
-        return str(self.space.classes[similarity.argmax()]) if similarity.any() else self.commonest
+    def most_similar(self, bag: list[Word]) -> str:
+        """Return the class whose words are most alike, as the published method does."""
+        return self._best(self.space.similarity(bag))
+
+    def likeliest(self, bag: list[Word]) -> str:
+        """Return the class with the most similarity times frequency, so rare ones stay rare."""
+        frequencies = [self.counts[name] for name in self.space.classes]
+        return self._best(self.space.similarity(bag) * frequencies)
+
+    def _best(self, scores: np.ndarray) -> str:
+        """A shape that was never seen scores nothing, and gets the commonest class."""
+        if scores.any():
+            return str(self.space.classes[scores.argmax()])
+        return str(self.counts.most_common(1)[0][0])
 
 
 class SaxVsm(HorizonModel):
-    """Forecast p compares the level p periods ahead with the last one known."""
+    """Classifies each coming period's growth by the shape of the latest levels."""
 
     band: float = Field(0.0, ge=0)
-    """The method cannot see how rare a class is, so a thin `constant` class wins nearly always."""
+    """Growth within this many points of zero is `constant`."""
     length: int = Field(6, ge=2, le=40)
     """How many of the latest levels are classified."""
     window: int = Field(4, ge=2)
@@ -98,21 +109,22 @@ class SaxVsm(HorizonModel):
         self.require_history(len(runs))
         bags, after, labels = self.cases(runs)
         typical = {str(c): float(np.median(after[labels == c])) for c in np.unique(labels)}
-        commonest = str(Counter(labels).most_common(1)[0][0])
-        return SaxFit(VectorSpace.learn(bags, labels), typical, commonest)
+        return SaxFit(VectorSpace.learn(bags, labels), typical, Counter(labels))
 
     def fit(self, past: RealTimeData) -> list[SaxFit]:
         growth = self.training_growth(past)
-        return [self.learn(windows(growth, self.length + p)) for p in range(self.horizon)]
+        shape = range(self.length - 1)
+        fits = []
+        for between in range(self.horizon):
+            runs = windows(growth, self.length + between)
+            fits.append(self.learn(runs[:, [*shape, -1]]))
+        return fits
 
     def forecast(self, fit: list[SaxFit], known: Snapshot) -> list[Forecast]:
         growth = self.growth(known)
         [bag] = self.bags(_levels(latest(growth, self.length - 1)[None]))
-        note = (
-            f"The category compares with {growth.index[-1]}; the value is the typical rate of "
-            "past cases in that category."
-        )
-        path = [learned.typical[learned.classify(bag)] for learned in fit]
+        note = "The value is the typical rate of past cases in that category."
+        path = [learned.typical[learned.likeliest(bag)] for learned in fit]
         return self.answers(growth, path, notes=(note,))
 
 

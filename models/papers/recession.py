@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from models.base import RealTimeData, Snapshot
+from models.base import ModelError, RealTimeData, Snapshot
 from models.papers import recession_validation as validation
 from models.papers.history import through
-from models.papers.parallel import OnFinished
+from models.papers.parallel import OnFinished, run_all
 from models.recession.model import Classifier, Fit, Input
 from models.recession.months import monthly_means, within
 from models.recession.network import Network
@@ -17,6 +18,7 @@ from models.recession.probit import Probit, regress
 from models.shapley import shap_values
 from models.study import Study
 
+TITLE = "Puglia and Tucker (2021): probit against a neural network"
 SERIES = ("SVENY10", "DTB3", "ADS", "NFCI", "USRECM")
 INPUTS = {
     "spread": Input(series="spread", mean_of_last=5),
@@ -57,7 +59,8 @@ def experiment(
     jobs: int = 1,
     progress: OnFinished = lambda finished: None,
     alphas: tuple[float, ...] = validation.ALPHAS,
-) -> RecessionStudy:
+) -> Study:
+    """Rerun the paper. The result has its exhibits only if every model could be fitted."""
     known = with_spread(past.as_of(past.day))
     models = classifiers(seed)
     sample, labels = paper_sample(known)
@@ -65,9 +68,11 @@ def experiment(
     unaware = labels_then(flags).loc[sample.index]
     folds = validation.cycles(flags, sample.index)
     calls = validation.cross_validate(models, sample, labels, folds, alphas, jobs, progress)
-    fits = {
-        name: validation.train(model, sample, unaware, alphas) for name, model in models.items()
+    training = {
+        name: partial(validation.train, models[name], sample, unaware, alphas)
+        for name in calls.paper
     }
+    fits, failures = run_all(training, 1, lambda finished: None)
     shap = {name: _shap(fit) for name, fit in fits.items()}
     tables = {
         "The sample": facts(sample, flags),
@@ -79,15 +84,15 @@ def experiment(
             {"model": name, **values.abs().mean()} for name, values in shap.items()
         ),
     }
+    notes = (*calls.failures, *failures, *_notes(alphas, seed))
+    if len(fits) < len(models):
+        return Study(TITLE, tables, notes)
     network = models[name_of("network", 3)]
     earlier = sample.loc[: WEEKS[0].to_period("M") - network.horizon_months - 1]
     base, weekly = _weekly(network, validation.train(network, earlier, unaware, alphas), known)
     progress("SHAP")
     return RecessionStudy(
-        "Puglia and Tucker (2021): probit against a neural network",
-        tables,
-        _notes(alphas, seed),
-        exhibits=_exhibits(fits, shap, unaware, weekly, base),
+        TITLE, tables, notes, exhibits=_exhibits(fits, shap, unaware, weekly, base)
     )
 
 
@@ -145,7 +150,10 @@ def facts(sample: pd.DataFrame, flags: pd.Series) -> pd.DataFrame:
 def coefficients(sample: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     tables = []
     for width in (1, 2, 3):
-        result = regress(sample.iloc[:, :width].to_numpy(), labels.to_numpy())
+        try:
+            result = regress(sample.iloc[:, :width].to_numpy(), labels.to_numpy())
+        except ModelError:  # The notes name it, since its own fit failed too.
+            continue
         table = {
             "model": name_of("probit", width),
             "term": ["constant", *sample.columns[:width]],
@@ -156,7 +164,7 @@ def coefficients(sample: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
             "pseudo R2": result.prsquared,
         }
         tables.append(pd.DataFrame(table))
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def _shap(fit: Fit) -> pd.DataFrame:

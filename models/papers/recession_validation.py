@@ -26,6 +26,8 @@ class Alarms:
     paper: pd.DataFrame
     settled: pd.DataFrame
     """Trained only on the labels that the daemon would have trusted."""
+    failures: Sequence[str] = ()
+    """A note for each model that failed, and so has no column."""
 
 
 def cycles(flags: pd.Series, months: pd.PeriodIndex) -> list[pd.PeriodIndex]:
@@ -63,8 +65,9 @@ def cross_validate(
         name: partial(_calls, model, sample, labels, folds, alphas)
         for name, model in models.items()
     }
-    wide = pd.concat(run_all(tasks, jobs, progress), axis="columns").swaplevel(axis="columns")
-    return Alarms(wide["paper"], wide["settled"])
+    calls, failures = run_all(tasks, jobs, progress)
+    wide = pd.concat(calls, axis="columns").swaplevel(axis="columns")
+    return Alarms(wide["paper"], wide["settled"], failures)
 
 
 def accuracy(calls: Alarms, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) -> pd.DataFrame:

@@ -96,19 +96,22 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
     for id, name in NAMES.items():
         tasks[f"ARIMA {name}"] = partial(_arima, id, then)
         tasks[f"SAX-VSM {name}"] = partial(_sax, id, then)
-    results = run_all(tasks, jobs, progress)
+        tasks[f"ARIMA {name}, a year ahead"] = partial(_year_ahead, id, then)
+    results, failures = run_all(tasks, jobs, progress)
 
     def table(*tasks: str) -> pd.DataFrame:
-        return pd.DataFrame([row for task in tasks for row in results[task]])
+        return pd.DataFrame([row for task in tasks for row in results.get(task, [])])
 
     tables = {
         "ARIMA": table(*(f"ARIMA {name}" for name in NAMES.values())),
         "SAX-VSM": table(*(f"SAX-VSM {name}" for name in NAMES.values())),
-        "ARIMA's growth for the next four quarters, %": _outlook(then),
+        "ARIMA's growth for the next four quarters, %": table(
+            *(f"ARIMA {name}, a year ahead" for name in NAMES.values())
+        ),
         "Growth or fall from monthly GDP": table(*NOWCASTS),
         "Downturns": _downturns(then),
     }
-    return Study("UK growth and fall", tables, NOTES)
+    return Study("UK growth and fall", tables, (*failures, *NOTES))
 
 
 def _downturns(known: Snapshot) -> pd.DataFrame:
@@ -165,12 +168,9 @@ def _arima(id: str, known: Snapshot) -> Rows:
     )
 
 
-def _outlook(known: Snapshot) -> pd.DataFrame:
-    rows = []
-    for id, name in NAMES.items():
-        forecasts = fit_and_forecast(Arima(series=id, **SETTINGS), known)
-        rows.append({"series": name, **{each.target: each.value for each in forecasts}})
-    return pd.DataFrame(rows)
+def _year_ahead(id: str, known: Snapshot) -> Rows:
+    forecasts = fit_and_forecast(Arima(series=id, **SETTINGS), known)
+    return [{"series": NAMES[id], **{each.target: each.value for each in forecasts}}]
 
 
 def _sax(id: str, known: Snapshot) -> Rows:
@@ -197,4 +197,4 @@ def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> Scores:
     runs = windows(growth, model.length + p - 1)
     learned = model.learn(runs[: -(held + p - 1)])
     bags, _, actual = model.cases(runs[-held:])
-    return class_scores(actual, [learned.classify(bag) for bag in bags])
+    return class_scores(actual, [learned.most_similar(bag) for bag in bags])

@@ -103,9 +103,10 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
         tasks[estimator] = partial(_regression, model, sample)
     tasks["var"] = partial(_var, Var(**target, inputs=CHANGES), sample)
     drift = lstm.shown(lstm.growth(known).loc[first:].expanding().mean().shift())
-    tables = _tables(run_all(tasks, jobs, progress), sample.score(drift[sample.test]))
+    trials, failures = run_all(tasks, jobs, progress)
+    tables = _tables(trials, sample.score(drift[sample.test]))
     span = f"Sample {first} to {last}; time-ordered test from {sample.test[0]}."
-    return Study("US GDP by machine learning", tables, (span, *NOTES))
+    return Study("US GDP by machine learning", tables, (span, *failures, *NOTES))
 
 
 def _tables(trials: dict[str, Trial], naive: Scores) -> dict[str, pd.DataFrame]:

@@ -58,7 +58,7 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
     known.require(*SERIES)
     growth = by_period(known.series[GROWTH], "Y")
     tasks = {name: partial(_forecasts, name, known, seed) for name in REPORTED}
-    results = run_all(tasks, jobs, progress)
+    results, failures = run_all(tasks, jobs, progress)
 
     def scores(predicted: Any) -> Scores:
         found = errors(growth[TEST], predicted)
@@ -73,10 +73,15 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
             time_order=scores(time_order),
             naive=scores(growth.shift()[TEST]),
         )
+    tables = {"Errors, 2016-2019": pd.DataFrame(rows)}
+    if "lasso" in results:
+        tables["Inputs that the lasso keeps"] = _kept_by_lasso(known, seed)
+    return Study("Uzbekistan's growth by regularised models", tables, (*failures, *NOTES))
+
+
+def _kept_by_lasso(known: Snapshot, seed: int) -> pd.DataFrame:
     kept = _regression("lasso", seed, lag=0).fit(SingleVintage(through(known, TEST[0] - 1))).kept
-    lasso = pd.DataFrame([{"input": each.name, "kept": each.name in kept} for each in INPUTS])
-    tables = {"Errors, 2016-2019": pd.DataFrame(rows), "Inputs that the lasso keeps": lasso}
-    return Study("Uzbekistan's growth by regularised models", tables, NOTES)
+    return pd.DataFrame([{"input": each.name, "kept": each.name in kept} for each in INPUTS])
 
 
 def _regression(name: Any, seed: int, *, lag: int) -> Regression:

@@ -44,7 +44,7 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
         f"annualised percent. {calendar.outcome_note(model.series)}",
         "Each row scores the last forecast made at least that many days before the release.",
         timing_note(histories),
-        *_input_notes(histories[names[0]], model.index),
+        *_input_notes(histories[names[0]]),
         ERROR_NOTE,
         *failure_notes(histories),
     ]
@@ -95,12 +95,9 @@ def _calls(history: History) -> list[Call]:
     ]
 
 
-def _input_notes(history: History, index: str | None) -> list[str]:
+def _input_notes(history: History) -> list[str]:
     ever = dict.fromkeys(id for forecast in history.forecasts for id in forecast.absent)
-    notes = [f"Absent on some or all dates: {', '.join(ever)}."] if ever else []
-    if index and any(f.pseudo_real_time and index not in f.absent for f in history.forecasts):
-        notes.append(f"Where {index} is a later vintage, it may already reflect the outcome.")
-    return notes
+    return [f"Absent on some or all dates: {', '.join(ever)}."] if ever else []
 
 
 def _scorecards(

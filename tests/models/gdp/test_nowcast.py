@@ -140,17 +140,48 @@ def test_contributions_follow_current_prices_far_from_the_base_year(model, fit, 
 
 def test_absent_indicators_are_named_and_widen_the_range(model, fit, economy):
     known = economy.as_of(LATE)
-    full, part = (model.forecast(fit, k)[0] for k in (known, without(known, "stocks", "C")))
-    assert part.absent == ("stocks", "C")
-    assert part.notes == ("The component bridge is left out: no data for C.",)
-    assert width(part) > 1.3 * width(full)
+    full, part = (model.forecast(fit, k)[0] for k in (known, without(known, "G")))
+    assert part.absent == ("G",)
+    assert width(part) > width(full)
     assert_adds_up(part)
+
+
+@pytest.mark.parametrize("lost", ["C", "V", "M", "G", "XG"])
+def test_the_bridge_carries_on_without_a_component(model, fit, economy, lost):
+    truth = pd.Series(model.outcomes(economy.as_of(economy.day)))
+    errors = []
+    for day in pd.date_range("2022-01", "2026-10", freq="QS") + pd.Timedelta(days=21):
+        part = model.forecast(fit, without(economy.as_of(day), *lost))[0]
+        errors.append(part.measures["bridge"] - truth[part.target])
+    assert np.sqrt(np.mean(np.square(errors))) < 0.6 * truth["2021Q4":].std()
+    assert "GDP less the other components" in part.notes[0]
+    assert set(part.contributions) <= set(model.terms)
+    assert_adds_up(part)
+
+
+def test_histories_that_start_late_give_much_the_same_nowcast(model, fit, economy):
+    short = {id: economy.series[id].loc["2008":] for id in ("spend", "C", "X")}
+    cut = replace(economy, series=economy.series | short)
+    whole = model.forecast(fit, economy.as_of(LATE))[0]
+    part = model.forecast(model.fit(cut.until("2021-12-31")), cut.as_of(LATE))[0]
+    assert (part.absent, part.notes) == ((), ())
+    assert part.value == pytest.approx(whole.value, abs=0.2)
+
+
+def test_an_indicator_that_nothing_else_names_moves_the_nowcast(settings, economy):
+    claims = (1e6 / economy.series["retail"] * economy.series["prices"]).resample("W-SAT").ffill()
+    economy = replace(economy, series=economy.series | {"claims": claims})
+    model = GdpNowcast(**settings | {"indicators": settings["indicators"] | {"claims": []}})
+    fit, known = model.fit(economy.until("2021-12-31")), economy.as_of(LATE)
+    layoffs = scaled(known, 1.01, "claims", since="2025-08")
+    usual, weak = (model.forecast(fit, k)[0] for k in (known, layoffs))
+    assert weak.value < usual.value
 
 
 def test_answers_from_gdp_alone(model, economy):
     alone = economy.only("GDP")
     forecast = model.forecast(model.fit(alone.until("2025-09-30")), alone.as_of(LATE))[0]
-    assert set(forecast.absent) == set(model.reads) - {"GDP"}
+    assert set(forecast.absent) == set(model.reads) - {"GDP", "ADS"}
     assert forecast.value == forecast.measures["simple"]
     assert len(forecast.notes) == 2
     assert_adds_up(forecast)
@@ -179,6 +210,20 @@ def test_an_index_cut_from_a_later_vintage_earns_no_weight_from_hindsight(econom
     cut = model.fit(replace(past, pseudo=frozenset({"ADS"}))).record.errors
     np.testing.assert_array_equal(cut, blind)
     assert np.nanstd(model.fit(past).record.errors) < np.nanstd(blind)
+
+
+def test_a_member_that_earned_its_weight_without_the_index_runs_without_it(economy):
+    model, known = GdpNowcast(series="GDP", index="ADS"), economy.as_of(LATE)
+    fit = model.fit(replace(economy.until("2021-12-31"), pseudo=frozenset({"ADS"})))
+    assert model.forecast(fit, scaled(known, -1, "ADS")) == model.forecast(fit, known)
+
+
+def test_a_past_day_never_reads_a_later_vintage_of_the_index(model, fit, economy):
+    known = economy.as_of(LATE)
+    later = replace(known, pseudo=frozenset({"ADS"}))
+    for each, fitted in ((model, fit), (SimpleGdp(series="GDP"), None)):
+        assert each.forecast(fitted, later) == each.forecast(fitted, without(known, "ADS"))
+        assert each.forecast(fitted, later) != each.forecast(fitted, known)
 
 
 @pytest.mark.parametrize(

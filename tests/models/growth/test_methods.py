@@ -170,6 +170,16 @@ def test_var_keeps_the_leading_input_and_follows_it():
     assert model.model_copy(update={"granger": 1}).fit(SingleVintage(known)).differenced == ["WALK"]
 
 
+def test_sax_vsm_calls_falls_no_more_often_than_they_happen():
+    quarters = pd.date_range("1960", periods=240, freq="QS")
+    growth = np.random.default_rng(0).normal(0.7, 0.6, len(quarters))
+    levels = pd.Series(100 * np.exp(growth.cumsum() / 100), quarters)
+    model = SaxVsm(series="G")
+    fit = model.fit(SingleVintage(Snapshot(quarters[160], {"G": levels.iloc[:160]})))
+    calls = [model.forecast(fit, Snapshot(day, {"G": levels[:day]}))[0] for day in quarters[160:]]
+    assert np.mean([call.category == "fall" for call in calls]) <= np.mean(growth < 0)
+
+
 def test_sax_vsm_agrees_with_pyts():
     random = np.random.default_rng(0)
     rows, labels = random.normal(size=(100, 8)).cumsum(axis=1), random.integers(0, 3, 60)

@@ -63,7 +63,13 @@ def small_uk_grids(monkeypatch):
 def test_the_uk_study_finds_a_made_up_slump_by_every_method(made_up_uk, small_uk_grids):
     done = []
     tables = uk_paper.experiment(made_up_uk, seed=0, jobs=1, progress=done.append).tables
-    assert done == ["monthly nowcast", "dynamic factor", "ARIMA GDP", "SAX-VSM GDP"]
+    assert done == [
+        "monthly nowcast",
+        "dynamic factor",
+        "ARIMA GDP",
+        "SAX-VSM GDP",
+        "ARIMA GDP, a year ahead",
+    ]
     gdp = by_period(made_up_uk.series["ABMI"], "Q")
     arima = tables["ARIMA"].set_index("score")
     assert arima.loc["RMSE", "naive"] == pytest.approx(rmse(gdp.diff().tail(13)))
@@ -89,6 +95,18 @@ def test_the_uk_study_names_a_series_too_short_for_any_arima(
     made_up_uk.series["ABMI"] = made_up_uk.series["ABMI"].loc["2006":]
     with pytest.raises(ModelError, match="no ARIMA order fits ABMI"):
         uk_paper.experiment(made_up_uk, seed=0, jobs=1, progress=print)
+
+
+def test_a_method_that_fails_is_named_and_the_others_are_scored(
+    made_up_uk, small_uk_grids, monkeypatch
+):
+    made_up_uk.series["ECY2"] *= -1
+    monkeypatch.setattr(uk_paper, "_sax", lambda id, known: 1 / 0)
+    study = uk_paper.experiment(made_up_uk, seed=0, jobs=1, progress=print)
+    assert study.notes[0].startswith("`monthly nowcast` failed and is left out: the indicator ECY2")
+    assert "`SAX-VSM GDP` failed and is left out: it crashed: ZeroDivision" in study.notes[2]
+    assert study.tables["SAX-VSM"].empty
+    assert len(study.tables["ARIMA"]) == len(uk_paper.ARIMA_SCORES)
 
 
 def test_uk_downturns_have_the_published_depths(uk):
