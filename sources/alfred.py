@@ -1,7 +1,7 @@
 """ALFRED's record of a series, as the days on which each value changed."""
 
+from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 
 import pandas as pd
 
@@ -15,30 +15,38 @@ MIN_WINDOW_DATES = 100
 WINDOW_ROWS = 500_000
 
 
-def vintages_between(
-    api: FredApi, after: date, through: date, periods: int
-) -> tuple[pd.DataFrame | None, date]:
-    """The `period, vintage, value` rows dated after one day and up to another, if any.
+@dataclass(frozen=True)
+class Window:
+    """The vintages that one poll loads."""
 
-    Also the last vintage read. `periods`, the series' length, sets the size of the windows.
+    changes: pd.DataFrame | None
+    """The `period, vintage, value` rows, or None if there are none."""
+    last_vintage: date
+    is_last: bool
+
+
+def next_window(api: FredApi, after: date, through: date, periods: int) -> Window:
+    """Return the earliest window of the vintages dated after one day and up to another.
+
+    `periods`, the series' length, sets the size of the window.
     """
     days = [day for day in api.vintage_dates() if after < day <= through]
     if not days:
-        return None, after
+        return Window(None, after, is_last=True)
     size = min(max(WINDOW_ROWS // periods, MIN_WINDOW_DATES), MAX_WINDOW_DATES)
-    edges = sorted({after, *days[size - 1 :: size], days[-1]})
-    windows = [_changes(api.spells(start, end), start, end) for start, end in pairwise(edges)]
-    rows = pd.concat(windows).sort_values(["vintage", "period"], ignore_index=True)
-    return (None if rows.empty else rows), days[-1]
+    end = days[:size][-1]
+    changes = _changes(api.history(after, end), after, end)
+    changes = changes.sort_values(["vintage", "period"], ignore_index=True)
+    return Window(None if changes.empty else changes, end, is_last=end == days[-1])
 
 
-def _changes(spells: pd.DataFrame, start: date, end: date) -> pd.DataFrame:
-    """What changed after `start`, up to `end`.
+def _changes(history: pd.DataFrame, start: date, end: date) -> pd.DataFrame:
+    """Return the values printed, revised or withdrawn after `start`, up to `end`.
 
     A window opens on a day already read, so whatever FRED clips to that day is known.
     """
-    printed = spells.assign(vintage=spells["first"])
-    expired = spells[(spells["last"] < pd.Timestamp(end)) & spells["value"].notna()]
+    printed = history.assign(vintage=history["first"])
+    expired = history[(history["last"] < pd.Timestamp(end)) & history["value"].notna()]
     withdrawn = expired.assign(vintage=expired["last"] + pd.Timedelta(days=1), value=float("nan"))
     rows = pd.concat([printed, withdrawn]).drop_duplicates(["period", "vintage"])
     rows = rows.sort_values(["period", "vintage"], ignore_index=True)

@@ -8,10 +8,12 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import model_validator
 
-from sources.base import Download, Poll, PollState, Reply, Source, SourceError, if_changed
+from sources import late
+from sources.base import Download, Poll, PollState, Source, SourceError
 from sources.limits import read_bytes
 from sources.publisher import Url
 from sources.read_options import ReadOptions
+from sources.replies import Reply, if_changed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,9 +38,8 @@ class FileSource(ReadOptions, Source):
         name, reply = self._fetch(series, web, poll_state)
         if reply is None:
             return Poll(None, poll_state)
-        from sources.tables import read_table
-
-        table = read_table(reply.body, name, self.model_copy(update={"series": series}))
+        options = self.model_copy(update={"series": series})
+        table = late.tables.read_table(reply.body, name, options)
         return Poll(_download(table, name, reply.sha256), reply.poll_state)
 
     def _fetch(self, series: str, web: Web, poll_state: PollState) -> tuple[str, Reply | None]:
@@ -61,7 +62,7 @@ def _download(table: Table, name: str, sha256: str) -> Download:
 
 
 def _changes(rows: pd.DataFrame) -> pd.DataFrame:
-    """Whole vintages as what each one changed. A period that one leaves out is withdrawn."""
+    """Return what each whole vintage changed. A period that one leaves out is withdrawn."""
     wide = rows.pivot(index="period", columns="vintage", values="value")
     before = wide.shift(axis="columns")
     changed = wide.ne(before) & (wide.notna() | before.notna())

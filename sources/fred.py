@@ -1,23 +1,26 @@
-"""FRED: its keyless CSV or, given a key, its API with ALFRED's vintages."""
+"""The FRED source: its keyless CSV or, given a key, its API with ALFRED's vintages."""
 
 from __future__ import annotations
 
 from datetime import date, timedelta
-from functools import partial
-from typing import TYPE_CHECKING
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
-from sources.base import Download, Poll, PollState, SourceError, digest
-from sources.parsing import csv_column
-from sources.publisher import Publisher, Url, poll_file, with_query
+from pydantic import Field, StringConstraints
+
+from sources import late
+from sources.base import Download, Poll, PollState, SourceError
+from sources.fred_csv import FredCsv, Wanted
+from sources.publisher import Publisher, Url, digest_values
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from sources.fred_api import FredApi
     from sources.web import Web
 
 FRED_TIME_ZONE = ZoneInfo("America/Chicago")
+UserAgent = Annotated[str, StringConstraints(pattern=r"^[!-~][ -~]*$")]
 
 
 class Fred(Publisher):
@@ -27,40 +30,55 @@ class Fred(Publisher):
     """The API, used with `FRED_API_KEY`."""
     vintages: bool | None = None
     """Whether a key also loads ALFRED's vintages. By default: for monthly and slower series."""
+    # Left out of dumps: a change in the dump empties the poll state, and this alters no value.
+    user_agent: UserAgent | None = Field(None, exclude=True)
+    """The User-Agent sent to the CSV download. By default httpx's own, which FRED answers."""
 
     def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         if web.fred_api_key and not web.mirrored:
             return self._fetch_from_api(code, web, poll_state)
-        parse = partial(csv_column, column=code, date_headers=["observation_date", "DATE"])
-        url = with_query(self.url, urlencode({"id": code}))
-        return poll_file(web, url, f"{code}.csv", poll_state, parse)
+        download = FredCsv(web, self.url, self.user_agent)
+        result = download.poll([Wanted(code, code, poll_state)])[code]
+        if isinstance(result, SourceError):
+            raise result
+        return result
 
     def _fetch_from_api(self, code: str, web: Web, poll_state: PollState) -> Poll:
-        from sources.alfred import BEGINNING, vintages_between
-        from sources.fred_api import FredApi
-
-        api = FredApi(web, self.api_url, code)
+        """Return changed values at once. Only a poll that finds no change loads past vintages."""
+        api = late.fred_api.FredApi(web, self.api_url, code)
         values = api.current()
         # The reply is stamped with the day, so its bytes change when its values do not.
-        sha256 = digest(values.index.to_numpy().tobytes() + values.to_numpy().tobytes())
-        download = None if sha256 == poll_state.get("sha256") else Download(values, sha256)
-        poll_state = {**poll_state, "sha256": sha256}
-        wanted = _is_monthly_or_slower(values) if self.vintages is None else self.vintages
-        if not wanted or poll_state.get("backfilled") == sha256:
-            return Poll(download, poll_state)
-        after = date.fromisoformat(poll_state.get("last_vintage", BEGINNING.isoformat()))
+        sha256 = digest_values(values)
+        unfinished = self._wants_vintages(values) and poll_state.get("backfilled") != sha256
+        if sha256 != poll_state.get("sha256"):
+            new_state = {**poll_state, "sha256": sha256}
+            return Poll(Download(values, sha256), new_state, unfinished=unfinished)
+        if not unfinished:
+            return Poll(None, poll_state)
         yesterday = web.clock().astimezone(FRED_TIME_ZONE).date() - timedelta(days=1)
-        try:
-            vintages, last = vintages_between(api, after, yesterday, len(values))
-        except SourceError as error:
-            warning = f"ALFRED's vintages were not loaded, and the next poll tries again: {error}"
-            return Poll(download, poll_state, warning)
-        if vintages is not None:
-            download = Download(values, sha256, vintages=vintages)
-        return Poll(
-            download, {**poll_state, "backfilled": sha256, "last_vintage": last.isoformat()}
-        )
+        return _backfill(api, values, poll_state, yesterday)
+
+    def _wants_vintages(self, values: pd.Series) -> bool:
+        if self.vintages is not None:
+            return self.vintages
+        is_monthly_or_slower = (values.index.day == 1).all()
+        return bool(is_monthly_or_slower)
 
 
-def _is_monthly_or_slower(values: pd.Series) -> bool:
-    return bool((values.index.day == 1).all())
+def _backfill(api: FredApi, values: pd.Series, poll_state: PollState, through: date) -> Poll:
+    """Load the next window of ALFRED's vintages, and note in the poll state how far it reached."""
+    after = late.alfred.BEGINNING
+    if "last_vintage" in poll_state:
+        after = date.fromisoformat(poll_state["last_vintage"])
+    try:
+        window = late.alfred.next_window(api, after, through, len(values))
+    except SourceError as error:
+        warning = f"ALFRED's vintages were not loaded, and the next poll tries again: {error}"
+        return Poll(None, poll_state, warning, unfinished=True)
+    new_state = {**poll_state, "last_vintage": window.last_vintage.isoformat()}
+    if window.is_last:
+        new_state["backfilled"] = poll_state["sha256"]
+    download = None
+    if window.changes is not None:
+        download = Download(values, poll_state["sha256"], vintages=window.changes)
+    return Poll(download, new_state, unfinished=not window.is_last)

@@ -1,14 +1,15 @@
-"""fredapi, with its requests sent through `Web` and every page of a reply read."""
+"""A client for FRED's API that reads every page of a reply."""
 
-from datetime import date, datetime
-from urllib.parse import quote
+from collections.abc import Sequence
+from datetime import date
+from http import HTTPStatus
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import pandas as pd
-from fredapi import Fred
 
-from sources.base import SourceError
+from sources.errors import SourceError
 from sources.parsing import number, parse_dates, tidy
 from sources.web import Web
 
@@ -17,79 +18,82 @@ class NotInAlfredError(SourceError):
     """FRED keeps no vintages of this series."""
 
 
-class FredApi(Fred):  # type: ignore[misc]
+class FredApi:
+    """The API's calls for one series."""
+
     def __init__(self, web: Web, root_url: str, code: str) -> None:
-        # Fred's constructor is skipped: given a proxy, it changes urllib for the whole process.
-        self.root_url = root_url.rstrip("/")
         self._web = web
-        self._code = quote(code, safe="")
+        self._root_url = root_url.rstrip("/")
+        self._code = code
 
     def current(self) -> pd.Series:
-        try:
-            values = self.get_series(self._code)
-        except (TypeError, ValueError) as error:
-            raise SourceError(f"FRED's reply has a malformed row ({error})") from error
-        return tidy(values.index, values.tolist())
+        """Return the series as it stands today."""
+        rows = self._rows("series/observations")
+        return tidy(_dates(_cells(rows, "date")), _cells(rows, "value"))
 
     def vintage_dates(self) -> list[date]:
+        """Return the days on which any value changed, oldest first."""
         try:
-            return sorted(day.date() for day in self.get_series_vintage_dates(self._code))
+            rows = self._rows("series/vintagedates")
         except NotInAlfredError:
             return []
-        except (TypeError, ValueError) as error:
-            raise SourceError(f"FRED's reply has a malformed date ({error})") from error
+        return sorted(_dates([row.text for row in rows]).date)
 
-    def spells(self, start: date, end: date) -> pd.DataFrame:
-        """Each value with the `first` and `last` day that it stood, clipped to the window.
-
-        `get_series_all_releases` discards the last day, the only sign of some withdrawals.
-        """
-        rows = self._Fred__fetch_data(
-            f"{self.root_url}/series/observations?series_id={self._code}"
-            f"&realtime_start={start}&realtime_end={end}"
+    def history(self, start: date, end: date) -> pd.DataFrame:
+        """Return each value with the `first` and `last` day that it stood, cut to the window."""
+        rows = self._rows("series/observations", realtime_start=start, realtime_end=end)
+        return pd.DataFrame(
+            {
+                "period": _dates(_cells(rows, "date")),
+                "first": _dates(_cells(rows, "realtime_start")),
+                "last": _dates(_cells(rows, "realtime_end")),
+                "value": list(map(number, _cells(rows, "value"))),
+            }
         )
-        columns = {"period": "date", "first": "realtime_start", "last": "realtime_end"}
-        days = {
-            name: parse_dates([row.get(field) for row in rows], "%Y-%m-%d").as_unit("us")
-            for name, field in columns.items()
-        }
-        return pd.DataFrame({**days, "value": [number(row.get("value")) for row in rows]})
 
-    def _parse(self, date_str: str) -> datetime:
-        """Fred's own calls pandas for each row, which takes seconds on a daily series."""
-        return datetime.fromisoformat(date_str)
-
-    def _Fred__fetch_data(self, url: str) -> Element:
-        """Replaces Fred's private fetch, which has no timeout and reads only the first page."""
-        root = self._page(url)
-        count = root.get("count", "0")
-        while len(root) < number(count):
-            page = self._page(f"{url}&offset={len(root)}")
-            if not len(page) or page.get("count") != count or page.get("offset") != str(len(root)):
-                raise SourceError(f"FRED's reply is cut short: {len(root)} of {count} rows")
-            root.extend(page)
-        distinct = {(row.get("date"), row.get("realtime_start"), row.text) for row in root}
-        if len(distinct) < len(root):
+    def _rows(self, endpoint: str, **query: object) -> Element:
+        """Return the rows of every page of a reply."""
+        rows = self._page(endpoint, query)
+        count = rows.get("count", "0")
+        while len(rows) < number(count):
+            page = self._page(endpoint, {**query, "offset": len(rows)})
+            if not len(page) or page.get("count") != count or page.get("offset") != str(len(rows)):
+                raise SourceError(f"FRED's reply is cut short: {len(rows)} of {count} rows")
+            rows.extend(page)
+        distinct = {(row.get("date"), row.get("realtime_start"), row.text) for row in rows}
+        if len(distinct) < len(rows):
             raise SourceError("a date appears more than once in FRED's reply")
-        return root
+        return rows
 
-    def _page(self, url: str) -> Element:
-        answer = self._web.call(f"{url}&api_key={quote(self._web.fred_api_key or '', safe='')}")
+    def _page(self, endpoint: str, query: dict[str, object]) -> Element:
+        query = {"series_id": self._code, **query, "api_key": self._web.fred_api_key}
+        answer = self._web.call(f"{self._root_url}/{endpoint}?{urlencode(query)}")
         try:
             root = ElementTree.fromstring(answer.body)
         except ElementTree.ParseError:
             root = Element("unreadable")
         if root.tag == "error":
             raise _refusal(self._web.without_key(root.get("message", answer.summary)))
-        if answer.status != 200:
+        if answer.status != HTTPStatus.OK:
             raise SourceError(f"FRED's API answered {answer.summary}")
         if root.tag not in ("observations", "vintage_dates"):
             raise SourceError("FRED's API sent an HTML page, or a reply that is empty or cut short")
         return root
 
 
+def _cells(rows: Element, attribute: str) -> list[str]:
+    try:
+        return [row.attrib[attribute] for row in rows]
+    except KeyError:
+        raise SourceError(f"FRED's reply has a malformed row, with no {attribute}") from None
+
+
+def _dates(cells: Sequence[str | None]) -> pd.DatetimeIndex:
+    return parse_dates(cells, "%Y-%m-%d").as_unit("us")
+
+
 def _refusal(message: str) -> SourceError:
-    """Nearly every refusal has status 400, so only the wording tells them apart."""
+    """Return the error for a refusal. Nearly all have status 400, so the wording decides."""
     text = f"FRED's API refused: {' '.join(message.split())[:300]}"
     if "does not exist in ALFRED" in message or "No vintage dates exist" in message:
         return NotInAlfredError(text)

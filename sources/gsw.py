@@ -5,31 +5,31 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from sources.base import Poll, PollState
 from sources.parsing import csv_column, tidy
-from sources.publisher import Publisher, Url, poll_file
+from sources.publisher import FilePublisher, Url
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from sources.web import Web
 
 FILE_NAME = "feds200628.csv"
 NOT_ESTIMATED = -999.99  # TAU2, before 1980.
 
 
-class Gsw(Publisher):
+class Gsw(FilePublisher):
+    file_name = FILE_NAME
     url: Url = f"https://www.federalreserve.gov/data/yield-curve-tables/{FILE_NAME}"
     """The CSV file's address."""
     column: str | None = None
     """By default the series' own name; for DGS1 to DGS30, the zero-coupon yield of that term."""
 
-    def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
-        column = self.column or re.sub(r"^DGS(\d+)$", lambda term: f"SVENY{term[1]:0>2}", code)
+    def parse(self, code: str, body: bytes) -> pd.Series:
+        values = csv_column(body, self.column or _default_column(code), date_headers=["Date"])
+        estimated = values[values != NOT_ESTIMATED]
+        return tidy(estimated.index, estimated.tolist())
 
-        def parse(body: bytes) -> pd.Series:
-            values = csv_column(body, column, date_headers=["Date"])
-            estimated = values[values != NOT_ESTIMATED]
-            return tidy(estimated.index, estimated.tolist())
 
-        return poll_file(web, self.url, FILE_NAME, poll_state, parse)
+def _default_column(code: str) -> str:
+    treasury_yield = re.fullmatch(r"DGS(\d+)", code)
+    if treasury_yield:
+        return f"SVENY{treasury_yield[1]:0>2}"
+    return code

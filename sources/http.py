@@ -1,30 +1,32 @@
-"""Patient, polite HTTP: deadlines, a size limit, retries and a pace for each host."""
+"""HTTP requests with timeouts, a size limit and retries."""
 
 import re
 import time
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from threading import Lock, Thread
 from typing import Any
 
 import httpx
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
-from sources.base import SourceError
+from sources.errors import RequestError, SourceError
+from sources.pacing import Pacer, Timer
 from sources.redaction import redact, redact_http_logs
 
-# The ONS asks for this shape, and FRED leaves browsers' names unanswered.
+# The ONS asks for this shape.
 USER_AGENT = "nowcast/Version0.1.0 (macroeconomic monitor)"
+HTTPX_USER_AGENT = f"python-httpx/{httpx.__version__}"
 RETRIED_STATUSES = frozenset({408, 423, 429, 500, 502, 503, 504})
 MAX_REDIRECTS = 10
-MAX_WAIT_SECONDS = 120
-MAX_HOLD_SECONDS = 3600
+TIMEOUTS_PER_DOWNLOAD = 30
+"""A download whose bytes keep arriving may take this many times the timeout in all."""
 
 
-class _PassingError(SourceError):
+class _TemporaryError(RequestError):
     """A failure that another attempt may not meet."""
 
 
@@ -47,22 +49,51 @@ class HttpAnswer:
         return f"HTTP {self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
 
 
+@dataclass
+class _Transfer:
+    """One attempt's request and progress, shared by its thread and the caller who waits for it."""
+
+    url: httpx.URL
+    headers: Mapping[str, str]
+    timeout_seconds: float
+    last_heard: float = field(default_factory=time.monotonic)
+    abandoned: bool = False
+    outcome: Future[HttpAnswer | SourceError] = field(default_factory=Future)
+
+
 def too_large(max_bytes: int) -> SourceError:
     return SourceError(f"larger than the limit of {max_bytes / 1e6:g} MB")
 
 
-class Http:
-    """Safe to share between threads. Errors give the cause and never the address."""
+class _RealTimer:
+    """Real time, with a sleep that ends early when the client is closed."""
 
-    def __init__(self, limits: Limits, transport: httpx.BaseTransport | None) -> None:
+    def __init__(self, closed: Future[Any]) -> None:
+        self._closed = closed
+
+    def monotonic(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        wait([self._closed], seconds)
+        _check_open(self._closed)
+
+
+class Http:
+    """An HTTP client that threads can share. Its errors give the cause and never the address."""
+
+    def __init__(
+        self, limits: Limits, transport: httpx.BaseTransport | None, timer: Timer | None
+    ) -> None:
         redact_http_logs()
         self._limits = limits
         self._transport = transport
         self._client: httpx.Client | None = None
         self._lock = Lock()
-        self._next_turn: dict[bytes, float] = {}
         # A future, unlike an event, can be waited on together with a download.
         self._closed: Future[Any] = Future()
+        self.timer = timer or _RealTimer(self._closed)
+        self._pacer = Pacer(self.timer, limits.gap_seconds, limits.backoff_seconds)
 
     def close(self) -> None:
         with self._lock:
@@ -72,105 +103,106 @@ class Http:
                 self._client.close()
 
     def check_open(self) -> None:
-        if self._closed.done():
-            raise SourceError("stopped, as the monitor is shutting down")
+        _check_open(self._closed)
 
     def get(self, url: httpx.URL, headers: Mapping[str, str], timeout_seconds: float) -> HttpAnswer:
-        """The first answer, of any status, that is not worth another attempt."""
+        """Return the first answer, of any status, that is not worth another attempt."""
+        # The pause between attempts is the host's back-off, which each attempt waits for.
         retrying = Retrying(
-            retry=retry_if_exception_type(_PassingError),
+            retry=retry_if_exception_type(_TemporaryError),
             stop=stop_after_attempt(self._limits.attempts),
-            wait=wait_exponential(self._limits.backoff_seconds, max=MAX_WAIT_SECONDS),
-            sleep=self._sleep,
             reraise=True,
         )
         return retrying(self._attempt, url, headers, timeout_seconds)
 
     def _attempt(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> HttpAnswer:
-        self._await_turn(url.netloc)
+        self._pacer.wait_for_turn(url.netloc, str(url))
+        outcome = self._wait_for(_Transfer(url, headers, timeout))
+        retry_after = 0.0
+        if isinstance(outcome, HttpAnswer):
+            if outcome.status not in RETRIED_STATUSES:
+                self._pacer.record_answer(url.netloc)
+                return outcome
+            retry_after = _retry_after_seconds(outcome.headers)
+            outcome = _TemporaryError(outcome.summary, outcome.status)
+        if isinstance(outcome, RequestError):
+            self._pacer.record_failure(url.netloc, str(url), outcome, retry_after)
+        raise outcome
+
+    def _wait_for(self, transfer: _Transfer) -> HttpAnswer | SourceError:
+        """Run a transfer until it ends, falls silent or has taken too long in all."""
         # httpx times each read, not their sum, and a blocked read cannot be interrupted. So the
         # download has a thread of its own, which can be left behind.
-        outcome: Future[HttpAnswer | Exception] = Future()
-        Thread(
-            target=lambda: outcome.set_result(self._outcome(url, headers, timeout)), daemon=True
-        ).start()
-        wait([outcome, self._closed], timeout, FIRST_COMPLETED)
-        self.check_open()
-        answer = outcome.result() if outcome.done() else _timed_out(timeout)
-        if isinstance(answer, Exception):
-            raise answer
-        if answer.status in RETRIED_STATUSES:
-            self._hold(url.netloc, _retry_after_seconds(answer.headers))
-            raise _PassingError(answer.summary)
-        return answer
+        Thread(target=self._run, args=[transfer], daemon=True).start()
+        longest = transfer.timeout_seconds * TIMEOUTS_PER_DOWNLOAD
+        deadline = time.monotonic() + longest
+        while True:
+            give_up_at = min(transfer.last_heard + transfer.timeout_seconds, deadline)
+            if time.monotonic() >= give_up_at:
+                break
+            wait([transfer.outcome, self._closed], give_up_at - time.monotonic(), FIRST_COMPLETED)
+            self.check_open()
+            if transfer.outcome.done():
+                return transfer.outcome.result()
+        transfer.abandoned = True
+        if give_up_at == deadline:
+            return RequestError(f"timed out, still arriving after {longest:g} s", timed_out=True)
+        return _timed_out(transfer.timeout_seconds)
 
-    def _outcome(
-        self, url: httpx.URL, headers: Mapping[str, str], timeout: float
-    ) -> HttpAnswer | Exception:
-        """Errors are returned, not raised, so that none is chained to one that holds the URL."""
+    def _run(self, transfer: _Transfer) -> None:
+        """Download and set the outcome. No error is chained to httpx's, which holds the URL."""
+        outcome: HttpAnswer | SourceError
         try:
-            return self._download(url, headers, timeout)
+            outcome = self._download(transfer)
         except SourceError as error:
-            return error
+            outcome = error
         except httpx.TimeoutException:
-            return _timed_out(timeout)
+            outcome = _timed_out(transfer.timeout_seconds)
         except httpx.RequestError as error:
-            return _PassingError(f"the connection failed ({redact(str(error))})")
+            outcome = _TemporaryError(f"the connection failed ({redact(str(error))})")
         except Exception as error:
-            return SourceError(f"the request failed ({redact(repr(error))})")
+            outcome = SourceError(f"the request failed ({redact(repr(error))})")
+        transfer.outcome.set_result(outcome)
 
-    def _download(self, url: httpx.URL, headers: Mapping[str, str], timeout: float) -> HttpAnswer:
-        deadline = time.monotonic() + timeout
+    def _download(self, transfer: _Transfer) -> HttpAnswer:
         client = self._open_client()
-        request = client.build_request("GET", url, headers=headers, timeout=timeout)
+        request = client.build_request(
+            "GET", transfer.url, headers=transfer.headers, timeout=transfer.timeout_seconds
+        )
         # Left to follow redirects, httpx would read their bodies with no limit.
         for _ in range(MAX_REDIRECTS):
             with closing(client.send(request, stream=True)) as response:
+                transfer.last_heard = time.monotonic()
                 if response.next_request is None:
-                    body = self._read(response, deadline)
+                    body = self._read(response, transfer)
                     return HttpAnswer(response.status_code, response.headers, body)
                 request = response.next_request
         raise SourceError(f"redirected {MAX_REDIRECTS} times without reaching a file")
 
-    def _read(self, response: httpx.Response, deadline: float) -> bytes:
+    def _read(self, response: httpx.Response, transfer: _Transfer) -> bytes:
         _check_compression(response.headers)
         body = bytearray()
         for chunk in response.iter_bytes():
+            transfer.last_heard = time.monotonic()
             body += chunk
             if len(body) > self._limits.max_bytes:
                 raise too_large(self._limits.max_bytes)
-            if time.monotonic() > deadline:
-                raise httpx.ReadTimeout("past the deadline")
+            if transfer.abandoned:
+                raise httpx.ReadTimeout("nobody is waiting for the rest")
         return bytes(body)
 
     def _open_client(self) -> httpx.Client:
-        """Made on first use: loading certificates is slow, and a mirror folder needs none."""
+        """Return the client. It is made on first use, since loading certificates is slow."""
         with self._lock:
             self.check_open()
             if self._client is None:
                 self._client = _new_client(self._transport)
             return self._client
 
-    def _await_turn(self, host: bytes) -> None:
-        while True:
-            with self._lock:
-                now = time.monotonic()
-                delay = self._next_turn.get(host, now) - now
-                if delay <= 0:
-                    self._next_turn[host] = now + self._limits.gap_seconds
-                    return
-            if delay > MAX_WAIT_SECONDS:
-                raise SourceError(f"the server asked not to be called for another {delay:.0f} s")
-            self._sleep(delay)
 
-    def _hold(self, host: bytes, seconds: float) -> None:
-        with self._lock:
-            until = time.monotonic() + min(seconds, MAX_HOLD_SECONDS)
-            self._next_turn[host] = max(self._next_turn[host], until)
-
-    def _sleep(self, seconds: float) -> None:
-        wait([self._closed], seconds)
-        self.check_open()
+def _check_open(closed: Future[Any]) -> None:
+    if closed.done():
+        raise SourceError("stopped, as the monitor is shutting down")
 
 
 def _new_client(transport: httpx.BaseTransport | None) -> httpx.Client:
@@ -186,14 +218,17 @@ def _new_client(transport: httpx.BaseTransport | None) -> httpx.Client:
 
 
 def _check_compression(headers: httpx.Headers) -> None:
-    """httpx unpacks each 64 KB read whole: 64 MB at most from one gzip, but no limit otherwise."""
+    """Refuse any compression but one layer of gzip or deflate.
+
+    httpx unpacks each 64 KB read whole: 64 MB at most from one gzip, but no limit otherwise.
+    """
     used = re.findall("gzip|deflate|br|zstd", headers.get("Content-Encoding", "").lower())
     if used not in ([], ["gzip"], ["deflate"]):
         raise SourceError(f"the server sent {' and '.join(used)} when asked for plain gzip")
 
 
 def _timed_out(seconds: float) -> SourceError:
-    return _PassingError(f"timed out after {seconds:g} s")
+    return _TemporaryError(f"timed out after {seconds:g} s", timed_out=True)
 
 
 def _retry_after_seconds(headers: httpx.Headers) -> float:

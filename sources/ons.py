@@ -12,9 +12,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from sources.base import Download, Poll, PollState, Reply, SourceError, quote
+from sources.base import Download, Poll, PollState, SourceError, quote
 from sources.parsing import csv_rows, parse_period, tidy
 from sources.publisher import Publisher, Url, dated_poll, with_query
+from sources.replies import Reply
 
 if TYPE_CHECKING:
     import pandas as pd

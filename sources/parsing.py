@@ -11,7 +11,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sources.base import SourceError, listing, quote
+from sources import late
+from sources.errors import SourceError, listing, quote
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,13 +32,21 @@ def require_data(body: bytes) -> None:
 
 
 def csv_rows(body: bytes) -> Iterator[list[str]]:
-    """The rows that are not blank."""
+    """Yield the rows that are not blank."""
     require_data(body)
     text = body.decode("utf-8-sig", errors="replace")
     try:
         yield from filter(any, csv.reader(io.StringIO(text, newline=""), strict=True))
     except csv.Error as error:
         raise SourceError(f"the download is cut short or is not CSV ({error})") from error
+
+
+def csv_header(rows: Iterator[list[str]], date_headers: Sequence[str]) -> list[str]:
+    """Read up to the first row that starts with one of `date_headers`, and return it."""
+    for row in rows:
+        if row[0] in date_headers:
+            return row
+    raise SourceError(f"the download has no header row starting with {date_headers[0]}")
 
 
 def csv_column(
@@ -48,11 +57,9 @@ def csv_column(
     date_format: str = "%Y-%m-%d",
     ends_with_line_break: bool = True,
 ) -> pd.Series:
-    """One column of a table whose header is the first row to start with one of `date_headers`."""
+    """Return one column. The header is the first row to start with one of `date_headers`."""
     rows = csv_rows(body)
-    header = next((row for row in rows if row[0] in date_headers), None)
-    if header is None:
-        raise SourceError(f"the download has no header row starting with {date_headers[0]}")
+    header = csv_header(rows, date_headers)
     position = find_column(header, column)
     dates, cells = [], []
     for row in rows:
@@ -72,7 +79,7 @@ def csv_column(
 
 
 def find_column(header: Sequence[object], column: str) -> int:
-    """The position of a column of values; the first column holds the dates."""
+    """Return the position of a column of values; the first column holds the dates."""
     names = [str(name).strip() for name in header[1:]]
     for position, name in enumerate(names, start=1):
         if name.casefold() == column.casefold():
@@ -81,33 +88,28 @@ def find_column(header: Sequence[object], column: str) -> int:
 
 
 def parse_dates(cells: Sequence[object], date_format: str) -> pd.DatetimeIndex:
-    import pandas as pd
-
-    texts = pd.Index(cells, dtype=object)
-    dates = pd.to_datetime(texts, format=date_format, errors="coerce", cache=False)
+    texts = late.pandas.Index(cells, dtype=object)
+    dates = late.pandas.to_datetime(texts, format=date_format, errors="coerce", cache=False)
     if dates.hasnans:
         raise SourceError(f"{quote(cells[dates.isna().argmax()])} is not a date")
     return dates
 
 
 def parse_period(label: str) -> pd.Period:
-    """A year, a quarter (`2024 Q3`, `2024Q3`) or a month (`2024 JUL`, `2024M07`)."""
-    import pandas as pd
-
+    """Read a year, a quarter (`2024 Q3`, `2024Q3`) or a month (`2024 JUL`, `2024M07`)."""
     if re.fullmatch(r"\d{4} ?(Q\d|M\d\d|[A-Z]{3})?", label):
         with suppress(ValueError):
-            return pd.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
+            return late.pandas.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
     raise SourceError(f"{quote(label)} is not a year, a quarter or a month")
 
 
 def tidy(periods: Sequence[datetime], cells: Sequence[object]) -> pd.Series:
-    """The shape that `Download.values` promises. Missing values are left out."""
-    import pandas as pd
-
-    index = pd.DatetimeIndex(periods).as_unit("us")
+    """Return a series as `Download.values` promises it. Missing values are left out."""
+    index = late.pandas.DatetimeIndex(periods).as_unit("us")
     if index.has_duplicates:
         raise SourceError(f"{index[index.duplicated()][0].date()} appears more than once")
-    values = pd.Series(list(map(number, cells)), index, dtype=float).dropna().sort_index()
+    numbers = list(map(number, cells))
+    values = late.pandas.Series(numbers, index, dtype=float).dropna().sort_index()
     if values.empty:
         raise SourceError("the download holds no values")
     days = values.index
@@ -122,9 +124,10 @@ def tidy(periods: Sequence[datetime], cells: Sequence[object]) -> pd.Series:
 
 
 def number(cell: object) -> float:
-    """A finite number, or NaN for a publisher's mark of a missing value."""
+    """Return a finite number, or NaN for a publisher's mark of a missing value."""
     if not isinstance(cell, float):
-        if cell is None or (text := str(cell).strip()) in MISSING:
+        text = str(cell).strip()
+        if cell is None or text in MISSING:
             return math.nan
         try:
             cell = float(text)
@@ -136,12 +139,11 @@ def number(cell: object) -> float:
 
 
 def ends_far_from_the_rest(days: np.ndarray) -> bool:
-    """Whether the last of these sorted dates is over five years from the one next to it.
+    """Return whether the last of these sorted dates is over five years from the one next to it.
 
     A mistyped year would pass for the newest value and make every later file look cut short.
     Annual series are exempt, as surveys do skip years.
     """
-    import numpy as np
-
-    gaps = np.abs(np.diff(days)) / np.timedelta64(1, "D")
-    return bool(gaps.size and gaps[-1] > 5 * 366 and np.median(gaps) <= 100)
+    numpy = late.numpy
+    gaps = numpy.abs(numpy.diff(days)) / numpy.timedelta64(1, "D")
+    return bool(gaps.size and gaps[-1] > 5 * 366 and numpy.median(gaps) <= 100)

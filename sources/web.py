@@ -1,6 +1,6 @@
-"""The one way out to publishers, or to the mirror that stands in for them all."""
+"""Downloads files from publishers, or from the mirror that stands in for them all."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -9,18 +9,21 @@ from urllib.parse import quote
 
 import httpx
 
-from sources.base import PollState, Reply, SourceError, digest, if_changed
+from sources.errors import RequestError, SourceError
 from sources.http import Http, HttpAnswer, Limits, too_large
+from sources.pacing import Timer, UnknownIds
 from sources.redaction import redact
+from sources.replies import PollState, Reply, digest, if_changed
 
 _CONDITIONS = {"etag": "If-None-Match", "last_modified": "If-Modified-Since"}
 
 
 class Web:
-    """Safe to share between threads. `mirror` is a folder or a base URL.
+    """The client through which every source downloads. It is safe to share between threads.
 
-    `timeout_seconds` bounds each attempt as a whole. `gap_seconds` is the least time between
-    requests to one publisher, and `backoff_seconds` the first wait after a failure.
+    `mirror` is a folder or a base URL. `timeout_seconds` is the longest that a server may stay
+    silent. `gap_seconds` is the least time between requests to one publisher, and `backoff_seconds`
+    the first wait after a failure. Those two go by `timer`, which is real time by default.
     """
 
     def __init__(
@@ -35,6 +38,7 @@ class Web:
         backoff_seconds: float = 1,
         max_bytes: int = 200_000_000,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        timer: Timer | None = None,
     ) -> None:
         self.mirrored = bool(mirror)
         self.fred_api_key = (fred_api_key or "").strip() or None
@@ -43,30 +47,38 @@ class Web:
         self._timeout_seconds = timeout_seconds
         self._max_bytes = max_bytes
         limits = Limits(attempts, backoff_seconds, 0 if mirror else gap_seconds, max_bytes)
-        self._http = Http(limits, transport)
+        self._http = Http(limits, transport, timer)
+        self.unknown_ids = UnknownIds(self._http.timer)
 
     def close(self) -> None:
         """Make every download, under way or yet to come, raise `SourceError` at once."""
         self._http.close()
 
     def get(
-        self, url: str, *, mirror_name: str, poll_state: PollState, patience: float = 1
+        self,
+        url: str,
+        *,
+        mirror_name: str,
+        poll_state: PollState,
+        patience: float = 1,
+        user_agent: str | None = None,
     ) -> Reply | None:
-        """The file, or None if it is as the last poll saw it. `patience` multiplies the timeout."""
-        with self._naming(f"{mirror_name} on the mirror" if self.mirrored else redact(url)):
+        """Return the file, or None if it is as the last poll saw it.
+
+        `patience` multiplies the timeout. `user_agent` replaces nowcast's own in a request to the
+        publisher; a mirror is never sent it.
+        """
+        timeout_seconds = self._timeout_seconds * patience
+        if not self.mirrored:
+            with self._naming(redact(url)):
+                headers = _user_agent_header(user_agent)
+                return self._download(_parse_url(url), headers, poll_state, timeout_seconds)
+        with self._naming(f"{mirror_name} on the mirror"):
+            if "://" in self._mirror:
+                address = self._mirror_url(mirror_name)
+                return self._download(address, {}, poll_state, timeout_seconds)
             self._http.check_open()
-            if self.mirrored and "://" not in self._mirror:
-                body, validators = self._read_mirror_folder(mirror_name), {}
-            else:
-                address = self._mirror_url(mirror_name) if self.mirrored else _parse_url(url)
-                conditions = _conditions(poll_state, address)
-                answer = self._http.get(address, conditions, self._timeout_seconds * patience)
-                if answer.status == httpx.codes.NOT_MODIFIED and conditions:
-                    return None
-                if answer.status != httpx.codes.OK:
-                    raise SourceError(answer.summary)
-                body, validators = answer.body, self._validators(answer.headers, address)
-        return if_changed(body, poll_state, **validators)
+            return if_changed(self._read_mirror_folder(mirror_name), poll_state)
 
     def call(self, url: str) -> HttpAnswer:
         """Call an API that explains its refusals in the body. A mirror cannot stand in for it."""
@@ -76,8 +88,21 @@ class Web:
     def without_key(self, text: str) -> str:
         return text.replace(self.fred_api_key, "[key]") if self.fred_api_key else text
 
+    def _download(
+        self, url: httpx.URL, headers: dict[str, str], poll_state: PollState, timeout_seconds: float
+    ) -> Reply | None:
+        self._http.check_open()
+        conditions = _conditions(poll_state, url)
+        answer = self._http.get(url, headers | conditions, timeout_seconds)
+        if answer.status == httpx.codes.NOT_MODIFIED and conditions:
+            return None
+        if answer.status != httpx.codes.OK:
+            raise RequestError(answer.summary, answer.status)
+        return if_changed(answer.body, poll_state, **self._validators(answer.headers, url))
+
     @contextmanager
     def _naming(self, place: str) -> Iterator[None]:
+        """Put the place in front of the text of any `SourceError`."""
         try:
             yield
         except SourceError as error:
@@ -105,7 +130,8 @@ class Web:
 
     def _validators(self, headers: httpx.Headers, address: httpx.URL) -> dict[str, str]:
         validators = {"address": _fingerprint(address)}
-        if (etag := headers.get("ETag")) and etag.isascii():
+        etag = headers.get("ETag")
+        if etag and etag.isascii():
             validators["etag"] = etag
         # Files copied to a mirror often keep an old time, which would hide the change.
         if not self.mirrored and _has_settled(headers):
@@ -121,19 +147,31 @@ def _parse_url(text: str) -> httpx.URL:
     raise SourceError("not a valid http or https address; percent-encode any password in it")
 
 
+def _user_agent_header(user_agent: str | None) -> dict[str, str]:
+    if not user_agent:
+        return {}
+    if not (user_agent.isascii() and user_agent.isprintable()):
+        raise SourceError("the user agent must be one line of ASCII text")
+    return {"User-Agent": user_agent.strip()}
+
+
 def _fingerprint(address: httpx.URL) -> str:
     return digest(address.netloc + address.raw_path)
 
 
-def _conditions(poll_state: PollState, address: httpx.URL) -> Mapping[str, str]:
+def _conditions(poll_state: PollState, address: httpx.URL) -> dict[str, str]:
     if poll_state.get("address") != _fingerprint(address):
         return {}
     return {header: poll_state[key] for key, header in _CONDITIONS.items() if key in poll_state}
 
 
 def _has_settled(headers: httpx.Headers) -> bool:
-    """A file written just now can change again under the same time (RFC 9110, 8.8.2.2)."""
+    """Return whether the file is old enough for its Last-Modified time to be trusted.
+
+    A file written just now can change again under the same time (RFC 9110, 8.8.2.2).
+    """
     with suppress(KeyError, ValueError, TypeError):
-        sent, written = (parsedate_to_datetime(headers[name]) for name in ("Date", "Last-Modified"))
+        sent = parsedate_to_datetime(headers["Date"])
+        written = parsedate_to_datetime(headers["Last-Modified"])
         return sent - written >= timedelta(minutes=1)
     return False

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, PositiveInt, StringConstraints, TypeAdapter, ValidationError
 
-from sources.base import Download, Poll, PollState, Reply, SourceError, digest
+from sources.base import Download, Poll, PollState, SourceError
 from sources.parsing import parse_period, require_data, tidy
 from sources.publisher import Publisher, Url, dated_poll
+from sources.replies import Reply, digest
 
 if TYPE_CHECKING:
     import pandas as pd

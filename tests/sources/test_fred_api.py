@@ -19,10 +19,23 @@ REVISED = [
 
 
 @pytest.fixture
-def poll(web_for):
+def poll_once(web_for):
     def run(handler, poll_state=None, now=datetime(2025, 6, 10, 15, tzinfo=UTC), **settings):
         web = web_for(handler, fred_api_key=KEY, clock=lambda: now)
         return Fred(**settings).poll("X", web, poll_state or {})
+
+    return run
+
+
+@pytest.fixture
+def poll(poll_once):
+    """Poll for the current values, and again for the vintages if some are owed."""
+
+    def run(handler, poll_state=None, **settings):
+        first = poll_once(handler, poll_state, **settings)
+        if first.unfinished and first.download and first.download.vintages is None:
+            return poll_once(handler, first.poll_state, **settings)
+        return first
 
     return run
 
@@ -33,7 +46,7 @@ def rows(poll):
 
 
 @pytest.mark.parametrize("page_size", [1, 100_000])
-def test_the_first_poll_brings_current_values_and_every_vintage(poll, page_size):
+def test_two_polls_bring_current_values_and_every_vintage(poll, page_size):
     first = poll(FredStandIn(REVISED, page_size=page_size))
     assert first.download.values.tolist() == [1.2, 2]
     assert rows(first) == [(period, day, float(value)) for period, day, _, value in REVISED]
@@ -80,7 +93,10 @@ def test_more_vintages_than_the_cap_are_read_once_each_under_their_true_dates(po
     days = [str(date(2010, 1, 1) + timedelta(n)) for n in range(2100)]
     spells = [("2009-01-01", day, day, n) for n, day in enumerate(days[:-1])]
     spells += [("2009-01-01", days[-1], OPEN, 2099), ("2008-01-01", days[0], OPEN, 5)]
-    found = rows(poll(FredStandIn(spells)))
+    first = poll(FredStandIn(spells))
+    second = poll(FredStandIn(spells), first.poll_state)
+    assert (first.unfinished, second.unfinished) == (True, False)
+    found = rows(first) + rows(second)
     assert sorted(found) == sorted((period, day, value) for period, day, _, value in spells)
 
 
@@ -91,22 +107,21 @@ def test_daily_and_weekly_vintages_are_loaded_only_on_request(poll):
     assert poll(FredStandIn(REVISED), vintages=False).download.vintages is None
 
 
-def test_a_failed_backfill_keeps_the_values_warns_and_is_tried_again(poll):
+def test_a_failed_backfill_keeps_the_values_warns_and_is_tried_again(poll_once):
     broken = FredStandIn(REVISED, alfred_fault=httpx.Response(504))
-    first = poll(broken)
-    assert first.download.values.tolist() == [1.2, 2]
-    second = poll(broken, first.poll_state)
-    assert second.download is None
-    assert "HTTP 504" in first.warning
+    first = poll_once(broken)
+    assert (first.download.values.tolist(), first.warning) == ([1.2, 2], None)
+    second = poll_once(broken, first.poll_state)
+    assert (second.download, second.unfinished) == (None, True)
     assert "HTTP 504" in second.warning
-    third = poll(FredStandIn(REVISED), second.poll_state)
+    third = poll_once(FredStandIn(REVISED), second.poll_state)
     assert (len(rows(third)), third.warning) == (3, None)
 
 
 def test_a_series_without_vintages_is_no_fault(poll):
     fault = refusal("Bad Request.  The series does not exist in ALFRED but may exist in FRED.")
     first = poll(FredStandIn(REVISED, alfred_fault=fault))
-    assert (first.download.vintages, first.warning) == (None, None)
+    assert (first.download, first.warning, first.unfinished) == (None, None, False)
 
 
 def observations(count, *attributes):

@@ -60,8 +60,8 @@ def slow_server():
     server.server_close()
 
 
-@pytest.mark.parametrize("fault", ["silent", "headers", "body"])
-def test_a_silent_or_trickling_server_times_out(slow_server, fault):
+@pytest.mark.parametrize("fault", ["silent", "headers"])
+def test_a_server_that_never_finishes_its_headers_times_out(slow_server, fault):
     web = Web(f"{slow_server[0]}/{fault}", timeout_seconds=0.2, attempts=1)
     with pytest.raises(SourceError, match=r"timed out after 0\.2 s"):
         get(web)
@@ -83,8 +83,8 @@ def test_closing_stops_a_hung_download_and_all_later_ones(slow_server):
 @pytest.mark.parametrize(
     ("response", "settings"),
     [
-        (httpx.Response(503), {"backoff_seconds": 100}),
-        (httpx.Response(429, headers={"Retry-After": "100"}), {}),
+        (httpx.Response(503), {"backoff_seconds": 9}),
+        (httpx.Response(429, headers={"Retry-After": "9"}), {}),
     ],
 )
 def test_a_retry_waits_until_closing_stops_it(web_for, response, settings):
@@ -122,14 +122,16 @@ def test_a_long_retry_after_holds_back_later_polls_too(web_for, wait):
     assert len(script.requests) == 1
 
 
-def test_the_pace_is_kept_for_each_publisher_and_not_for_a_mirror(web_for):
-    web = web_for(Script(ok()), gap_seconds=1000)
+def test_the_pace_is_kept_for_each_publisher_and_not_for_a_mirror(web_for, timer):
+    web = web_for(Script(ok()), gap_seconds=2, timer=timer)
     assert get(web)
     assert get(web, url="https://other.test/data.csv")
-    with pytest.raises(SourceError, match="not to be called"):
-        get(web)
-    mirror = web_for(Script(ok()), gap_seconds=1000, mirror="https://mirror.test")
+    assert timer.now == 0
+    assert get(web)
+    assert timer.now == 2
+    mirror = web_for(Script(ok()), gap_seconds=2, timer=timer, mirror="https://mirror.test")
     assert get(mirror) == get(mirror)
+    assert timer.now == 2
 
 
 def test_validators_are_sent_back_to_the_address_that_gave_them(web_for):

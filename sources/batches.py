@@ -1,0 +1,93 @@
+"""Polls several series in one request, where their publisher allows it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sources.base import Poll, PollState, Source, SourceError
+from sources.fred import Fred
+from sources.fred_csv import MAX_IDS, FredCsv, Results, Wanted
+from sources.publisher import FilePublisher, poll_of
+from sources.replies import common_state
+
+if TYPE_CHECKING:
+    from sources.web import Web
+
+
+def shared_requests(sources: Mapping[str, Source], web: Web) -> list[list[str]]:
+    """Return the series ids in the order given, grouped so that each group shares a request."""
+    groups: list[list[str]] = []
+    open_groups: dict[Hashable, list[str]] = {}
+    for series, source in sources.items():
+        key = _request_key(series, source, web)
+        if key not in open_groups:
+            open_groups[key] = []
+            groups.append(open_groups[key])
+        open_groups[key].append(series)
+        if isinstance(source, Fred) and len(open_groups[key]) == MAX_IDS:
+            del open_groups[key]
+    return groups
+
+
+def poll_together(
+    sources: Mapping[str, Source], web: Web, states: Mapping[str, PollState]
+) -> dict[str, Poll | SourceError]:
+    """Return each series' poll, or its error, for a group from `shared_requests`.
+
+    A series that is missing from `states` has an empty poll state.
+    """
+    states = {series: states.get(series, {}) for series in sources}
+    results: Results = {}
+    for group in shared_requests(sources, web):
+        try:
+            results |= _poll_group(group, sources, web, states)
+        except SourceError as error:
+            results |= dict.fromkeys(group, error)
+    return {series: results[series] for series in sources}
+
+
+def _request_key(series: str, source: Source, web: Web) -> Hashable:
+    """Return a value that is equal for series that can share a request."""
+    if isinstance(source, FilePublisher):
+        return (source.url, source.file_name)
+    # FRED may apply the options in an address, such as a start date, to its first id alone.
+    if isinstance(source, Fred) and not (web.mirrored or web.fred_api_key or "?" in source.url):
+        return FredCsv(web, source.url, source.user_agent)
+    return series
+
+
+def _poll_group(
+    group: list[str], sources: Mapping[str, Source], web: Web, states: Mapping[str, PollState]
+) -> Results:
+    if len(group) == 1:
+        series = group[0]
+        return {series: sources[series].poll(series, web, states[series])}
+    files, wanted = {}, []
+    for series in group:
+        source = sources[series]
+        if isinstance(source, FilePublisher):
+            files[series] = source
+        elif isinstance(source, Fred):
+            download = FredCsv(web, source.url, source.user_agent)
+            wanted.append(Wanted(series, source.id or series, states[series]))
+    if files:
+        return _poll_file(files, web, states)
+    return download.poll(wanted)
+
+
+def _poll_file(
+    sources: Mapping[str, FilePublisher], web: Web, states: Mapping[str, PollState]
+) -> Results:
+    first = next(iter(sources.values()))
+    poll_state = common_state([states[series] for series in sources])
+    reply = web.get(first.url, mirror_name=first.file_name, poll_state=poll_state)
+    results: Results = {}
+    for series, source in sources.items():
+        parse = partial(source.parse, source.id or series)
+        try:
+            results[series] = poll_of(reply, states[series], parse)
+        except SourceError as error:
+            results[series] = error
+    return results
