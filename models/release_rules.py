@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 from models.business_days import (
     DAY,
     FRIDAY,
     MONDAY,
+    SATURDAY,
     THURSDAY,
-    WEDNESDAY,
     WEEK,
     add_business_days,
     business_day_from,
@@ -17,17 +18,30 @@ from models.business_days import (
     weekday_from,
 )
 
+MONTHLY_OR_SLOWER = ("monthly", "quarterly", "annual")
+
 
 @dataclass(frozen=True)
 class Rule:
-    """A publisher's habit, for series of certain frequencies."""
+    """A publisher's habit, which names one day in each month or in each week."""
 
-    day: Callable[[date, str], date]
-    """The release day nearest to a rough date, in a country. `lag_days` gives the rough date."""
-    frequencies: tuple[str, ...]
+    day_in: Callable[[date, str], date]
+    """That day, given the first day of the month (or the week's Monday) and the country."""
+    frequencies: tuple[str, ...] = MONTHLY_OR_SLOWER
+    """The frequencies of the series that it can date."""
     early: int = 0
     late: int = 0
     """How many business days before and after that day the release is worth looking for."""
+
+    def nearest(self, rough: date, country: str) -> date:
+        """The rule's day that lies nearest to a rough date."""
+        days = []
+        for step in (-1, 0, 1):
+            if "weekly" in self.frequencies:
+                days.append(self.day_in(week_start(rough) + step * WEEK, country))
+            else:
+                days.append(self.day_in(month_start(rough, step), country))
+        return min(days, key=lambda day: abs(day - rough))
 
 
 def month_start(day: date, months_later: int = 0) -> date:
@@ -36,40 +50,58 @@ def month_start(day: date, months_later: int = 0) -> date:
     return date(year, month + 1, 1)
 
 
-def _monthly(day_in: Callable[[date, str], date], early: int = 0, late: int = 0) -> Rule:
-    def nearest(rough: date, country: str) -> date:
-        days = [day_in(month_start(rough, months), country) for months in (-1, 0, 1)]
-        return min(days, key=lambda day: abs(day - rough))
-
-    return Rule(nearest, ("monthly", "quarterly", "annual"), early, late)
+def week_start(day: date) -> date:
+    """The Monday on or before `day`."""
+    return weekday_from(day - 6 * DAY, MONDAY)
 
 
-def _jobs_report(month: date, country: str) -> date:
-    """The third Friday after the week, Sunday to Saturday, that holds the last month's 12th."""
-    twelfth = month_start(month, -1).replace(day=12)
-    friday = weekday_from(twelfth, FRIDAY + 1) + 3 * WEEK - DAY
+def jobs_report(month: date, country: str) -> date:
+    """The third Friday after the week, Sunday to Saturday, that holds the last month's 12th.
+
+    The BLS waits a week if that is 1 to 3 January, and goes a day early before Independence Day.
+    """
+    survey_week_end = weekday_from(month_start(month, -1).replace(day=12), SATURDAY)
+    friday = weekday_from(survey_week_end, FRIDAY) + 2 * WEEK
     if friday.month == 1 and friday.day <= 3:
         return friday + WEEK
     return business_day_until(friday, country)
 
 
-def _third_thursday(month: date, country: str) -> date:
+def third_thursday(month: date, country: str) -> date:
+    """The month's third Thursday, or the next business day if that is a holiday."""
     return business_day_from(weekday_from(month, THURSDAY) + 2 * WEEK, country)
 
 
-def _wednesday(rough: date, country: str) -> date:
-    monday = weekday_from(rough - 5 * DAY, MONDAY)
-    return add_business_days(monday - DAY, WEDNESDAY + 1, country)
+def last_thursday(month: date, country: str) -> date:
+    """The month's last Thursday, or the business day before if that is a holiday."""
+    return business_day_until(weekday_from(month_start(month, 1) - WEEK, THURSDAY), country)
 
 
-def _thursday(rough: date, country: str) -> date:
-    return business_day_until(weekday_from(rough - 3 * DAY, THURSDAY), country)
+def last_business_day(month: date, country: str) -> date:
+    """The month's last business day."""
+    return business_day_until(month_start(month, 1) - DAY, country)
+
+
+def nth_business_day(count: int, start: date, country: str) -> date:
+    """The first, second or later business day from `start`, which itself counts."""
+    return add_business_days(start - DAY, count, country)
+
+
+def _thursday(monday: date, country: str) -> date:
+    return business_day_until(weekday_from(monday, THURSDAY), country)
 
 
 RULES: dict[str, Rule] = {
-    "jobs report": _monthly(_jobs_report),
-    "third thursday": _monthly(_third_thursday),
-    "first business day": _monthly(business_day_from),
-    "wednesday": Rule(_wednesday, ("weekly",)),
+    "jobs report": Rule(jobs_report),
+    "first business day": Rule(partial(nth_business_day, 1)),
+    "fourth business day": Rule(partial(nth_business_day, 4), early=2, late=2),
+    "tenth business day": Rule(partial(nth_business_day, 10), early=1, late=2),
+    "twelfth business day": Rule(partial(nth_business_day, 12), late=2),
+    "third thursday": Rule(third_thursday),
+    "last thursday": Rule(last_thursday, early=1, late=2),
+    # The NFCI's: a holiday from Monday to Wednesday puts it back to Thursday.
+    "wednesday": Rule(partial(nth_business_day, 3), ("weekly",)),
+    # That of jobless claims: a holiday on Thursday brings it forward to Wednesday.
     "thursday": Rule(_thursday, ("weekly",)),
 }
+"""The name that `rule = "..."` gives each habit in the configuration."""

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from sources.base import SourceError
+from sources.errors import RequestError, SourceError
 
 if TYPE_CHECKING:
     from sources.web import Web
@@ -55,7 +57,28 @@ def one_a_day(dates: Iterable[ScheduledDate]) -> list[ScheduledDate]:
     return list(by_day.values())
 
 
+def download(web: Web, url: str, mirror_name: str, user_agent: str | None = None) -> bytes | None:
+    """A calendar's file, or None if a mirror is in use and lacks it."""
+    try:
+        reply = web.get(url, mirror_name=mirror_name, poll_state={}, user_agent=user_agent)
+    except SourceError as error:
+        failed = isinstance(error, RequestError) and error.status != HTTPStatus.NOT_FOUND
+        if web.mirrored and not failed:
+            return None
+        raise
+    return reply.body if reply else None
+
+
 def check_size(body: bytes) -> None:
     """Refuse what is too large to be a calendar. The BLS's takes 40 KB a year."""
     if len(body) > MAX_BYTES:
-        raise SourceError(f"it is over the limit of {MAX_BYTES // 2**20} MiB for a calendar")
+        raise SourceError(f"it is over the limit of {MAX_BYTES // 2**20} MiB for a calendar.")
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Say which calendar an error is about."""
+    try:
+        yield
+    except SourceError as error:
+        raise SourceError(f"{place}: {error}") from None

@@ -2,30 +2,47 @@
 
 from __future__ import annotations
 
+import re
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 from urllib.parse import unquote, urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
 
-from sources.base import SourceError, listing, quote
-from sources.calendars.base import Calendar, ScheduledDate, check_size, one_a_day
+from sources.calendars.base import Calendar, ScheduledDate, check_size, download, naming, one_a_day
+from sources.errors import RequestError, SourceError
 from sources.limits import read_bytes
 from sources.publisher import Url
+from sources.read_options import ReadOptions
+from sources.redaction import redact
 
 if TYPE_CHECKING:
     from sources.web import Web
 
+_ICS_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", re.IGNORECASE)
+
 
 class FileCalendar(Calendar):
+    """An ICS file, such as the BLS's, or a CSV file or workbook with a column of dates."""
+
     path: Path | None = None
     """The file on disk. Give this or `url`."""
     url: Url | None = None
     """The address to download it from."""
     name: str | None = Field(None, min_length=1)
-    """The release, as the file names it. Leave out if the file holds no other."""
+    """The release, as the file names it, less the period. Leave out if the file holds no other."""
     user_agent: str | None = None
-    """The User-Agent to send. The BLS refuses one that names no contact."""
+    """The User-Agent to send. The BLS refuses one that does not name a contact."""
+    timezone: ZoneInfo = ZoneInfo("America/New_York")
+    """The time zone of any times that do not state their own."""
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year in a table's 01/02/26."""
+    encoding: str | None = Field(None, min_length=1)
+    """A CSV file's encoding, if not UTF-8."""
+    sheet: str | None = Field(None, min_length=1)
+    """A workbook's sheet, by name."""
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -34,23 +51,33 @@ class FileCalendar(Calendar):
         return self
 
     def scheduled(self, series: str, web: Web) -> list[ScheduledDate] | None:
-        from datetime import datetime
-
-        import icalendar
-
-        if self.path:
+        if self.path is not None:
             body = read_bytes(self.path)
-        else:
-            name = unquote(PurePosixPath(urlsplit(self.url or "").path).name)
-            reply = web.get(self.url or "", mirror_name=name, poll_state={})
-            assert reply is not None
-            body = reply.body
+            with naming(self.path.name):
+                return self._read(body, web)
+        address = urlsplit(self.url or "")
+        place = f"the calendar at {address.hostname}"
+        mirror_name = unquote(PurePosixPath(address.path).name) or "calendar.ics"
+        try:
+            downloaded = download(web, self.url or "", mirror_name, self.user_agent)
+        except SourceError as error:
+            # The path of a private Google or Outlook calendar is its password.
+            text = str(error).replace(redact(self.url or ""), place)
+            if isinstance(error, RequestError) and error.status == HTTPStatus.FORBIDDEN:
+                text += ". The BLS admits only a user_agent that names a contact, such as an email."
+            raise SourceError(text) from None
+        if downloaded is None:
+            return None
+        with naming(place):
+            return self._read(downloaded, web)
+
+    def _read(self, body: bytes, web: Web) -> list[ScheduledDate]:
         check_size(body)
-        events = icalendar.Calendar.from_ical(body).walk("VEVENT")
-        starts = [e.decoded("DTSTART") for e in events if self.name in (None, e.get("SUMMARY"))]
-        if not starts:
-            names = listing({str(event.get("SUMMARY")) for event in events})
-            raise SourceError(f"the calendar lists {names}, not {quote(self.name)}")
-        return one_a_day(
-            ScheduledDate.of(at) if isinstance(at, datetime) else ScheduledDate(at) for at in starts
-        )
+        if _ICS_START.match(body):
+            from sources.calendars.ics import read_ics
+
+            return one_a_day(read_ics(body, self.name, self.timezone, web.clock().date()))
+        from sources.calendars.table import read_schedule
+
+        options = ReadOptions(dates=self.dates, encoding=self.encoding, sheet=self.sheet)
+        return one_a_day(read_schedule(body, self.name, self.timezone, options))
