@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sources.base import Poll, PollState, Source, SourceError
 from sources.fred import Fred
@@ -41,8 +41,9 @@ def poll_together(
     states = {series: states.get(series, {}) for series in sources}
     results: Results = {}
     for group in shared_requests(sources, web):
+        members = {series: sources[series] for series in group}
         try:
-            results |= _poll_group(group, sources, web, states)
+            results |= _poll_group(members, web, states)
         except SourceError as error:
             results |= dict.fromkeys(group, error)
     return {series: results[series] for series in sources}
@@ -53,28 +54,29 @@ def _request_key(series: str, source: Source, web: Web) -> Hashable:
     if isinstance(source, FilePublisher):
         return (source.url, source.file_name)
     # FRED may apply the options in an address, such as a start date, to its first id alone.
-    if isinstance(source, Fred) and not (web.mirrored or web.fred_api_key or "?" in source.url):
+    if type(source) is Fred and not (web.mirrored or web.fred_api_key or "?" in source.url):
         return FredCsv(web, source.url, source.user_agent)
     return series
 
 
 def _poll_group(
-    group: list[str], sources: Mapping[str, Source], web: Web, states: Mapping[str, PollState]
+    sources: Mapping[str, Source], web: Web, states: Mapping[str, PollState]
 ) -> Results:
-    if len(group) == 1:
-        series = group[0]
-        return {series: sources[series].poll(series, web, states[series])}
-    files, wanted = {}, []
-    for series in group:
-        source = sources[series]
-        if isinstance(source, FilePublisher):
-            files[series] = source
-        elif isinstance(source, Fred):
-            download = FredCsv(web, source.url, source.user_agent)
-            wanted.append(Wanted(series, source.id or series, states[series]))
-    if files:
-        return _poll_file(files, web, states)
-    return download.poll(wanted)
+    """Poll series that have the same request key, and so the same kind of source."""
+    series, first = next(iter(sources.items()))
+    if len(sources) == 1:
+        return {series: first.poll(series, web, states[series])}
+    if isinstance(first, Fred):
+        return _poll_fred(cast(Mapping[str, Fred], sources), web, states)
+    return _poll_file(cast(Mapping[str, FilePublisher], sources), web, states)
+
+
+def _poll_fred(sources: Mapping[str, Fred], web: Web, states: Mapping[str, PollState]) -> Results:
+    first = next(iter(sources.values()))
+    wanted = []
+    for series, source in sources.items():
+        wanted.append(Wanted(series, source.id or series, states[series]))
+    return FredCsv(web, first.url, first.user_agent).poll(wanted)
 
 
 def _poll_file(

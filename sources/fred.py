@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import date, timedelta
 from typing import TYPE_CHECKING, Annotated
-from zoneinfo import ZoneInfo
 
 from pydantic import Field, StringConstraints
 
@@ -16,10 +14,8 @@ from sources.publisher import Publisher, Url, digest_values
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sources.fred_api import FredApi
     from sources.web import Web
 
-FRED_TIME_ZONE = ZoneInfo("America/Chicago")
 UserAgent = Annotated[str, StringConstraints(pattern=r"^[!-~][ -~]*$")]
 
 
@@ -52,33 +48,14 @@ class Fred(Publisher):
         unfinished = self._wants_vintages(values) and poll_state.get("backfilled") != sha256
         if sha256 != poll_state.get("sha256"):
             new_state = {**poll_state, "sha256": sha256}
-            return Poll(Download(values, sha256), new_state, unfinished=unfinished)
+            warning = poll_state.get("backfill_warning")
+            return Poll(Download(values, sha256), new_state, warning, unfinished)
         if not unfinished:
             return Poll(None, poll_state)
-        yesterday = web.clock().astimezone(FRED_TIME_ZONE).date() - timedelta(days=1)
-        return _backfill(api, values, poll_state, yesterday)
+        return late.alfred.backfill(api, Download(values, sha256), poll_state, web.clock())
 
     def _wants_vintages(self, values: pd.Series) -> bool:
         if self.vintages is not None:
             return self.vintages
         is_monthly_or_slower = (values.index.day == 1).all()
         return bool(is_monthly_or_slower)
-
-
-def _backfill(api: FredApi, values: pd.Series, poll_state: PollState, through: date) -> Poll:
-    """Load the next window of ALFRED's vintages, and note in the poll state how far it reached."""
-    after = late.alfred.BEGINNING
-    if "last_vintage" in poll_state:
-        after = date.fromisoformat(poll_state["last_vintage"])
-    try:
-        window = late.alfred.next_window(api, after, through, len(values))
-    except SourceError as error:
-        warning = f"ALFRED's vintages were not loaded, and the next poll tries again: {error}"
-        return Poll(None, poll_state, warning, unfinished=True)
-    new_state = {**poll_state, "last_vintage": window.last_vintage.isoformat()}
-    if window.is_last:
-        new_state["backfilled"] = poll_state["sha256"]
-    download = None
-    if window.changes is not None:
-        download = Download(values, poll_state["sha256"], vintages=window.changes)
-    return Poll(download, new_state, unfinished=not window.is_last)

@@ -73,12 +73,7 @@ class FredCsv:
         try:
             tables = self._download(wanted)
         except SourceError as error:
-            if isinstance(error, RequestError) and not self.web.mirrored:
-                if error.status == HTTPStatus.NOT_FOUND:
-                    return self._find_unknown_ids(wanted)
-                if error.timed_out or error.status == HTTPStatus.FORBIDDEN:
-                    error = SourceError(f"{error}. {KEY_ADVICE}")
-            return {item.series: error for item in wanted}
+            return self._after_failure(wanted, error)
         results: Results = {}
         for item in wanted:
             self.web.unknown_ids.discard(self._address([item]))
@@ -107,18 +102,30 @@ class FredCsv:
                 tables[code.strip().upper()] = table
         return tables
 
+    def _after_failure(self, wanted: Sequence[Wanted], error: SourceError) -> Results:
+        """Return the results of a request that failed as a whole."""
+        if isinstance(error, RequestError) and not self.web.mirrored:
+            if error.status == HTTPStatus.NOT_FOUND:
+                return self._find_unknown_ids(wanted)
+            if error.timed_out or error.status == HTTPStatus.FORBIDDEN:
+                error = SourceError(f"{error}. {KEY_ADVICE}")
+        return {item.series: error for item in wanted}
+
     def _find_unknown_ids(self, wanted: Sequence[Wanted]) -> Results:
         """Ask again in two parts, since one unknown id makes FRED refuse a whole request."""
         if len(wanted) == 1:
             self.web.unknown_ids.add(self._address(wanted))
             return {wanted[0].series: _unknown_id(wanted[0])}
-        first = [item for item in wanted if item.poll_state]
-        second = [item for item in wanted if not item.poll_state]
-        # Ids that have never been downloaded are the likely ones. Failing that, take halves.
-        if not (first and second):
-            middle = len(wanted) // 2
-            first, second = list(wanted[:middle]), list(wanted[middle:])
-        return self._request(first) | self._request(second)
+        seen_before, never_seen = [], []
+        for item in wanted:
+            if item.poll_state:
+                seen_before.append(item)
+            else:
+                never_seen.append(item)
+        if seen_before and never_seen:
+            return self._request(seen_before) | self._request(never_seen)
+        middle = len(wanted) // 2
+        return self._request(wanted[:middle]) | self._request(wanted[middle:])
 
 
 def _knows_only_its_own_file(item: Wanted) -> bool:
@@ -130,7 +137,7 @@ def _knows_only_its_own_file(item: Wanted) -> bool:
 
 
 def _unknown_id(item: Wanted) -> SourceError:
-    return SourceError(f"FRED has no series {item.code} (HTTP 404 Not Found); check its id")
+    return SourceError(f"FRED has no series {item.code} (HTTP 404 Not Found); check `id` and `url`")
 
 
 def _poll_from(tables: dict[str, Reply] | None, item: Wanted) -> Poll:

@@ -46,6 +46,8 @@ class _Backoff:
 
 @dataclass
 class _Host:
+    """When a host may next be called, and why not sooner."""
+
     next_turn: float = -math.inf
     retry_after_ends: float = -math.inf
     backoff: _Backoff = field(default_factory=_Backoff)
@@ -68,12 +70,13 @@ class Pacer:
         while True:
             with self._lock:
                 host, now = self._hosts[host_name], self._timer.monotonic()
-                hold = max(host.retry_after_ends, host.backoff.end_for(address), now) - now
+                hold_ends = max(host.retry_after_ends, host.backoff.end_for(address))
+                hold = _seconds_until(hold_ends, now)
                 held_seconds += hold
                 if held_seconds > MAX_WAIT_SECONDS:
                     raise _not_sent(host, now)
-                delay = max(hold, host.next_turn - now)
-                if delay <= 0:
+                delay = max(hold, _seconds_until(host.next_turn, now))
+                if delay == 0:
                     host.next_turn = now + self._gap_seconds
                     return
             self._timer.sleep(delay)
@@ -101,10 +104,15 @@ class Pacer:
             backoff.failed_addresses.add(address)
 
 
+def _seconds_until(moment: float, now: float) -> float:
+    """Return the time left to the nearest millisecond, since a timer may not sleep for less."""
+    return round(max(moment - now, 0), 3)
+
+
 def _not_sent(host: _Host, now: float) -> RequestError:
     failure = host.last_failure
     assert failure, "only a failure holds a host back"
-    reason = "the server is being left alone for a few seconds"
+    reason = f"the server is left alone for up to {MAX_BACKOFF_SECONDS} s"
     if host.retry_after_ends > now:
         reason = "the server asked not to be called for a while"
     return RequestError(f"{failure}; {reason}", failure.status, failure.timed_out)

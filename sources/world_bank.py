@@ -83,7 +83,9 @@ class WorldBank(Publisher):
             bodies.append(reply.body)
         if header.total not in (None, len(rows)):
             raise SourceError(f"the reply is cut short: {len(rows)} of {header.total} rows")
-        published = datetime.combine(header.lastupdated, time()) if header.lastupdated else None
+        published = None
+        if header.lastupdated:
+            published = datetime.combine(header.lastupdated, time())
         download = Download(self._values(rows, code), digest(b"".join(bodies)), published)
         return dated_poll(download, poll_state, first.poll_state)
 
@@ -120,4 +122,6 @@ def _parse(body: bytes) -> tuple[_Header, list[_Row]]:
     for message in reply[0].message:
         hint = "; check `country` and `id`" if str(message.id) == "120" else ""
         raise SourceError(f"World Bank error {message.id}, {message.key}: {message.value}{hint}")
-    return reply[0], (reply[1] or []) if len(reply) == 2 else []
+    if len(reply) == 1:
+        return reply[0], []
+    return reply[0], reply[1] or []

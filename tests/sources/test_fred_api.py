@@ -6,9 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 import httpx
 import pytest
 
+from sources import alfred
 from sources.base import SourceError
 from sources.fred import Fred
 from tests.sources.fred_stand_in import OPEN, FredStandIn, refusal
+from tests.sources.loopback import Hang, Slow
 
 KEY = "marker" + "0" * 26
 REVISED = [
@@ -116,6 +118,51 @@ def test_a_failed_backfill_keeps_the_values_warns_and_is_tried_again(poll_once):
     assert "HTTP 504" in second.warning
     third = poll_once(FredStandIn(REVISED), second.poll_state)
     assert (len(rows(third)), third.warning) == (3, None)
+
+
+def test_an_alfred_that_keeps_failing_is_left_out_of_polls_for_a_while(poll_once):
+    now = datetime(2025, 6, 10, 15, tzinfo=UTC)
+    broken, poll_state = FredStandIn(REVISED, alfred_fault=httpx.Response(504)), {}
+    for _ in range(3):
+        poll_state = poll_once(broken, poll_state, now).poll_state
+    mended = FredStandIn(REVISED)
+    paused = poll_once(mended, poll_state, now + timedelta(minutes=14))
+    assert (len(mended.requests), paused.unfinished) == (1, False)
+    assert "HTTP 504" in paused.warning
+    resumed = poll_once(mended, paused.poll_state, now + timedelta(minutes=15))
+    assert (len(rows(resumed)), resumed.warning) == (3, None)
+
+
+@pytest.mark.parametrize(
+    "fault", [Hang(), Slow(2, pieces_sent=1, hang_up=True), refusal("Exceeded Rate Limit", 429)]
+)
+def test_a_backfill_gives_way_to_a_release_and_resumes_where_it_stopped(
+    serve, paced_web, monkeypatch, fault
+):
+    monkeypatch.setattr(alfred, "MAX_WINDOW_DATES", 1)
+    server = serve(FredStandIn(list(REVISED)))
+    source, polls = Fred(api_url=server.url), []
+
+    def poll_after_restart():
+        server.requests.clear()
+        web = paced_web(fred_api_key=KEY, attempts=1, timeout_seconds=1, clock=lambda: now)
+        polls.append(source.poll("X", web, polls[-1].poll_state if polls else {}))
+        return polls[-1]
+
+    now = datetime(2025, 6, 10, 15, tzinfo=UTC)
+    assert poll_after_restart().download.values.tolist() == [1.2, 2]
+    assert len(server.requests) == 1
+    assert rows(poll_after_restart()) == [("2024-10-01", "2025-01-30", 1.5)]
+    server.faults += [None, None, fault]
+    assert poll_after_restart().warning
+    server.handler.spells.append(("2025-04-01", "2025-06-10", OPEN, "3"))
+    assert poll_after_restart().download.values.tolist() == [1.2, 2, 3]
+    assert len(server.requests) == 1
+    assert rows(poll_after_restart()) == [("2024-10-01", "2025-02-27", 1.2)]
+    assert server.requests[-1].url.params["realtime_start"] == "2025-01-30"
+    assert rows(poll_after_restart()) == [("2025-01-01", "2025-04-30", 2)]
+    assert [poll.unfinished for poll in polls] == [True] * 5 + [False]
+    assert (poll_after_restart().download, len(server.requests)) == (None, 1)
 
 
 def test_a_series_without_vintages_is_no_fault(poll):

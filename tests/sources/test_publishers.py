@@ -113,6 +113,24 @@ def test_abmis_data_sets_take_turns(poll_abmi):
     assert poll_abmi(first.poll_state, pn2=AUGUST, qna=JUNE).download.values.iloc[0] == 3
 
 
+@pytest.mark.parametrize("sector", ["L2NC", "L2N8"])
+def test_a_sector_comes_with_the_first_estimate(serve, paced_web, sector):
+    releases = {"pn2": MAY, "qna": JUNE, "ukea": JUNE}
+
+    def handler(request):
+        *_, code, data_set = request.url.params["uri"].split("/")
+        day, scale = releases[data_set]
+        return httpx.Response(200, content=layouts.ons(VALUES * scale, code.upper(), day))
+
+    server, web = serve(handler), paced_web()
+    source = Ons(url=server.url)
+    june = source.poll(sector, web, {})
+    releases["pn2"] = AUGUST
+    server.faults += [httpx.Response(429, headers={"Retry-After": "5"})]
+    august = source.poll(sector, web, june.poll_state).download
+    assert (august.values.iloc[0], august.published) == (3, datetime(2025, 8, 14, 6))
+
+
 def test_a_change_to_the_older_data_set_never_displaces_the_newer(poll_abmi):
     poll_state = poll_abmi({}, pn2=MAY, qna=JUNE).poll_state
     assert poll_abmi(poll_state, pn2=(MAY[0], 9), qna=JUNE).download is None

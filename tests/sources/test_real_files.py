@@ -83,7 +83,8 @@ def test_alfreds_record_of_gdp_is_rebuilt_on_every_vintage_date(real_data, web_f
     spells = [tuple(row[field] for field in fields) for row in reply["observations"]]
     now = datetime(2030, 1, 1, tzinfo=UTC)
     web = web_for(FredStandIn(spells, "2029-12-31", 1000), fred_api_key="k", clock=lambda: now)
-    rows = SOURCES["fred"]().poll("GDP", web, {}).download.vintages
+    source = SOURCES["fred"]()
+    rows = source.poll("GDP", web, source.poll("GDP", web, {}).poll_state).download.vintages
     for day in {spell[1] for spell in spells}:
         known = rows[rows["vintage"] <= day].drop_duplicates("period", keep="last").dropna()
         true = [

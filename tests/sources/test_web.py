@@ -9,8 +9,10 @@ from threading import Event, Thread
 import httpx
 import pytest
 
+from sources import http
 from sources.base import SourceError
 from sources.web import Web
+from tests.sources.loopback import Slow
 
 URL = "https://publisher.test/data.csv"
 
@@ -41,7 +43,7 @@ def ok(**headers):
 def slow_server():
     """A loopback server that never finishes, in the way the path's first part names."""
     reached, done = Event(), Event()
-    openings = {"headers": b"HTTP/1.1 200 OK\r\nX: ", "body": b"HTTP/1.1 200 OK\r\n\r\n"}
+    openings = {"headers": b"HTTP/1.1 200 OK\r\nX: "}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -66,6 +68,47 @@ def test_a_server_that_never_finishes_its_headers_times_out(slow_server, fault):
     with pytest.raises(SourceError, match=r"timed out after 0\.2 s"):
         get(web)
     web.close()
+
+
+@pytest.fixture
+def large_file(serve):
+    return serve(lambda request: httpx.Response(200, content=bytes(100_000)))
+
+
+def test_a_download_outlasts_the_timeout_while_bytes_arrive(large_file, paced_web):
+    large_file.faults += [Slow(60, pause_seconds=0.02)]
+    web = paced_web(timeout_seconds=0.6, attempts=1)
+    assert len(get(web, url=large_file.url).body) == 100_000
+
+
+def test_a_download_that_falls_silent_times_out_and_is_tried_again(large_file, paced_web):
+    large_file.faults += [Slow(4, pieces_sent=2)] * 2
+    web = paced_web(timeout_seconds=0.3)
+    with pytest.raises(SourceError, match=r"timed out after 0\.3 s"):
+        get(web, url=large_file.url)
+    assert len(large_file.requests) == 2
+    assert len(get(web, url=large_file.url).body) == 100_000
+
+
+def test_an_endless_drip_is_cut_off_and_not_tried_again(large_file, paced_web, monkeypatch):
+    monkeypatch.setattr(http, "TIMEOUTS_PER_DOWNLOAD", 2)
+    large_file.faults += [Slow(100_000, pause_seconds=0.01)]
+    with pytest.raises(SourceError, match="still arriving after 1 s"):
+        get(paced_web(timeout_seconds=0.5), url=large_file.url)
+    assert len(large_file.requests) == 1
+
+
+def test_a_user_agent_goes_to_the_publisher_only_and_stays_one_line(large_file, paced_web):
+    def ask(web, user_agent):
+        web.get(large_file.url, mirror_name="X.csv", poll_state={}, user_agent=user_agent)
+        return large_file.requests[-1].headers["User-Agent"]
+
+    assert ask(paced_web(), "desk (a@desk.test)") == "desk (a@desk.test)"
+    assert ask(paced_web(), None) == http.USER_AGENT
+    assert ask(paced_web(mirror=large_file.url), "desk (a@desk.test)") == http.USER_AGENT
+    for unusable in "two\r\nlines", "café":
+        with pytest.raises(SourceError, match="one line of ASCII"):
+            ask(paced_web(), unusable)
 
 
 def test_closing_stops_a_hung_download_and_all_later_ones(slow_server):
@@ -202,7 +245,7 @@ def test_a_mirror_folder_serves_only_its_own_files(tmp_path):
         Web(str(tmp_path / "mirror")).get(URL, mirror_name="../X.csv", poll_state={})
 
 
-def test_a_mirror_receives_its_credentials_and_the_memo_does_not(web_for):
+def test_a_mirror_receives_its_credentials_and_the_poll_state_does_not(web_for):
     script = Script(ok(ETag='"1"'))
     reply = get(web_for(script, mirror="https://desk:MARKER@mirror.test/files/?token=MARKER"))
     assert script.requests[0].url.raw_path == b"/files/X.csv?token=MARKER"
