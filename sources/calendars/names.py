@@ -27,6 +27,8 @@ def titles_of(name: str | None, titles: Iterable[str]) -> set[str]:
     names = sorted(set(releases.values()))
     if not names:
         raise SourceError("it lists no dates.")
+    if name is not None and not any(names):
+        raise SourceError("its entries have no names. Name them, or leave out name.")
     if name is None:
         if len(set(map(_fold, names))) > 1:
             raise SourceError(f"it lists several releases. Set name to one of {listing(names)}.")

@@ -303,6 +303,7 @@ def test_a_workbook_is_read(read):
         ("date,time,name\n2031-01-14,25:00,Widgets\n", "B2 .* is not a time"),
         ("date,time\n2031-01-14,08:30\n", "no column of names"),
         ("date,other date,name\n2031-01-14,2031-01-15,Widgets\n", "Head one column"),
+        ("date,name\n2031-01-14,\n", "have no names"),
         ("a,b\n1,2\n", "no column of dates"),
     ],
     ids=lambda value: str(value)[-30:],
