@@ -1,21 +1,23 @@
-"""How near growth forecasts came: the statistics that every scorecard and study shares."""
+"""The accuracy statistics that every scorecard and study shares."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from models import libraries
 from models.base import Floats, categorise
 
 RESAMPLES = 2000
 FEWEST_TO_TEST = 5
-"""Errors for each step ahead. They overlap, and with too few the test finds gaps everywhere."""
+"""The errors needed for each step ahead. With fewer, the test finds gaps everywhere."""
 
 
 def accuracy(
     calls: pd.DataFrame, actual: pd.Series, *, band: float, seed: int, steps: int = 1
 ) -> pd.DataFrame:
-    """A row for each column of `calls`, on the periods that it shares with the first.
+    """Return a row for each column of `calls`, on the periods that it shares with the first.
 
     Low and high are the central 90% of a bootstrap, and `p` tests against the first column.
     """
@@ -53,33 +55,31 @@ def bootstrap_rmse(errors: Floats, seed: int) -> tuple[float, float]:
 
 
 def diebold_mariano(ours: Floats, theirs: Floats, steps: int = 1) -> float | None:
-    """The two-sided p-value, for errors in time order of forecasts made `steps` releases ahead.
+    """Return the two-sided p-value, for errors in time order of forecasts made `steps` ahead.
 
     This is Harvey, Leybourne and Newbold's small-sample form, which for one step is the paired
     t-test. Further ahead the errors overlap, and the variance is Newey and West's.
     """
-    from scipy.stats import t
-    from statsmodels.regression.linear_model import OLS
-
     gap = ours**2 - theirs**2
     n = len(gap)
     if n < FEWEST_TO_TEST * steps or np.ptp(gap) == 0:
         return None
-    fitted = OLS(gap, np.ones(n)).fit(cov_type="HAC", cov_kwds={"maxlags": steps - 1})
+    fitted = libraries.regression.OLS(gap, np.ones(n)).fit(
+        cov_type="HAC", cov_kwds={"maxlags": steps - 1}
+    )
     shrink = np.sqrt((n + 1 - 2 * steps + steps * (steps - 1) / n) / n)
-    return float(2 * t.sf(abs(fitted.tvalues[0]) * shrink, n - 1))
+    return float(2 * libraries.special.stdtr(n - 1, -abs(fitted.tvalues[0]) * shrink))
 
 
 def category_scores(actual: Any, predicted: Any, band: float = 0) -> dict[str, float]:
-    """`class_scores` of the categories that two runs of growth fall in."""
-    return class_scores(
-        *([categorise(value, band) for value in run] for run in (actual, predicted))
-    )
+    """Return `class_scores` of the categories that actual and predicted growth fall in."""
+    category = partial(categorise, band=band)
+    return class_scores(list(map(category, actual)), list(map(category, predicted)))
 
 
 def class_scores(actual: Any, predicted: Any) -> dict[str, float]:
-    """Each class's scores, weighted by how often it occurred."""
-    from sklearn.metrics import precision_recall_fscore_support
-
-    scores = precision_recall_fscore_support(actual, predicted, average="weighted", zero_division=0)
+    """Return precision, recall and F1, with each class weighted by how often it occurred."""
+    scores = libraries.metrics.precision_recall_fscore_support(
+        actual, predicted, average="weighted", zero_division=0
+    )
     return dict(zip(("precision", "recall", "F1"), map(float, scores[:3]), strict=True))

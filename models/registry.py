@@ -1,14 +1,14 @@
 """The name that `kind = "..."` gives each model in the configuration."""
 
 from models.base import Model
-from models.gdp.nowcast import GdpNowcast
-from models.gdp.simple import SimpleGdp
 from models.growth.arima import Arima
-from models.growth.factor import DynamicFactor
+from models.growth.dynamic_factor import DynamicFactor
+from models.growth.gdp.nowcast import GdpNowcast
+from models.growth.gdp.simple import SimpleGdp
 from models.growth.lstm import Lstm
-from models.growth.monthly import MonthlyNowcast
+from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
-from models.growth.sax import SaxVsm
+from models.growth.sax_vsm import SaxVsm
 from models.growth.var import Var
 from models.recession.average import ProbitAverage
 from models.recession.network import Network

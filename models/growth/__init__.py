@@ -1,1 +1,1 @@
-"""Growth models that work on any quarterly or annual series."""
+"""Models of a target's growth, and the equations and factor model that they share."""

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from models import libraries
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
-from models.growth.samples import has_unit_root
-from models.growth.target import HorizonModel
+from models.growth.base import HorizonModel
+from models.growth.timeseries import has_unit_root
 
 Terms = Annotated[int, Field(ge=0, le=8)]
 FINALISTS = 2
@@ -48,7 +49,8 @@ class Arima(HorizonModel):
         terms = [self.order[::2]] if self.order else self._ranked(values)
         fits: list[ArimaFit] = []
         for p, q in terms:
-            if fit := _maximum_likelihood(values, (p, d, q), mean):
+            fit = _maximum_likelihood(values, (p, d, q), mean)
+            if fit:
                 fits.append(fit)
             if len(fits) == FINALISTS:
                 break
@@ -57,7 +59,7 @@ class Arima(HorizonModel):
         return min(fits, key=lambda fit: fit.aic)
 
     def forecast(self, fit: ArimaFit, known: Snapshot) -> list[Forecast]:
-        growth = self.growth(known)
+        growth = self.target.log_growth(known)
         p, d, q = fit.order
         # Weights fitted without outliers would echo one for years, so the filter skips them too.
         usual = self.trainable(growth)
@@ -70,23 +72,23 @@ class Arima(HorizonModel):
         return self.answers(growth, path, notes=tuple(notes))
 
     def _ranked(self, values: np.ndarray) -> list[tuple[int, int]]:
+        """Return the orders that the sample can support, the most promising first."""
         most = np.isfinite(values).sum() // PERIODS_PER_TERM
         grid = product(range(self.max_p + 1), range(self.max_q + 1))
         return sorted((t for t in grid if sum(t) <= most), key=lambda t: _rough_aic(values, *t))
 
 
 def _rough_aic(values: np.ndarray, p: int, q: int) -> float:
-    from scipy.optimize import leastsq
-    from scipy.signal import lfilter
-
     seen, filled = np.isfinite(values), np.nan_to_num(values)
 
     def errors(weights: np.ndarray) -> Any:
-        return lfilter(np.append(1, -weights[:p]), np.append(1, weights[p:]), filled)[seen]
+        return libraries.signal.lfilter(
+            np.append(1, -weights[:p]), np.append(1, weights[p:]), filled
+        )[seen]
 
     weights = np.zeros(p + q)
     if p + q:
-        weights = leastsq(errors, weights, ftol=1e-5, full_output=True)[0]
+        weights = libraries.optimize.leastsq(errors, weights, ftol=1e-5, full_output=True)[0]
     if max(_largest_root(-weights[:p]), _largest_root(weights[p:])) > LARGEST_ROUGH_ROOT:
         return float("inf")
     return float(seen.sum() * np.log(np.mean(errors(weights) ** 2)) + 2 * (p + q))
@@ -114,11 +116,9 @@ def _maximum_likelihood(
 
 
 def _largest_root(weights: np.ndarray) -> float:
-    """The largest inverse root of the lag polynomial 1 + weights, in modulus."""
+    """Return the largest inverse root of the lag polynomial 1 + weights, in modulus."""
     return float(np.abs(np.roots(np.append(1, weights))).max(initial=0))
 
 
 def _state_space(values: np.ndarray, order: tuple[int, int, int], **options: bool) -> Any:
-    from statsmodels.tsa.statespace.sarimax import SARIMAX
-
-    return SARIMAX(values, order=order, **options)
+    return libraries.sarimax.SARIMAX(values, order=order, **options)

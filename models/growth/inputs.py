@@ -1,4 +1,4 @@
-"""Series of any frequency, laid out on one calendar of months, quarters or years."""
+"""Series of any frequency, laid out on one index of months, quarters or years."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -30,7 +30,7 @@ class Predictor(Settings):
         return f"{self.series} (lag {self.lag})" if self.lag else self.series
 
     def column(self, values: pd.Series, frequency: str, *, extend: bool = False) -> pd.Series:
-        """The transformed and lagged value for each whole period.
+        """Return the transformed and lagged value for each whole period.
 
         `extend` carries the series a year past its end, to complete the periods under way: at its
         usual rate of growth, or at its last value for the other transforms.
@@ -72,7 +72,7 @@ def _without_short_gaps(values: pd.Series, longest: int) -> pd.Series:
 
 
 def _held(slower: pd.Series, frequency: str, per_year: int) -> pd.Series:
-    """Each value stands from the period in which it ends until the next one ends."""
+    """Repeat each value from the period in which it ends until the next one ends."""
     ends = slower.index.asfreq(frequency, how="end")
     span = PER_YEAR[frequency] // per_year
     return pd.Series(
@@ -83,7 +83,7 @@ def _held(slower: pd.Series, frequency: str, per_year: int) -> pd.Series:
 def panel(
     inputs: Sequence[Predictor], known: Snapshot, frequency: str, *, extend: bool = False
 ) -> pd.DataFrame:
-    """A column for each input that has data, and a row for every period in their span."""
+    """Return a column for each input that has data, and a row for every period in their span."""
     columns = [
         each.column(known.series[each.series], frequency, extend=extend)
         for each in inputs
@@ -98,10 +98,11 @@ def panel(
 def carried_forward(
     inputs: Sequence[Predictor], period: pd.Period, known: Snapshot
 ) -> tuple[str, ...]:
-    """A note naming the inputs whose value for `period` rests partly on their extension."""
+    """Return a note naming the inputs whose value for `period` rests partly on their extension."""
     names = []
     for each in inputs:
-        if (values := known.series.get(each.series)) is not None:
+        if each.series in known.series:
+            values = known.series[each.series]
             last = values.index[-1].to_period(frequency_of(values))
             if last.end_time < (period - each.lag).end_time:
                 names.append(each.name)
@@ -109,7 +110,7 @@ def carried_forward(
 
 
 def readings(inputs: Sequence[Predictor], row: pd.Series, known: Snapshot) -> dict[str, Reading]:
-    """The values in one row of a panel, each with the last date of its series."""
+    """Return the values in one row of a panel, each with the last date of its series."""
     return {
         each.name: Reading(
             float(row[each.name]), known.series[each.series].index[-1].date(), each.series

@@ -7,9 +7,10 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
+from models import libraries
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
-from models.growth.samples import latest, windows
-from models.growth.target import HorizonModel
+from models.growth.base import HorizonModel
+from models.growth.timeseries import latest, windows
 
 VALIDATION_SHARE = 0.2
 
@@ -23,7 +24,7 @@ class LstmFit:
     """In Keras's order: the LSTM's kernel, recurrent kernel and bias, then the output layer's."""
 
     def predict(self, runs: np.ndarray) -> np.ndarray:
-        """The value that follows each row."""
+        """Return the value that follows each row."""
         kernel, recurrent, bias, output, intercept = self.weights
         hidden = cell = np.zeros((len(runs), len(recurrent)))
         for step in (runs[:, -self.window :].T - self.centre) / self.scale:
@@ -53,7 +54,7 @@ class Lstm(HorizonModel):
         return self.train(windows(growth, max(self.windows) + 1))
 
     def forecast(self, fit: LstmFit, known: Snapshot) -> list[Forecast]:
-        growth = self.growth(known)
+        growth = self.target.log_growth(known)
         path = latest(growth, fit.window)
         for _ in range(self.horizon):
             path = np.append(path, fit.predict(path[None]))
@@ -87,8 +88,7 @@ class _Trainer:
     """One traced graph for every window and sample, since tracing takes longer than training."""
 
     def __init__(self, units: int, learning_rate: float, seed: int) -> None:
-        import tensorflow as tf
-
+        tf = libraries.tensorflow
         layers, starts = tf.keras.layers, tf.keras.initializers
         memory = layers.LSTM(
             units,

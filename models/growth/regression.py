@@ -1,12 +1,12 @@
-"""Growth regressed on indicators, by any of the estimators in `learners`."""
+"""Growth regressed on indicators, by any of the estimators in `estimators`."""
 
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
+from models.growth.base import FEWEST_PERIODS, InputModel
+from models.growth.estimators import LINEAR, EstimatorSettings, RegressionFit
 from models.growth.inputs import carried_forward, panel, readings
-from models.growth.learners import LINEAR, Learner, RegressionFit
-from models.growth.target import FEWEST_PERIODS, InputModel
 
 
-class Regression(InputModel, Learner):
+class Regression(InputModel, EstimatorSettings):
     @property
     def slow(self) -> bool:  # type: ignore[override]
         return self.estimator not in LINEAR
@@ -17,20 +17,20 @@ class Regression(InputModel, Learner):
 
     def fit(self, past: RealTimeData) -> RegressionFit:
         known = past.as_of(past.day)
-        growth = self.trainable(self.growth(known)).dropna()
+        growth = self.trainable(self.target.log_growth(known)).dropna()
         self.require_history(len(growth))
-        rows = panel(self.inputs, known, self.period).reindex(growth.index)
+        rows = panel(self.inputs, known, self.target.period).reindex(growth.index)
         complete = rows.dropna()
         if len(complete) < FEWEST_PERIODS:
             raise ModelError(
                 f"only {len(complete)} periods have {self.series} and every input, and a fit needs "
                 f"{FEWEST_PERIODS}; {rows.count().idxmin()} has the fewest: extend it or remove it"
             )
-        return self.train(complete, self.shown(growth[complete.index]))
+        return self.train(complete, self.target.in_unit(growth[complete.index]))
 
     def forecast(self, fit: RegressionFit, known: Snapshot) -> list[Forecast]:
         periods = self.open_periods(known, self.reads)
-        rows = panel(self.inputs, known, self.period, extend=True)
+        rows = panel(self.inputs, known, self.target.period, extend=True)
         rows = rows.reindex(index=periods, columns=fit.rows.columns)
         if rows.iloc[0].isna().all():
             raise ModelError(

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from models import libraries
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
+from models.growth.base import HorizonModel, InputModel
 from models.growth.inputs import panel, readings
-from models.growth.samples import has_unit_root
-from models.growth.target import HorizonModel, InputModel
+from models.growth.timeseries import has_unit_root
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,11 @@ class Var(HorizonModel, InputModel):
         return VarFit(list(frame), [c for c in differenced if c in frame], intercept, weights)
 
     def forecast(self, fit: VarFit, known: Snapshot) -> list[Forecast]:
-        growth = self.growth(known)
+        growth = self.target.log_growth(known)
         frame = self._frame(known).reindex(columns=fit.columns).interpolate(limit_area="inside")
         recent = _differenced(frame, fit.differenced).tail(len(fit.weights))
-        if stopped := self.behind(recent.columns[recent.isna().any()]):
+        stopped = self.behind(recent.columns[recent.isna().any()])
+        if stopped:
             raise ModelError(f"no recent data for {', '.join(stopped)}")
         state, path = recent.to_numpy()[::-1], []
         for _ in range(self.horizon):
@@ -67,35 +69,38 @@ class Var(HorizonModel, InputModel):
         return self.answers(growth, path, readings=used, absent=absent, notes=(note,))
 
     def _frame(self, known: Snapshot) -> pd.DataFrame:
-        growth = self.growth(known).rename(self.series)
-        return growth.to_frame().join(panel(self.inputs, known, self.period, extend=True))
+        growth = self.target.log_growth(known).rename(self.series)
+        return growth.to_frame().join(panel(self.inputs, known, self.target.period, extend=True))
 
     def _lags(self, frame: pd.DataFrame) -> int:
-        """As many as leave the residual covariance of full rank."""
+        """Return the most lags that leave the residual covariance of full rank."""
         rows, columns = frame.shape
         return int(min(self.max_lags, (rows - columns - 2) // (columns + 1)))
 
     def _screened(self, frame: pd.DataFrame) -> list[str]:
-        """The inputs whose past helps to predict the target, by Granger's F test."""
-        from statsmodels.tsa.api import VAR
+        """Return the inputs whose past helps to predict the target, by Granger's F test."""
 
         def p_value(name: str) -> float:
             pair = frame[[self.series, name]]
-            return float(VAR(pair.to_numpy()).fit(self._lags(pair)).test_causality(0, 1).pvalue)
+            return float(
+                libraries.var_model.VAR(pair.to_numpy())
+                .fit(self._lags(pair))
+                .test_causality(0, 1)
+                .pvalue
+            )
 
         return [c for c in frame.columns[1:] if self.granger == 1 or p_value(c) < self.granger]
 
     def _estimated(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        from statsmodels.tsa.api import VAR
-
         if frame.shape[1] < 2:
             raise ModelError(
                 f"no input Granger-causes {self.series} at {self.granger:g}; "
                 "add inputs, or set granger = 1 to keep them all"
             )
-        if (most := self._lags(frame)) < 1:
+        most = self._lags(frame)
+        if most < 1:
             self.require_history(len(frame), 2 * frame.shape[1] + 3)
-        model = VAR(frame.to_numpy())
+        model = libraries.var_model.VAR(frame.to_numpy())
         result = model.fit(max(1, model.select_order(most).selected_orders[self.criterion]))
         return result.intercept, result.coefs
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def downturns(levels: pd.Series) -> pd.DataFrame:
-    """Each spell below the running peak that holds two or more falls in a row."""
+    """Return each spell below the running peak that holds two or more falls in a row."""
     below = levels < levels.cummax()
     falls = levels.diff() < 0
     rows = []

@@ -28,7 +28,7 @@ class SingleVintage:
 
 
 def through(known: Snapshot, last: pd.Period) -> Snapshot:
-    """Every series, without the values dated after `last`."""
+    """Return every series, without the values dated after `last`."""
     end = last.end_time.normalize()
     cut = {id: values.loc[:end] for id, values in known.series.items()}
     kept = {id: values for id, values in cut.items() if len(values)}
@@ -38,7 +38,7 @@ def through(known: Snapshot, last: pd.Period) -> Snapshot:
 def awaiting(
     known: Snapshot, target: str, period: pd.Period, inputs_through: pd.Period
 ) -> Snapshot:
-    """The data before `target` is published for `period`, with the other series further on."""
+    """Return the data before `target` is out for `period`, with the other series further on."""
     earlier = through(known, period - 1)
     earlier.require(target)
     return through(known, inputs_through).with_series({target: earlier.series[target]})

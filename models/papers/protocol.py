@@ -8,7 +8,7 @@ import pandas as pd
 
 from models.accuracy import rmse
 from models.base import Forecast, Snapshot
-from models.growth.target import GrowthModel
+from models.growth.base import GrowthModel
 from models.papers.history import SingleVintage, awaiting
 
 Scores = dict[str, float]
@@ -27,7 +27,7 @@ def rolling(
     refit_every: int = 1,
     inputs_through: Callable[[pd.Period], pd.Period] = lambda period: period,
 ) -> pd.Series:
-    """The forecast of each period from before its publication, fitted on nothing later."""
+    """Return the forecast of each period from before its publication, fitted on nothing later."""
     values = []
     for count, period in enumerate(periods):
         then = awaiting(known, model.series, period, inputs_through(period))
@@ -49,7 +49,7 @@ def errors(actual: Any, predicted: Any) -> Scores:
 
 
 def level_errors(levels: pd.Series, growth: pd.Series) -> Scores:
-    """Of the levels that forecasts of growth imply, each from the true level before it."""
+    """Return the errors of the levels that forecasts imply, each from the true one before."""
     return errors(levels[growth.index], levels.shift()[growth.index] * (1 + growth / 100))
 
 
@@ -60,7 +60,7 @@ def last_share(periods: pd.PeriodIndex, share: float) -> pd.PeriodIndex:
 def side_by_side(
     label: Mapping[str, Any], *, paper: Scores, protocol: Scores, time_order: Scores, naive: Scores
 ) -> Rows:
-    """A row for each score in `paper`. The naive forecast is scored on the time-ordered cases."""
+    """Return a row for each score in `paper`. The naive one is of the time-ordered cases."""
     return [
         {
             **label,

@@ -115,7 +115,7 @@ def classifiers(seed: int) -> dict[str, Classifier]:
 
 
 def paper_sample(known: Snapshot) -> tuple[pd.DataFrame, pd.Series]:
-    """The paper's months, labelled as they are known today."""
+    """Return the paper's months, labelled as they are known today."""
     model = Probit(inputs=INPUTS)
     sample, labels = model.features(known).loc[FIRST:LAST], model.labels(known)
     months = sample.index.intersection(labels.index)
@@ -123,7 +123,7 @@ def paper_sample(known: Snapshot) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def labels_then(flags: pd.Series) -> pd.Series:
-    """As the authors had them: no recession had been dated after their sample."""
+    """Return the labels as the authors had them: no recession had been dated after their sample."""
     return within(flags.where(flags.index <= LAST, 0.0), 12)
 
 

@@ -8,6 +8,10 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
+from statsmodels.stats.multitest import multipletests
 
 from models.base import ModelError
 from models.papers.parallel import OnFinished, run_all
@@ -31,7 +35,7 @@ class Alarms:
 
 
 def cycles(flags: pd.Series, months: pd.PeriodIndex) -> list[pd.PeriodIndex]:
-    """The test cycles. Each begins in the month after a recession ends."""
+    """Return the test cycles. Each begins in the month after a recession ends."""
     number = (flags.diff() < 0).loc[months].cumsum()
     folds = [months[number == n] for n in range(TRAINING_CYCLES, number.max() + 1)]
     if not folds:
@@ -85,18 +89,13 @@ def accuracy(calls: Alarms, labels: pd.Series, folds: Sequence[pd.PeriodIndex]) 
 
 
 def cochran(calls: Alarms, labels: pd.Series) -> pd.DataFrame:
-    from statsmodels.stats.contingency_tables import cochrans_q
-
     test = cochrans_q(_right(calls.paper, labels).to_numpy(int))
     row = {"hypothesis": "all are equally accurate", "Q": test.statistic, "p": test.pvalue}
     return pd.DataFrame([row])
 
 
 def mcnemar_pairs(calls: Alarms, labels: pd.Series) -> pd.DataFrame:
-    """With Edwards's continuity correction, and Holm's for the number of pairs."""
-    from statsmodels.stats.contingency_tables import mcnemar
-    from statsmodels.stats.multitest import multipletests
-
+    """Test each pair, with Edwards's continuity correction and Holm's for the number of pairs."""
     right, rows = _right(calls.paper, labels), []
     for first, second in combinations(right.columns, 2):
         wins, losses = (right[first] > right[second]).sum(), (right[first] < right[second]).sum()
@@ -128,9 +127,6 @@ def _calls(
 def _best_alpha(
     model: Network, sample: pd.DataFrame, labels: pd.Series, alphas: Sequence[float]
 ) -> float:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.model_selection import GridSearchCV, StratifiedKFold
-
     # Strongest first, so that a tie goes to the smoother network.
     ranked = sorted(alphas, reverse=True)
     folds = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=model.seed)

@@ -12,12 +12,12 @@ import pandas as pd
 from models.accuracy import category_scores, class_scores, rmse
 from models.base import ModelError, RealTimeData, Snapshot
 from models.growth.arima import Arima
-from models.growth.factor import DynamicFactor
+from models.growth.base import GrowthModel
+from models.growth.dynamic_factor import DynamicFactor
 from models.growth.inputs import Predictor
-from models.growth.monthly import MonthlyNowcast
-from models.growth.samples import windows
-from models.growth.sax import SaxVsm
-from models.growth.target import GrowthModel
+from models.growth.monthly_nowcast import MonthlyNowcast
+from models.growth.sax_vsm import SaxVsm
+from models.growth.timeseries import windows
 from models.papers.downturns import downturns
 from models.papers.history import through
 from models.papers.parallel import OnFinished, run_all
@@ -70,7 +70,7 @@ REPORTED_SAX = {
     "L2N8": (0.7320, 0.7366, 0.7641, 0.7330),
 }
 REPORTED_DEPTHS = {"1975": -5.4, "1981": -5.3, "1991": -2.0, "2009": -5.9, "2020": -21.2}
-"""By the year of the trough."""
+"""The depth of each downturn in percent, by the year of its trough."""
 NOTES = (
     "All results are pseudo-real-time: each cuts one revised vintage back to earlier periods. "
     "Revised monthly and quarterly GDP agree more closely than their first releases did.",
@@ -87,7 +87,7 @@ NOTES = (
 
 
 def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished) -> Study:
-    """Nothing here is random, so `seed` changes nothing."""
+    """Rerun the paper. Nothing here is random, so `seed` changes nothing."""
     now = past.as_of(past.day)
     now.require(*SERIES)
     then = through(past.as_of(min(PAPER_DAY, past.day)), pd.Period("2020Q4"))
@@ -123,7 +123,7 @@ def _downturns(known: Snapshot) -> pd.DataFrame:
 
 def nowcast(name: str, known: Snapshot) -> Rows:
     model, first, refit = NOWCASTS[name]
-    actual = model.shown(model.growth(known)).loc[first:"2023Q4"].dropna()
+    actual = model.target.in_unit(model.target.log_growth(known)).loc[first:"2023Q4"].dropna()
     calls = rolling(model, known, actual.index, refit_every=refit, inputs_through=_second_month)
     row = {
         "model": name,
@@ -175,7 +175,7 @@ def _year_ahead(id: str, known: Snapshot) -> Rows:
 
 def _sax(id: str, known: Snapshot) -> Rows:
     grid = [SaxVsm(series=id, outlier_limit=0, **SETTINGS | sizes) for sizes in SAX_SIZES]
-    growth = grid[0].trainable(grid[0].growth(known))
+    growth = grid[0].trainable(grid[0].target.log_growth(known))
     held = len(last_share(growth.index, TEST_SHARE))
     rows = []
     for p, reported in enumerate(REPORTED_SAX[id], start=1):
@@ -193,7 +193,7 @@ def _sax(id: str, known: Snapshot) -> Rows:
 
 
 def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> Scores:
-    """Scores on the last `held` cases, trained on those settled before the first was asked."""
+    """Score the last `held` cases, training on those whose outcome came before the first."""
     runs = windows(growth, model.length + p - 1)
     learned = model.learn(runs[: -(held + p - 1)])
     bags, _, actual = model.cases(runs[-held:])

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import KFold, train_test_split
 
 from models.base import RealTimeData, Snapshot
+from models.growth.base import GrowthModel
+from models.growth.estimators import Estimator
 from models.growth.inputs import Predictor, panel
-from models.growth.learners import Estimator
 from models.growth.lstm import Lstm
 from models.growth.regression import Regression
-from models.growth.samples import windows
-from models.growth.target import GrowthModel
+from models.growth.timeseries import windows
 from models.growth.var import Var
 from models.papers.history import through
 from models.papers.parallel import OnFinished, run_all
@@ -102,7 +103,9 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
         model = Regression(**target, **TUNING, inputs=CHANGES, estimator=estimator, seed=seed)
         tasks[estimator] = partial(_regression, model, sample)
     tasks["var"] = partial(_var, Var(**target, inputs=CHANGES), sample)
-    drift = lstm.shown(lstm.growth(known).loc[first:].expanding().mean().shift())
+    drift = lstm.target.in_unit(
+        lstm.target.log_growth(known).loc[first:].expanding().mean().shift()
+    )
     trials, failures = run_all(tasks, jobs, progress)
     tables = _tables(trials, sample.score(drift[sample.test]))
     span = f"Sample {first} to {last}; time-ordered test from {sample.test[0]}."
@@ -128,8 +131,6 @@ def _tables(trials: dict[str, Trial], naive: Scores) -> dict[str, pd.DataFrame]:
 
 
 def _regression(model: Regression, sample: Holdout) -> Trial:
-    from sklearn.model_selection import KFold, train_test_split
-
     def on_levels(*, shuffle: bool) -> Scores:
         seen, held = train_test_split(
             sample.levels, test_size=len(sample.test), shuffle=shuffle, random_state=model.seed

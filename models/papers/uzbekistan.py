@@ -91,7 +91,7 @@ def _regression(name: Any, seed: int, *, lag: int) -> Regression:
 
 
 def _forecasts(name: str, known: Snapshot, seed: int) -> tuple[Any, pd.Series]:
-    """The test years under the paper's protocol, and in time order."""
+    """Return forecasts of the test years under the paper's protocol, and in time order."""
     then = awaiting(known, GROWTH, TEST[0], TEST[0] - 1)
     model: Var | Regression
     protocol: Any

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from click import Choice, IntRange, argument, group, option
 
@@ -21,11 +22,6 @@ from monitor.cli.options import (
     json_option,
 )
 from monitor.clock import utc_now
-
-if TYPE_CHECKING:
-    from models.study import Study
-    from monitor.evaluation.backtest import Backtest
-    from monitor.evaluation.result import Result
 
 
 @dataclass(frozen=True)
@@ -79,9 +75,7 @@ def recession(latest_week: bool, **request: Any) -> None:
 
     It gives AUROC, Brier scores, months of warning and false alarms.
     """
-    from monitor.evaluation.recession import evaluate
-
-    _run(Request(**request), lambda backtest: evaluate(backtest, latest_week))
+    _run(Request(**request), "recession", latest_week)
 
 
 @evaluations.command()
@@ -90,11 +84,7 @@ def recession(latest_week: bool, **request: Any) -> None:
 @_run_options
 def gdp(peers: Path | None, **request: Any) -> None:
     """Score the GDP nowcast each week, on the stored vintages."""
-    from monitor.evaluation.gdp import evaluate
-    from monitor.evaluation.peers import read
-
-    table = read(peers) if peers else None
-    _run(Request(**request), lambda backtest: evaluate(backtest, table))
+    _run(Request(**request), "gdp", peers)
 
 
 @evaluations.command()
@@ -102,9 +92,7 @@ def gdp(peers: Path | None, **request: Any) -> None:
 @_run_options
 def growth(**request: Any) -> None:
     """Score the other growth models on the eve of each release."""
-    from monitor.evaluation.growth import evaluate
-
-    _run(Request(**request), evaluate)
+    _run(Request(**request), "growth")
 
 
 @evaluations.command()
@@ -112,71 +100,63 @@ def growth(**request: Any) -> None:
 @_run_options
 def paper(name: str, **request: Any) -> None:
     """Rerun a paper's experiment."""
-    from monitor.evaluation.papers import evaluate
-
-    _run(Request(**request), lambda b: evaluate(b, name, lambda step: output.warn(f"Done: {step}")))
+    _run(Request(**request), "paper", name, lambda step: output.warn(f"Done: {step}"))
 
 
-def _run(request: Request, evaluate: Callable[["Backtest"], "Result"]) -> None:
+def _run(request: Request, name: str, *arguments: Any) -> None:
+    evaluation = import_module("monitor.evaluation.run")  # It loads the modelling libraries.
     check_span(request.start, request.end)
     if request.figures:
         request.figures.mkdir(parents=True, exist_ok=True)
     now = utc_now()
-    result = _evaluated(request, now, evaluate)
+    with output.progress() as show:
+        result = evaluation.run(
+            name,
+            arguments,
+            environment.config(request.config, request.home),
+            request.home,
+            now,
+            seed=request.seed,
+            jobs=request.jobs,
+            models=request.models,
+            start=request.start and request.start.date(),
+            end=request.end and request.end.date(),
+            progress=lambda share: show({_stage(share): share}),
+        )
     if request.json:
         output.as_json(result.as_data())
     else:
-        _show(result.study)
+        _show(result.as_data())
     result.save(request.home, now)
     output.warn(f"Stored in the scores view, as evaluation '{result.name}'.")
     if request.figures:
         output.warn(f"Figures written to {request.figures}: {len(result.draw(request.figures))}.")
 
 
-def _evaluated(
-    request: Request, now: datetime, evaluate: Callable[["Backtest"], "Result"]
-) -> "Result":
-    from joblib import cpu_count
-
-    from monitor.evaluation.backtest import Backtest
-    from storage import history
-    from storage.archive import Archive
-
-    config = environment.config(request.config, request.home)
-    with history.read(request.home) as db, output.progress() as show:
-        backtest = Backtest(
-            config,
-            request.home,
-            Archive(db, settings=config.series_settings),
-            now,
-            request.models,
-            request.start.date() if request.start else None,
-            request.end.date() if request.end else None,
-            jobs=min(request.jobs or cpu_count(), cpu_count()),
-            progress=lambda share: show({_stage(share): share}),
-        )
-        return evaluate(backtest if request.seed is None else backtest.seeded(request.seed))
-
-
 def _stage(share: float) -> str:
-    """Without a terminal there is no bar, and each new title is a line."""
+    """Return the progress title. Without a terminal there is no bar, and each title is a line."""
     return "Evaluating" if sys.stderr.isatty() else f"Evaluating, {int(share * 5) / 5:.0%} done"
 
 
-def _show(study: "Study") -> None:
-    from monitor.evaluation.result import with_nulls
-
-    output.say(f"{study.title}\n")
-    for heading, table in study.tables.items():
-        if table.empty:
+def _show(result: dict[str, Any]) -> None:
+    output.say(f"{result['title']}\n")
+    for heading, rows in result["tables"].items():
+        if rows:
+            output.say(heading)
+            _show_table(rows)
+        else:
             output.say(f"{heading}: none.\n")
-            continue
-        numeric = [n for n, kind in enumerate(table.dtypes) if kind.kind in "iuf"]
-        rows = [[_rounded(cell) for cell in row] for row in with_nulls(table).to_numpy()]
-        output.say(heading)
-        output.table([str(name) for name in table.columns], rows, right=numeric)
-    for note in study.notes:
+    for note in result["notes"]:
         output.say(note)
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    numeric = []
+    for position, name in enumerate(rows[0]):
+        if any(type(row[name]) in (int, float) for row in rows):
+            numeric.append(position)
+    cells = [list(map(_rounded, row.values())) for row in rows]
+    output.table(list(map(str, rows[0])), cells, right=numeric)
 
 
 def _rounded(cell: Any) -> Any:

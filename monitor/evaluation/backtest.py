@@ -24,7 +24,7 @@ from storage import history
 from storage.archive import Archive
 
 BATCHES_FOR_EACH_MODEL = 12
-"""Enough to keep the workers busy, and few enough that each reads its vintages only a few times."""
+"""Enough batches to keep the workers busy, and few enough that vintages are seldom read again."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Backtest:
     archive: Archive
     now: datetime
     models: Sequence[str] = ()
-    """As asked for. Each evaluation has its own default."""
+    """The models asked for. Each evaluation has its own default."""
     start: date | None = None
     end: date | None = None
     seed: int = 0
@@ -59,7 +59,7 @@ class Backtest:
         return replace(self, config=replace(self.config, models=models))
 
     def seeded(self, seed: int) -> "Backtest":
-        """With this seed in place of every model's own."""
+        """Return a copy with this seed in place of every model's own."""
         backtest = replace(self, seed=seed)
         for name, entry in self.config.models.items():
             if hasattr(entry.model, "seed"):
@@ -67,7 +67,7 @@ class Backtest:
         return backtest
 
     def run(self, moments: Mapping[str, Sequence[datetime]]) -> dict[str, History]:
-        """Each model at its moments. It is an error if none of them ever answers."""
+        """Run each model at its moments. It is an error if none of them ever answers."""
         tasks = [(name, b) for name, own in moments.items() for b in self._batches(name, own)]
         parts = Parallel(self.jobs, return_as="generator")(
             delayed(_walk)(self.config, self.home, self.archive.through, *task) for task in tasks
@@ -83,7 +83,7 @@ class Backtest:
         return histories
 
     def _batches(self, name: str, moments: Sequence[datetime]) -> list[list[datetime]]:
-        """Whole fit periods, so that no fit is made twice."""
+        """Split the moments into batches of whole fit periods, so that no fit is made twice."""
         fit_day = self.config.models[name].model.fit_day
         periods = [list(g) for _, g in groupby(moments, lambda m: fit_day(pd.Timestamp(m.date())))]
         shares = np.array_split(np.arange(len(periods)), BATCHES_FOR_EACH_MODEL)

@@ -3,32 +3,35 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from models.accuracy import accuracy
-from models.base import OfGrowth
-from models.gdp.scoring import Call, before_release, by_days_to_release, coverage
-from models.gdp.target import GdpModel
-from models.releases import FirstRelease, first_releases
+from models.base import Model, OfGrowth
+from models.first_releases import FirstRelease, first_releases
+from models.growth.base import TargetModel
+from models.growth.gdp.scorecard import Call, before_release, by_days_to_release, coverage
+from models.growth.gdp.simple import GdpModel
 from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
-from monitor.evaluation.calendar import Calendar
-from monitor.evaluation.comparison import ERROR_NOTE, PANDEMIC_YEAR, samples
 from monitor.evaluation.growth_figures import against_outcomes, rmse_by_days
+from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
+from monitor.evaluation.samples import ERROR_NOTE, PANDEMIC_YEAR, samples
 from monitor.forecasting.backfill import History, fridays
 
 
-def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Result:
+def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
+    peer_table = peers.read(peer_file) if peer_file else None
     names, model = _chosen(backtest)
-    calendar = Calendar.of(backtest, model.series)
-    moments = _moments(backtest, names, calendar)
+    publications = PublicationDays.of(backtest, model.series)
+    moments = _moments(backtest, names, publications)
     histories = backtest.run(dict.fromkeys(names, moments))
-    releases = first_releases(calendar, model.series, model.outcomes)
+    releases = first_releases(publications, model.series, model.outcomes)
     calls = {name: _calls(history) for name, history in histories.items()}
     if not before_release(calls[names[0]], releases):
         reasons = failure_notes(histories) or ["Widen --from and --to."]
@@ -41,7 +44,7 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
     }
     notes = [
         f"{len(moments)} Fridays, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
-        f"annualised percent. {calendar.outcome_note(model.series)}",
+        f"annualised percent. {publications.outcome_note(model.series)}",
         "Each row scores the last forecast made at least that many days before the release.",
         timing_note(histories),
         *_input_notes(histories[names[0]]),
@@ -60,9 +63,9 @@ def evaluate(backtest: Backtest, peer_table: pd.DataFrame | None = None) -> Resu
 
 
 def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
-    """The models to score, and the first of them, which the others are compared with."""
+    """Return the models to score, and the first of them, which the others are compared with."""
     config = backtest.config
-    suitable = [name for name, entry in config.models.items() if entry.model.unit == "annualised"]
+    suitable = [name for name, entry in config.models.items() if _is_of_gdp(entry.model)]
     headline = config.general.headline.gdp
     names = backtest.chosen(suitable, [headline] if headline else suitable[:1], "quarterly GDP")
     model = config.models[names[0]].model
@@ -75,12 +78,21 @@ def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
     return names, model
 
 
-def _moments(backtest: Backtest, names: Sequence[str], calendar: Calendar) -> list[datetime]:
-    """A Friday on which the store knew no more than the week before is left out."""
+def _is_of_gdp(model: Model) -> bool:
+    """Return whether a model forecasts annualised growth by quarter."""
+    if isinstance(model, TargetModel):
+        return model.target.frequency == "quarterly" and model.target.annualised
+    return model.unit == "annualised"
+
+
+def _moments(
+    backtest: Backtest, names: Sequence[str], publications: PublicationDays
+) -> list[datetime]:
+    """Return each Friday on which the store knew more than the week before."""
     reads = [id for name in names for id in backtest.config.models[name].model.reads]
     data_as_of = backtest.data_as_of(*dict.fromkeys(reads))
     moments, last = [], None
-    for moment in fridays(calendar.start.date(), end_of(calendar.end.date())):
+    for moment in fridays(publications.start.date(), end_of(publications.end.date())):
         if (fingerprint := data_as_of.until(moment).fingerprint()) != last:
             moments.append(moment)
         last = fingerprint

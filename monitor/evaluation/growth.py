@@ -9,55 +9,53 @@ from functools import partial
 import pandas as pd
 
 from models.accuracy import accuracy
-from models.gdp.nowcast import GdpNowcast
-from models.gdp.target import GdpModel
-from models.growth.target import GrowthModel
-from models.releases import FirstRelease, first_prints, first_releases
+from models.first_releases import FirstRelease, first_prints, first_releases
+from models.growth.base import TargetModel
+from models.growth.gdp.nowcast import GdpNowcast
 from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
-from monitor.evaluation.calendar import Calendar
-from monitor.evaluation.comparison import ERROR_NOTE, samples
 from monitor.evaluation.growth_figures import against_outcomes
+from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
+from monitor.evaluation.samples import ERROR_NOTE, samples
 from monitor.forecasting.backfill import History
 
-Forecasting = GrowthModel | GdpModel
 MEAN, LAST = "mean of ten years", "last period"
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     """Models of one series in one unit, and the releases that they are scored on."""
 
     heading: str
     names: list[str]
-    first: Forecasting
+    first: TargetModel
     releases: dict[str, FirstRelease]
     notes: tuple[str, ...]
 
 
 def evaluate(backtest: Backtest) -> Result:
-    contests = list(_contests(backtest))
+    comparisons = list(_comparisons(backtest))
     histories = backtest.run(
-        {name: [_eve(r) for r in c.releases.values()] for c in contests for name in c.names}
+        {name: [_eve(r) for r in c.releases.values()] for c in comparisons for name in c.names}
     )
     tables: dict[str, pd.DataFrame] = {}
     drawings: dict[str, Drawing] = {}
-    for contest in contests:
-        actual, first = first_prints(contest.releases), contest.first
-        own = {name: histories[name] for name in contest.names}
-        for steps, calls in _by_steps_ahead(own, contest.releases).items():
+    for comparison in comparisons:
+        actual, first = first_prints(comparison.releases), comparison.first
+        own = {name: histories[name] for name in comparison.names}
+        for steps, calls in _by_steps_ahead(own, comparison.releases).items():
             for words, sample in samples(calls).items():
-                title = f"{contest.heading}: {steps} ahead{words}"
+                title = f"{comparison.heading}: {steps} ahead{words}"
                 table = accuracy(sample, actual, band=first.band, seed=backtest.seed, steps=steps)
                 tables[title] = table.drop(columns="first row's RMSE")
                 if steps == 1:
                     drawings[title] = partial(against_outcomes, sample, actual, first.unit)
     notes = (
         "Each forecast is made on the day before a release. `1 ahead` is the period then due.",
-        *dict.fromkeys(note for contest in contests for note in contest.notes),
+        *dict.fromkeys(note for comparison in comparisons for note in comparison.notes),
         timing_note(histories),
         ERROR_NOTE,
         *failure_notes(histories),
@@ -65,26 +63,29 @@ def evaluate(backtest: Backtest) -> Result:
     return Result("growth", Study("Growth models in time order", tables, notes), drawings)
 
 
-def _contests(backtest: Backtest) -> Iterator[Contest]:
+def _comparisons(backtest: Backtest) -> Iterator[Comparison]:
     entries = backtest.config.models.items()
-    models = {name: e.model for name, e in entries if isinstance(e.model, Forecasting)}
+    models = {name: e.model for name, e in entries if isinstance(e.model, TargetModel)}
     challengers = [name for name, model in models.items() if not isinstance(model, GdpNowcast)]
     groups: dict[str, list[str]] = defaultdict(list)
     for name in backtest.chosen(list(models), challengers or list(models), "growth"):
         groups[f"{models[name].series}, {models[name].unit}"].append(name)
     for heading, names in groups.items():
         first = models[names[0]]
-        calendar = Calendar.of(backtest, first.series)
+        data = backtest.data_as_of(first.series).known()
+        first.target.log_growth(data)  # Refuses a series that does not suit the target.
+        publications = PublicationDays.of(backtest, first.series)
         notes = (
-            calendar.outcome_note(first.series),
+            publications.outcome_note(first.series),
             f"{heading}: every row's F1 uses the `band` of `{names[0]}`, {first.band:g}.",
         )
-        yield Contest(heading, names, first, _releases(calendar, first), notes)
+        yield Comparison(heading, names, first, _releases(publications, first), notes)
 
 
-def _releases(calendar: Calendar, model: Forecasting) -> dict[str, FirstRelease]:
-    every = first_releases(calendar, model.series, model.outcomes)
-    if releases := {period: r for period, r in every.items() if r.day <= calendar.end}:
+def _releases(publications: PublicationDays, model: TargetModel) -> dict[str, FirstRelease]:
+    every = first_releases(publications, model.series, model.outcomes)
+    releases = {period: r for period, r in every.items() if r.day <= publications.end}
+    if releases:
         return releases
     raise UsageError(f"{model.series} has no release between --from and --to. Widen them.")
 
@@ -96,7 +97,7 @@ def _eve(release: FirstRelease) -> datetime:
 def _by_steps_ahead(
     histories: Mapping[str, History], releases: Mapping[str, FirstRelease]
 ) -> dict[int, pd.DataFrame]:
-    """The naive forecasts and then each model's, for the periods that they all forecast."""
+    """Return the naive forecasts and then each model's, for the periods that they all forecast."""
     naive_on = {_eve(release): release.earlier[-1] for release in releases.values()}
     made: dict[int, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for name, history in histories.items():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.gdp.scoring import NAIVE_MEAN, Call, as_they_stood, naive_calls
-from models.releases import FirstRelease, first_prints
+from models.first_releases import FirstRelease, first_prints
+from models.growth.gdp.scorecard import NAIVE_MEAN, Call, as_they_stood, naive_calls
 from monitor.errors import UsageError
 
 LARGEST_BYTES = 1_000_000
@@ -21,7 +21,7 @@ NOTE = (
 
 
 def read(path: Path) -> pd.DataFrame:
-    """Indexed by quarter (`2027Q1`). With a `test_date` column, only the rows that have one."""
+    """Read the table, indexed by quarter. If it has a `test_date` column, skip rows without one."""
     if path.stat().st_size > LARGEST_BYTES:
         raise UsageError(f"{path}: a table of peers may be 1 MB at most, with a row a quarter")
     try:
@@ -49,7 +49,7 @@ def read(path: Path) -> pd.DataFrame:
 
 
 def outcomes(table: pd.DataFrame, releases: Mapping[str, FirstRelease]) -> pd.Series:
-    """The table's first releases where it gives them, since the store's may be revised."""
+    """Return the table's first releases where it gives them, since the store's may be revised."""
     held = first_prints(releases)
     return table["first_release"].combine_first(held) if "first_release" in table else held
 
@@ -57,7 +57,7 @@ def outcomes(table: pd.DataFrame, releases: Mapping[str, FirstRelease]) -> pd.Se
 def comparisons(
     table: pd.DataFrame, calls: Mapping[str, Sequence[Call]], releases: Mapping[str, FirstRelease]
 ) -> dict[str, pd.DataFrame]:
-    """By occasion: our models, the peers and the naive mean, for the quarters that we called."""
+    """Return our calls, the peers' and the naive mean, at the last call and at mid-quarter."""
     table = table[table.index.isin(list(releases))]
     eves = {q: releases[q].eve for q in table.index}
     occasions = {

@@ -82,7 +82,7 @@ def with_nulls(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_subject(table: pd.DataFrame) -> pd.DataFrame:
-    """Indexed by its row labels: the fewest leading columns that tell the rows apart."""
+    """Index a table by its row labels: the fewest leading columns that tell the rows apart."""
     width = next(
         (n for n in range(1, table.shape[1]) if not table.iloc[:, :n].duplicated().any()), 1
     )

@@ -14,7 +14,7 @@ MOST_PANELS = 8
 
 
 def of_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, Drawing]:
-    """A figure for each table with figures to compare."""
+    """Return a drawing for each table that has numbers to compare."""
     return {
         heading: partial(_bars, panels)
         for heading, table in tables.items()
@@ -23,7 +23,7 @@ def of_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, Drawing]:
 
 
 def _panels(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """One unit to a panel: a score, if the table has a column of them, or else a column."""
+    """Split a table into panels of one unit each: by its `score` column, or else by column."""
     if "score" in table:
         groups = table.groupby("score", sort=False)
         return {score: _numbers(rows.drop(columns="score")) for score, rows in groups}

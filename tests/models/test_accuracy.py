@@ -7,9 +7,9 @@ from scipy import stats
 
 from models.accuracy import bootstrap_rmse, diebold_mariano
 from models.base import Snapshot
-from models.gdp.scoring import Call, by_days_to_release, coverage
-from models.gdp.simple import SimpleGdp
-from models.releases import FirstRelease, Naive, first_releases
+from models.first_releases import FirstRelease, Naive, first_releases
+from models.growth.gdp.scorecard import Call, by_days_to_release, coverage
+from models.growth.gdp.simple import SimpleGdp
 
 T = pd.Timestamp
 

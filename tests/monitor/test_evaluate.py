@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.signal import lfilter
 
 from models.base import ModelError
 from monitor import environment
@@ -182,6 +183,27 @@ def test_growth_models_stand_beside_naive_ones_that_knew_no_more(home):
     assert list(table.index) == ["mean of ten years", "last period", "gdp", "own_past"]
     assert set(table["periods"]) == {12}
     assert table.loc["last period", "MAE"] == pytest.approx(vintages()[1].diff().abs().mean())
+
+
+def test_a_monthly_price_index_is_forecast_and_scored_from_the_config_alone(tmp_path):
+    inflation = 0.2 + lfilter([1], [1, -0.8], np.random.default_rng(2).normal(0, 0.1, len(MONTHS)))
+    prices = pd.Series(100 * np.cumprod(1 + inflation / 100), MONTHS, name="CPIAUCSL")
+    prices.to_csv(tmp_path / "cpi.csv", index_label="date")
+    (tmp_path / "config.toml").write_text("""
+        series.CPIAUCSL = { frequency = "monthly", lag_days = 14 }
+        [models.cpi]
+        kind = "arima"
+        series = "CPIAUCSL"
+        frequency = "monthly"
+        annualised = false
+        order = [1, 1, 0]
+        refit = "yearly"
+    """)
+    nowcast(tmp_path, "import", tmp_path / "cpi.csv")
+    tables, _ = evaluate(tmp_path, "growth", "--from", "2014-01-01")
+    scores = tables["CPIAUCSL, month on month: 1 ahead"].set_index("forecaster")
+    assert scores.loc["cpi", "periods"] == 25
+    assert scores.loc["cpi", "RMSE"] < scores.loc["mean of ten years", "RMSE"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from models.base import Snapshot
-from models.gdp.nowcast import GdpNowcast
+from models.growth.gdp.nowcast import GdpNowcast
 
 MONTHS = pd.date_range("2004-01", "2026-12", freq="MS")
 LAG_DAYS = {"survey": -10, "jobs": 5, "prices": 14, "retail": 15, "spend": 30, "ADS": 0}

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from models.gdp import blend, factor
-from models.gdp.arrays import log_change
-from models.gdp.grid import QuarterGrid
-from models.gdp.regression import Shrinkage, regress
-from models.gdp.replay import PastErrors
+from models.growth.equations import Shrinkage, regress
+from models.growth.gdp import factor_member as factor
+from models.growth.gdp import weights as blend
+from models.growth.gdp.grid import QuarterGrid
+from models.growth.gdp.past_errors import PastErrors
+from models.growth.timeseries import log_change
 
 NO_DECAY = Shrinkage(prior_rows=0, half_life=1e12, intercept_half_life=1e12)
 

@@ -6,9 +6,9 @@ import pytest
 from pydantic import ValidationError
 
 from models.base import ModelError
-from models.gdp import factor
-from models.gdp.nowcast import GdpNowcast
-from models.gdp.simple import SimpleGdp
+from models.growth.gdp import factor_member as factor
+from models.growth.gdp.nowcast import GdpNowcast
+from models.growth.gdp.simple import SimpleGdp
 
 LATE = "2025-10-22"
 

@@ -9,12 +9,12 @@ import pytest
 from models.accuracy import rmse
 from models.base import ModelError, categorise
 from models.growth.arima import Arima
-from models.growth.factor import DynamicFactor
+from models.growth.dynamic_factor import DynamicFactor
 from models.growth.lstm import Lstm, _trainer
-from models.growth.monthly import MonthlyNowcast
+from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
-from models.growth.samples import windows
-from models.growth.sax import SaxVsm
+from models.growth.sax_vsm import SaxVsm
+from models.growth.timeseries import windows
 from models.growth.var import Var
 from models.papers import us
 from models.papers.history import SingleVintage
@@ -35,7 +35,7 @@ KINDS = {
 
 @pytest.fixture(params=KINDS, ids=lambda kind: kind.__name__)
 def build(request):
-    return lambda **more: request.param(series="GDP", **KINDS[request.param], **more)
+    return lambda **more: request.param(**{"series": "GDP"} | KINDS[request.param] | more)
 
 
 def test_a_fit_explains_the_first_unpublished_quarter_on_any_day(build, economy):
@@ -59,6 +59,19 @@ def test_an_annual_target_is_forecast_by_year(build, economy, run):
     assert (run(model, annual)[0].target, model.unit) == ("2024", "year on year")
     with pytest.raises(ModelError, match="GDP is annual"):
         run(build(), annual)
+
+
+def test_a_monthly_price_index_is_a_target_through_configuration(build, economy, run):
+    prices = economy.with_series({"CPIAUCSL": economy.series["MONTHLY"].iloc[:-1]})
+    model = build(series="CPIAUCSL", frequency="monthly", annualised=False)
+    published = 100 * prices.series["CPIAUCSL"].pct_change()
+    forecast = run(model, prices)[0]
+    assert (forecast.target, model.unit) == ("2024-01", "month on month")
+    assert model.outcomes(prices)["2023-12"] == pytest.approx(published.iloc[-1])
+    assert published.min() < forecast.value < published.max()
+    weekly = prices.with_series({"CPIAUCSL": prices.series["CPIAUCSL"].resample("W").ffill()})
+    with pytest.raises(ModelError, match="CPIAUCSL is more frequent than monthly"):
+        run(model, weekly)
 
 
 def test_missing_periods_shift_no_target(build, economy, run):
@@ -88,7 +101,7 @@ def test_the_lstm_keeps_the_contract():
 def test_the_lstm_is_seeded_and_its_arrays_reproduce_tensorflow(economy):
     model = Lstm(series="GDP", epochs=20, windows=[3])
     fit, again = model.fit(SingleVintage(economy)), model.fit(SingleVintage(economy))
-    runs = windows(model.growth(economy), 3)
+    runs = windows(model.target.log_growth(economy), 3)
     assert np.array_equal(fit.predict(runs), again.predict(runs))
     network = _trainer(model.units, model.learning_rate, model.seed).network
     output = network(((runs - fit.centre) / fit.scale)[:, :, None]).numpy()[:, 0]

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from models.base import ModelError, Snapshot
 from models.growth.arima import Arima
-from models.growth.factor import DynamicFactor
-from models.growth.learners import GRIDS
-from models.growth.monthly import MonthlyNowcast
+from models.growth.dynamic_factor import DynamicFactor
+from models.growth.estimators import GRIDS
+from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
-from models.growth.sax import SaxVsm, VectorSpace
+from models.growth.sax_vsm import SaxVsm, VectorSpace
 from models.growth.var import Var
 from models.papers.history import SingleVintage, awaiting
 

@@ -4,7 +4,7 @@ import pytest
 
 from models.accuracy import class_scores, rmse
 from models.base import ModelError, Snapshot
-from models.growth.monthly import MonthlyNowcast
+from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
 from models.papers import uk as uk_paper
 from models.papers import us as us_paper

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from models import libraries
 from models.base import ModelError, Settings
 from models.shapley import shap_values
 
@@ -62,16 +63,14 @@ class RegressionFit:
         return self._predict(rows[self.rows.columns].to_numpy())
 
     def explain(self, rows: pd.DataFrame) -> tuple[float, pd.DataFrame]:
-        """The base and the SHAP values, which add up to each row's prediction."""
+        """Return the base and the SHAP values, which add up to each row's prediction."""
         rows = rows[self.rows.columns]
         estimator, scaled = self.pipeline[-1], self.pipeline[0].transform(rows.to_numpy())
         if self.kind in LINEAR:
             base = self.centre + self.scale * estimator.intercept_
             values = self.scale * estimator.coef_ * scaled
         elif self.kind in ("random_forest", "boosting"):
-            import shap
-
-            trees = shap.TreeExplainer(estimator)
+            trees = libraries.shap.TreeExplainer(estimator)
             values = self.scale * trees.shap_values(scaled)
             base = self.centre + self.scale * np.ravel(trees.expected_value)[0]
         else:
@@ -84,7 +83,9 @@ class RegressionFit:
         return np.asarray(self.centre + self.scale * self.pipeline.predict(rows).astype(float))
 
 
-class Learner(Settings):
+class EstimatorSettings(Settings):
+    """The choice of estimator, and how it is tuned."""
+
     estimator: Estimator = "ridge"
     """ols, lasso, ridge, elastic_net, random_forest, boosting, xgboost, svr or neural_network."""
     parameters: dict[str, Parameter] = Field(default_factory=dict)
@@ -102,15 +103,14 @@ class Learner(Settings):
 
     def train(self, rows: pd.DataFrame, target: pd.Series, splits: Any = None) -> RegressionFit:
         """Select, tune and fit. The splits are in time order unless a splitter is given."""
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.model_selection import TimeSeriesSplit
-
-        splits = splits or TimeSeriesSplit(self.folds)
+        splits = splits or libraries.model_selection.TimeSeriesSplit(self.folds)
         centre, scale = float(target.mean()), float(target.std()) or 1.0
         standard = ((target - centre) / scale).to_numpy()
         try:
             # A candidate may stop short; the final fit is checked below.
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            with warnings.catch_warnings(
+                action="ignore", category=libraries.exceptions.ConvergenceWarning
+            ):
                 if self.select and rows.shape[1] > 1:
                     rows = rows.loc[:, self._selected(rows.to_numpy(), standard, splits)]
                 pipeline = self._tuned(rows.to_numpy(), standard, splits)
@@ -120,37 +120,30 @@ class Learner(Settings):
         return RegressionFit(self.estimator, pipeline, rows, centre, scale)
 
     def _selected(self, rows: np.ndarray, target: np.ndarray, splits: Any) -> Any:
-        from sklearn.feature_selection import RFECV
-
         # Elimination ranks by coefficient or importance. Kernels and networks have neither.
         ranker = self._pipeline()
         if self.estimator == "svr":
             ranker.set_params(model__kernel="linear")
         elif self.estimator == "neural_network":
-            ranker = Learner(estimator="ridge")._pipeline()
+            ranker = EstimatorSettings(estimator="ridge")._pipeline()
         weights = "feature_importances_" if self.estimator in TREES else "coef_"
         getter = f"named_steps.model.{weights}"
-        search = RFECV(
+        search = libraries.feature_selection.RFECV(
             ranker, cv=splits, scoring="neg_mean_squared_error", importance_getter=getter
         )
         return search.fit(rows, target).support_
 
     def _tuned(self, rows: np.ndarray, target: np.ndarray, splits: Any) -> Any:
-        from sklearn.model_selection import GridSearchCV
-
         choices = GRIDS[self.estimator] if self.grid is None else self.grid
         grid = {f"model__{k}": v for k, v in choices.items() if k not in self.parameters}
         if not (self.search and grid):
             return self._pipeline().fit(rows, target)
-        search = GridSearchCV(
+        search = libraries.model_selection.GridSearchCV(
             self._pipeline(), grid, cv=splits, scoring="neg_mean_squared_error", error_score="raise"
         )
         return search.fit(rows, target).best_estimator_
 
     def _pipeline(self) -> Any:
-        from sklearn.pipeline import Pipeline
-        from sklearn.preprocessing import StandardScaler
-
         estimator = _build(self.estimator, self.seed)
         named = {*self.parameters, *(self.grid or ())}
         if unknown := sorted(named - set(estimator.get_params())):
@@ -159,26 +152,26 @@ class Learner(Settings):
                 f"it takes {', '.join(estimator.get_params())}"
             )
         estimator.set_params(**self.parameters)
-        return Pipeline([("scale", StandardScaler()), ("model", estimator)])
+        return libraries.pipeline.Pipeline(
+            [("scale", libraries.preprocessing.StandardScaler()), ("model", estimator)]
+        )
 
 
 def _build(kind: Estimator, seed: int) -> Any:
     if kind == "xgboost":
-        from xgboost import XGBRegressor
-
-        return XGBRegressor(n_estimators=100, max_depth=3, n_jobs=1, random_state=seed)
-
-    from sklearn import ensemble, linear_model, neural_network, svm
+        return libraries.xgboost.XGBRegressor(
+            n_estimators=100, max_depth=3, n_jobs=1, random_state=seed
+        )
 
     return {
-        "ols": linear_model.LinearRegression(),
-        "lasso": linear_model.Lasso(alpha=0.1, max_iter=50_000),
-        "ridge": linear_model.Ridge(),
-        "elastic_net": linear_model.ElasticNet(alpha=0.1, max_iter=50_000),
-        "random_forest": ensemble.RandomForestRegressor(random_state=seed),
-        "boosting": ensemble.GradientBoostingRegressor(random_state=seed),
-        "svr": svm.SVR(max_iter=5_000_000),
-        "neural_network": neural_network.MLPRegressor(
+        "ols": libraries.linear_model.LinearRegression(),
+        "lasso": libraries.linear_model.Lasso(alpha=0.1, max_iter=50_000),
+        "ridge": libraries.linear_model.Ridge(),
+        "elastic_net": libraries.linear_model.ElasticNet(alpha=0.1, max_iter=50_000),
+        "random_forest": libraries.ensemble.RandomForestRegressor(random_state=seed),
+        "boosting": libraries.ensemble.GradientBoostingRegressor(random_state=seed),
+        "svr": libraries.svm.SVR(max_iter=5_000_000),
+        "neural_network": libraries.neural_network.MLPRegressor(
             hidden_layer_sizes=(8,),
             activation="tanh",
             solver="lbfgs",

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.gdp.outliers import RobustScale
-from models.gdp.replay import MIN_ERRORS, PastErrors
+from models import libraries
+from models.growth.gdp.past_errors import MIN_ERRORS, PastErrors
+from models.growth.outliers import RobustScale
 
 BANDWIDTH_MONTHS = 0.8
 OWN_ERROR_PENALTY = 0.2
@@ -30,8 +31,6 @@ def learn(record: PastErrors, values: Mapping[str, float], months_known: float) 
 
     The error to expect grows when the members' `values` are further apart than they used to be.
     """
-    from scipy.optimize import nnls
-
     members = list(values)
     shared = record.of(members)
     errors, stages = shared.errors, shared.months_known
@@ -44,7 +43,7 @@ def learn(record: PastErrors, values: Mapping[str, float], months_known: float) 
     moments += np.diag(OWN_ERROR_PENALTY * moments.diagonal() + 1e-9)
     # Minimising w'Mw/2 - sum(w) over w >= 0 gives the same direction as the constrained problem.
     root = np.linalg.cholesky(moments)
-    weights, _ = nnls(root.T, np.linalg.solve(root, np.ones(len(members))))
+    weights, _ = libraries.optimize.nnls(root.T, np.linalg.solve(root, np.ones(len(members))))
     weights /= weights.sum()
     discord = np.std(list(values.values())) / (rows @ errors.std(axis=1) + 1e-9)
     mean_error = float(rows @ np.abs(errors @ weights) * (1 + DISCORD_SHARE * max(discord - 1, 0)))
@@ -53,10 +52,8 @@ def learn(record: PastErrors, values: Mapping[str, float], months_known: float) 
 
 def ranges(value: float, mean_error: float) -> dict[str, float]:
     """The 50% and 80% ranges, and the chance that growth is below zero."""
-    from scipy.special import stdtr, stdtrit
-
     scale = max(mean_error, 1e-9) / _MEAN_ABSOLUTE_T
-    half50, half80 = (scale * stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
-    fall = float(stdtr(TAIL_DEGREES, -value / scale))
+    half50, half80 = (scale * libraries.special.stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
+    fall = float(libraries.special.stdtr(TAIL_DEGREES, -value / scale))
     bounds = (value - half50, value + half50, value - half80, value + half80, fall)
     return dict(zip(RANGES, bounds, strict=True))

@@ -7,36 +7,20 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from models.base import Forecast, ModelError, Reading, RealTimeData, Snapshot
-from models.growth.samples import least_squares, windows
-from models.growth.target import MOST_OPEN_PERIODS, GrowthModel
-from models.periods import PER_YEAR, by_period, frequency_of, last_month, percent
+from models.base import Floats, Forecast, ModelError, Reading, RealTimeData, Snapshot
+from models.growth.base import MOST_OPEN_PERIODS, GrowthModel
+from models.growth.equations import Equation, least_squares
+from models.growth.timeseries import windows
+from models.periods import by_period, frequency_of, last_month, percent
 
 FEWEST_ERRORS = 8
 Z80 = NormalDist().inv_cdf(0.9)
 
 
 @dataclass(frozen=True)
-class Dynamics:
-    """An autoregression of monthly log growth. The weights run from the oldest month."""
-
-    intercept: float
-    weights: np.ndarray
-
-    def period_growth(self, levels: np.ndarray, missing: int, months: int) -> float:
-        """Growth of the period of `months` months that ends `missing` months after `levels`."""
-        lags = len(self.weights)
-        path = list(levels[-(2 * months + lags) :])
-        for _ in range(missing):
-            recent = np.diff(path[len(path) - lags - 1 :])
-            path.append(path[-1] + self.intercept + recent @ self.weights)
-        before, now = np.exp(np.array(path[-2 * months :]) / 100).reshape(2, months).sum(axis=1)
-        return float(100 * np.log(now / before))
-
-
-@dataclass(frozen=True)
 class MonthlyFit:
-    dynamics: Dynamics
+    autoregression: Equation
+    """Of monthly log growth. The slopes run from the oldest month."""
     deviations: tuple[float, ...]
     """The spread of past errors, by the number of months that were missing."""
 
@@ -59,7 +43,7 @@ class MonthlyNowcast(GrowthModel):
 
     @property
     def _months(self) -> int:
-        return 12 // PER_YEAR[self.period]
+        return 12 // self.target.per_year
 
     @property
     def _months_read(self) -> int:
@@ -70,8 +54,8 @@ class MonthlyNowcast(GrowthModel):
         levels = self._log_levels(known)
         runs = windows(self.trainable(levels.diff()), self.lags + 1)
         self.require_history(len(runs), 2 * (self.lags + 1))
-        dynamics = Dynamics(*least_squares(runs[:, :-1], runs[:, -1]))
-        return MonthlyFit(dynamics, self._deviations(dynamics, levels, known))
+        autoregression = least_squares(runs[:, -1], runs[:, :-1])
+        return MonthlyFit(autoregression, self._deviations(autoregression, levels, known))
 
     def forecast(self, fit: MonthlyFit, known: Snapshot) -> list[Forecast]:
         levels = self._log_levels(known)
@@ -88,7 +72,7 @@ class MonthlyNowcast(GrowthModel):
                 f"{self.indicator} ends in {levels.index[-1]}, too long before {period}; "
                 "check its source"
             )
-        growth = fit.dynamics.period_growth(levels.to_numpy(), missing, self._months)
+        growth = self._period_growth(fit.autoregression, levels.to_numpy(), missing)
         change = percent(levels.iloc[-1] - levels.iloc[-2])
         seen = max(self._months - missing, 0)
         notes = [f"{seen} of {self._months} months of {self.indicator} known."]
@@ -99,18 +83,27 @@ class MonthlyNowcast(GrowthModel):
             notes.append(f"No range: it takes {FEWEST_ERRORS} past errors to measure one.")
         return self.answer(
             period,
-            self.shown(growth),
+            self.target.in_unit(growth),
             readings={self.indicator: Reading(float(change), levels.index[-1].start_time.date())},
             measures=measures,
             notes=tuple(notes),
         )
 
+    def _period_growth(self, autoregression: Equation, levels: Floats, missing: int) -> float:
+        """Return the log growth of the period that ends `missing` months after the log levels."""
+        path = list(levels[-self._months_read :])
+        for _ in range(missing):
+            path.append(path[-1] + autoregression.at(np.diff(path[-self.lags - 1 :])))
+        months = np.exp(np.array(path[-2 * self._months :]) / 100)
+        before, now = months.reshape(2, self._months).sum(axis=1)
+        return float(100 * np.log(now / before))
+
     def _range(self, growth: float, deviation: float) -> dict[str, float]:
-        """The chance of a fall and the 80% range, for normal errors in log growth."""
+        """Return the chance of a fall and the 80% range, for normal errors in log growth."""
         return {
             "fall_probability": NormalDist(growth, max(deviation, 1e-9)).cdf(0),
-            "low80": float(self.shown(growth - Z80 * deviation)),
-            "high80": float(self.shown(growth + Z80 * deviation)),
+            "low80": float(self.target.in_unit(growth - Z80 * deviation)),
+            "high80": float(self.target.in_unit(growth + Z80 * deviation)),
         }
 
     def _log_levels(self, known: Snapshot) -> pd.Series:
@@ -124,16 +117,16 @@ class MonthlyNowcast(GrowthModel):
         return 100 * np.log(by_period(values, "M"))
 
     def _deviations(
-        self, dynamics: Dynamics, levels: pd.Series, known: Snapshot
+        self, autoregression: Equation, levels: pd.Series, known: Snapshot
     ) -> tuple[float, ...]:
-        """Normal deviations whose 80% range holds 80% of past errors, so crises do not set them."""
-        actual = self.trainable(self.growth(known)).dropna()
+        """Return normal deviations whose 80% range holds 80% of past errors, crises or not."""
+        actual = self.trainable(self.target.log_growth(known)).dropna()
         ends = last_month(actual.index).asi8 - levels.index[0].ordinal + 1
         path = levels.interpolate().to_numpy()
         deviations = []
         for missing in range(MOST_OPEN_PERIODS * self._months + 1):
             errors = [
-                growth - dynamics.period_growth(path[: end - missing], missing, self._months)
+                growth - self._period_growth(autoregression, path[: end - missing], missing)
                 for end, growth in zip(ends, actual, strict=True)
                 if self._months_read <= end - missing <= len(path)
             ]

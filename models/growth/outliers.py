@@ -1,11 +1,11 @@
-"""What is usual for a series, and so what is an outlier. No date is special."""
+"""Finding outliers by their distance from the median, and limiting their effect."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.base import Floats
-from models.gdp.arrays import observed
+from models.growth.timeseries import observed
 
 OUTLIER_SIGMAS = 4.0
 _SIGMAS_PER_MAD = 1.4826
@@ -32,19 +32,19 @@ class RobustScale:
         return np.minimum(np.maximum(values, self.centre - reach), self.centre + reach)
 
     def trust(self, rows: Floats) -> Floats:
-        """A weight for each row: 1, falling fast once any of its values is an outlier."""
+        """Return a weight for each row: 1, falling fast once any of its values is an outlier."""
         sigmas = (np.abs(rows - self.centre) / self.spread).max(axis=1)
         weights: Floats = np.maximum(sigmas / OUTLIER_SIGMAS, 1.0) ** -4
         return weights
 
 
 def capped(series: Floats) -> Floats:
-    """Its known values, with each outlier brought back to the edge of the usual."""
+    """Return the known values, with each outlier clipped."""
     held = observed(series)
     return RobustScale.of(held).clip(held)
 
 
 def _median(values: Floats) -> Floats:
-    """The upper median: on arrays this small, `np.median` spends most of its time on checks."""
+    """Return the upper median. On arrays this small, `np.median` spends its time on checks."""
     middle: Floats = np.sort(values, axis=0)[len(values) // 2]
     return middle

@@ -8,10 +8,17 @@ import numpy as np
 from pydantic import Field
 
 from models.base import Floats, ModelError, Settings
-from models.gdp.arrays import compound, lagged, last_observed, log_change, observed, quarter_means
-from models.gdp.months import Indicator
-from models.gdp.outliers import RobustScale
-from models.gdp.regression import Shrinkage, regress
+from models.growth.equations import Shrinkage, regress
+from models.growth.gdp.indicators import Indicator
+from models.growth.outliers import RobustScale
+from models.growth.timeseries import (
+    compound,
+    lagged,
+    last_observed,
+    log_change,
+    observed,
+    quarter_means,
+)
 
 EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
 IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.4)

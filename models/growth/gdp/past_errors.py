@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from models.base import Floats, ModelError, RealTimeData, Snapshot
-from models.gdp.factor import Factors
-from models.gdp.members import MEMBERS, Members
+from models.growth.gdp.factor_member import Factors
+from models.growth.gdp.members import MEMBERS, Members
 
 MIN_ERRORS = 12
-REPLAYED_MONTHS = 120
+PAST_MONTHS = 120
 DAY_OF_MONTH = 22
 """After a month's retail sales and production, and before any GDP release."""
 
@@ -41,11 +41,11 @@ class PastErrors:
 
 def past_days(past: RealTimeData) -> list[pd.Timestamp]:
     """Return one day in each of the last ten years' months."""
-    starts = pd.date_range(end=past.day, periods=REPLAYED_MONTHS, freq="MS")
+    starts = pd.date_range(end=past.day, periods=PAST_MONTHS, freq="MS")
     return [day for day in starts + pd.Timedelta(days=DAY_OF_MONTH - 1) if day < past.day]
 
 
-def replay(members: Members, snapshots: Sequence[Snapshot], index: str | None) -> PastErrors:
+def past_errors(members: Members, snapshots: Sequence[Snapshot], index: str | None) -> PastErrors:
     """Forecast on what was known on each day, and score on the first value seen.
 
     The factor model is estimated on the first day with enough data, so it has seen no outcome.

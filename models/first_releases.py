@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from models.base import RealTimeData, Snapshot
+from models.periods import PER_YEAR
 
 NAIVE_YEARS = 10
 
 
 @dataclass(frozen=True)
 class Naive:
-    """From the vintage of `day`: mean growth over ten years, and the last period's."""
+    """The naive forecasts as of `day`: ten years' mean growth, and the last period's."""
 
     day: pd.Timestamp
     last_period: str
@@ -25,7 +26,7 @@ class FirstRelease:
     day: pd.Timestamp
     growth: float
     earlier: tuple[Naive, ...] = field(repr=False)
-    """One for each earlier vintage, oldest first. Never empty."""
+    """The naive forecasts on each earlier vintage, oldest first. Never empty."""
 
     @property
     def eve(self) -> pd.Timestamp:
@@ -42,7 +43,7 @@ def first_prints(releases: Mapping[str, FirstRelease]) -> pd.Series:
 def first_releases(
     past: RealTimeData, series: str, outcomes: Callable[[Snapshot], Mapping[str, float]]
 ) -> dict[str, FirstRelease]:
-    """By period, for each that was the newest in a vintage after the oldest.
+    """Return the first release of each period that was the newest in a vintage after the oldest.
 
     Any other period may already have been revised when it was first seen.
     """
@@ -50,13 +51,13 @@ def first_releases(
     earlier: list[Naive] = []
     newest = ""
     for day in past.vintage_days(series):
-        known = past.as_of(day)
-        if len(known.series.get(series, ())) < 2 or (growth := pd.Series(outcomes(known))).empty:
+        growth = pd.Series(outcomes(past.as_of(day)))
+        if growth.empty:
             continue
         period, last = growth.index[-1], float(growth.iloc[-1])
         if earlier and period > newest:
             releases[period] = FirstRelease(day, last, tuple(earlier))
         newest = max(newest, period)
-        recent = growth.tail(NAIVE_YEARS * (4 if "Q" in period else 1))
+        recent = growth.tail(NAIVE_YEARS * PER_YEAR[pd.Period(period).freqstr[0]])
         earlier.append(Naive(day, period, float(recent.mean()), last))
     return releases

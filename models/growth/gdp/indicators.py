@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from models.base import Floats
-from models.gdp.arrays import compound, lagged, last_observed, log_change, observed
-from models.gdp.outliers import RobustScale
-from models.gdp.regression import Shrinkage, regress
+from models.growth.equations import Shrinkage, regress
+from models.growth.outliers import RobustScale
+from models.growth.timeseries import compound, lagged, last_observed, log_change, observed
 
 MIN_MONTHS = 36
 TREND_MONTHS = 12

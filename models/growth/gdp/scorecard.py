@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models.accuracy import accuracy
-from models.releases import FirstRelease, first_prints
+from models.first_releases import FirstRelease, first_prints
 
 HORIZON_DAYS = (1, 30, 60, 75, 90, 120, 180)
 """Days before the release: 1 is the last call, and 75 is about mid-quarter."""

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Floats, ModelError, Snapshot
-from models.gdp import bridge, simple
-from models.gdp.arrays import log_change, observed
-from models.gdp.factor import Factors, estimate
-from models.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
-from models.gdp.months import Indicator, complete, usable
-from models.gdp.target import GdpModel
+from models.growth.gdp import bridge, simple
+from models.growth.gdp.factor_member import Factors, estimate
+from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
+from models.growth.gdp.indicators import Indicator, complete, usable
+from models.growth.gdp.simple import GdpModel
+from models.growth.timeseries import log_change, observed
 from models.periods import annualise
 
 MEMBERS = {

@@ -1,17 +1,19 @@
-"""The one regression that every equation uses."""
+"""Linear equations, fitted by plain least squares or shrunk toward prior slopes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.base import Floats
-from models.gdp.outliers import RobustScale
+from models.growth.outliers import RobustScale
 
 _TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Coefficients:
+class Equation:
+    """An intercept and a slope for each regressor."""
+
     intercept: float
     slopes: Floats
 
@@ -33,12 +35,17 @@ class Shrinkage:
     """The standard deviation of a prior slope other than zero, as a share of it."""
 
 
-def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Coefficients:
-    """Least squares on the complete rows, with slopes shrunk toward `prior`."""
+def least_squares(y: Floats, x: Floats) -> Equation:
+    solution = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), y)[0]
+    return Equation(float(solution[0]), solution[1:])
+
+
+def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
+    """Fit the complete rows, with slopes shrunk toward `prior` and outliers given less weight."""
     rows = np.column_stack([y, x])
     rows = rows[np.isfinite(rows).all(axis=1)]
     if not len(rows):
-        return Coefficients(0.0, prior)
+        return Equation(0.0, prior)
     trust, age = RobustScale.of(rows).trust(rows), np.arange(len(rows))[::-1]
     rows[:, 0] -= rows[:, 1:] @ prior
     weights = trust * 0.5 ** (age / shrinkage.half_life)
@@ -51,4 +58,4 @@ def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Coeffi
     shifts = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0])
     recent = trust * 0.5 ** (age / shrinkage.intercept_half_life)
     intercept = recent @ (rows[:, 0] - rows[:, 1:] @ shifts) / recent.sum()
-    return Coefficients(float(intercept), prior + shifts)
+    return Equation(float(intercept), prior + shifts)

@@ -1,4 +1,4 @@
-"""Series as arrays on one calendar, so that a step back is always one month or quarter."""
+"""Series as arrays on one grid of quarters, so that a step back is always one month or quarter."""
 
 from dataclasses import dataclass
 

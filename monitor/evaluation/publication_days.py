@@ -16,7 +16,7 @@ PSEUDO_YEARS = 10
 
 
 @dataclass(frozen=True)
-class Calendar:
+class PublicationDays:
     """A `RealTimeData` of one series, with a vintage day for each release from `start` to `end`."""
 
     data_as_of: DataAsOf
@@ -26,8 +26,8 @@ class Calendar:
     end: pd.Timestamp
 
     @classmethod
-    def of(cls, backtest: Backtest, series: str) -> "Calendar":
-        """Without `--from`: the true vintages if there are enough, else the last ten years."""
+    def of(cls, backtest: Backtest, series: str) -> "PublicationDays":
+        """Find the days. Without `--from`, cover the true vintages if enough, else ten years."""
         data_as_of = backtest.data_as_of(series)
         data_as_of.known().require(series)
         true_days = data_as_of.vintage_days(series) or [data_as_of.day]

@@ -1,4 +1,4 @@
-"""Growth forecasts side by side: the samples that they are scored on."""
+"""The samples that growth forecasts are scored on: with the pandemic year and without it."""
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ ERROR_NOTE = (
 
 
 def samples(calls: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """By the words to add to a heading. The pandemic's errors swamp all the others."""
+    """Return each sample under the words to add to its heading. 2020's errors swamp the rest."""
     calm = calls[~calls.index.str.startswith(PANDEMIC_YEAR)]
     if len(calm) in (0, len(calls)):
         return {"": calls}

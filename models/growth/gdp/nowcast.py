@@ -7,15 +7,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from models.base import Forecast, News, RealTimeData, Snapshot, categorise, revised
-from models.gdp import blend
-from models.gdp.bridge import REST
-from models.gdp.factor import Factors
-from models.gdp.grid import HISTORY_QUARTERS, QuarterGrid
-from models.gdp.members import MEMBERS, REMAINDER, Members, MemberViews
-from models.gdp.outliers import capped
-from models.gdp.replay import PastErrors, past_days, replay
-from models.gdp.simple import is_real_time
+from models.base import Forecast, News, RealTimeData, Snapshot, revised
+from models.growth.gdp import weights as blend
+from models.growth.gdp.bridge import REST
+from models.growth.gdp.factor_member import Factors
+from models.growth.gdp.grid import HISTORY_QUARTERS, QuarterGrid
+from models.growth.gdp.members import MEMBERS, REMAINDER, Members, MemberViews
+from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
+from models.growth.gdp.simple import is_real_time
+from models.growth.outliers import capped
 
 NOTABLE_POINTS = 0.05
 FEWEST_INDEX_MONTHS = 60
@@ -47,8 +47,8 @@ class GdpNowcast(Members):
         factors = self.estimate_factors(snapshots[-1])
         with_index = [known for known in snapshots if is_real_time(known, self.index)]
         if len(with_index) >= FEWEST_INDEX_MONTHS:
-            return NowcastFit(factors, self.index, replay(self, with_index, self.index))
-        return NowcastFit(factors, None, replay(self, snapshots, None))
+            return NowcastFit(factors, self.index, past_errors(self, with_index, self.index))
+        return NowcastFit(factors, None, past_errors(self, snapshots, None))
 
     def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
         views = self.views(fit.factors, fit.index, known)
@@ -113,13 +113,12 @@ class GdpNowcast(Members):
         widening = (1 + len(views.absent) / len(self.reads)) ** 0.5
         weights = {f"{member}_weight": mix.weights.get(member, 0.0) for member in values}
         ranges = blend.ranges(value, mix.mean_error * widening)
-        return Forecast(
-            target=views.grid.label(quarter),
-            value=value,
+        return self.answer(
+            views.grid.label(quarter),
+            value,
             base=base,
             contributions=parts,
             measures=ranges | values | weights | {"months_known": months_known},
-            category=categorise(value, self.band),
             absent=views.absent,
             notes=_notes(views, quarter, scored),
         )

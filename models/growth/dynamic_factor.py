@@ -1,17 +1,15 @@
 """A two-step dynamic factor nowcast: factors from monthly series, then growth on the factors."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
-from models.em import fit_em
+from models.growth.base import InputModel
+from models.growth.equations import Equation, least_squares
+from models.growth.factors import FactorModel
 from models.growth.inputs import panel, readings
-from models.growth.samples import least_squares
-from models.growth.target import InputModel
 from models.periods import first_month, last_month, whole_means
 
 MAX_ITERATIONS = 500
@@ -22,10 +20,9 @@ TOLERANCE = 1e-4
 class FactorFit:
     mean: pd.Series
     deviation: pd.Series
-    parameters: np.ndarray
-    intercept: float
-    weights: np.ndarray
-    """Of growth on each factor."""
+    model: FactorModel
+    equation: Equation
+    """Growth regressed on the factors."""
 
 
 class DynamicFactor(InputModel):
@@ -34,7 +31,7 @@ class DynamicFactor(InputModel):
 
     def fit(self, past: RealTimeData) -> FactorFit:
         known = past.as_of(past.day)
-        growth = self.trainable(self.growth(known)).dropna()
+        growth = self.trainable(self.target.log_growth(known)).dropna()
         self.require_history(len(growth))
         months = panel(self.inputs, known, "M").apply(self.trainable)
         months = months.loc[first_month(growth.index[0]) :, months.std() > 0]
@@ -45,10 +42,12 @@ class DynamicFactor(InputModel):
         self.require_history(int(months.count().min()), 24)
         mean, deviation = months.mean(), months.std()
         standard = (months - mean) / deviation
-        parameters = fit_em(self._state_space(standard), MAX_ITERATIONS, TOLERANCE)
-        rows = self._by_period(standard, parameters).reindex(growth.index).dropna()
+        model = FactorModel.estimate(
+            standard.to_numpy(), MAX_ITERATIONS, TOLERANCE, factors=self.factors
+        )
+        rows = self._by_period(model, standard).reindex(growth.index).dropna()
         self.require_history(len(rows))
-        return FactorFit(mean, deviation, parameters, *least_squares(rows, growth[rows.index]))
+        return FactorFit(mean, deviation, model, least_squares(growth[rows.index], rows))
 
     def forecast(self, fit: FactorFit, known: Snapshot) -> list[Forecast]:
         periods = self.open_periods(known, self.reads)
@@ -57,23 +56,16 @@ class DynamicFactor(InputModel):
         recent = months.loc[first_month(periods[0] - 1) :]
         if recent.isna().all(axis=None):
             raise ModelError(f"no recent data for {', '.join(self.behind(months.columns))}")
-        rows = self._by_period((months - fit.mean) / fit.deviation, fit.parameters).loc[periods]
+        rows = self._by_period(fit.model, (months - fit.mean) / fit.deviation).loc[periods]
         absent = self.absent(known, recent.columns[recent.isna().all()])
         used = readings(self.inputs, recent.ffill().iloc[-1], known)
         return [
-            self.answer(period, self.shown(growth), readings=used, absent=absent)
-            for period, growth in (fit.intercept + rows @ fit.weights).items()
+            self.answer(period, self.target.in_unit(growth), readings=used, absent=absent)
+            for period, growth in (fit.equation.intercept + rows @ fit.equation.slopes).items()
         ]
 
-    def _state_space(self, standard: pd.DataFrame) -> Any:
-        from statsmodels.tsa.statespace.dynamic_factor_mq import DynamicFactorMQ
-
-        return DynamicFactorMQ(
-            standard, factors=self.factors, idiosyncratic_ar1=False, standardize=False
-        )
-
-    def _by_period(self, standard: pd.DataFrame, parameters: np.ndarray) -> pd.DataFrame:
-        """Smoothed factors as growth from period to period: the change in their mean level."""
-        states = self._state_space(standard).smooth(parameters, return_ssm=True).smoothed_state
-        levels = pd.DataFrame(states[: self.factors].T, standard.index).cumsum()
-        return whole_means(levels, "M", self.period).diff()
+    def _by_period(self, model: FactorModel, standard: pd.DataFrame) -> pd.DataFrame:
+        """Return the smoothed factors as growth: the change in their mean level by period."""
+        factors = model.smooth(standard.to_numpy())[: self.factors]
+        levels = pd.DataFrame(factors.T, standard.index).cumsum()
+        return whole_means(levels, "M", self.target.period).diff()

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.base import Floats, Forecast, RealTimeData, Snapshot, categorise
-from models.gdp.arrays import lagged, log_change, observed, quarter_means
-from models.gdp.grid import QuarterGrid
-from models.gdp.months import extend, usable
-from models.gdp.outliers import RobustScale
-from models.gdp.regression import Shrinkage, regress
-from models.gdp.target import GdpModel
+from models.base import Floats, Forecast, RealTimeData, Snapshot
+from models.growth.base import TargetModel
+from models.growth.equations import Shrinkage, regress
+from models.growth.gdp.grid import QuarterGrid
+from models.growth.gdp.indicators import extend, usable
+from models.growth.outliers import RobustScale
+from models.growth.timeseries import lagged, log_change, observed, quarter_means
 from models.periods import annualise
 
 PAST_GROWTH = "past growth"
@@ -27,7 +27,7 @@ class Projection:
 
 
 def is_real_time(known: Snapshot, index: str | None) -> bool:
-    """Whether a true vintage of the index is held.
+    """Return whether a true vintage of the index is held.
 
     An index such as ADS is smoothed over GDP, so a later vintage has seen the answer even when cut.
     """
@@ -54,6 +54,15 @@ def project(grid: QuarterGrid, known: Snapshot, target: str, index: str | None) 
     )
 
 
+class GdpModel(TargetModel):
+    """The settings that the nowcast and its simple member share."""
+
+    series: str = "GDPC1"
+    """Real GDP, in quarterly levels."""
+    index: str | None = None
+    """A business conditions index, such as ADS, for the simple member."""
+
+
 class SimpleGdp(GdpModel):
     """The nowcast's simplest member, as a model of its own."""
 
@@ -75,12 +84,11 @@ class SimpleGdp(GdpModel):
         grid = QuarterGrid.of(known, self.series)
         path = project(grid, known, self.series, self.index)
         return [
-            Forecast(
-                target=grid.label(quarter),
-                value=float(path.growth[quarter]),
+            self.answer(
+                grid.label(quarter),
+                path.growth[quarter],
                 base=path.base,
                 contributions={name: float(part[quarter]) for name, part in path.parts.items()},
-                category=categorise(path.growth[quarter], self.band),
                 absent=() if self.index in path.parts else (self.index,),
             )
             for quarter in grid.targets

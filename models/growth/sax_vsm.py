@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Forecast, RealTimeData, Snapshot, categorise
-from models.growth.samples import latest, windows
-from models.growth.target import HorizonModel
+from models.growth.base import HorizonModel
+from models.growth.timeseries import latest, windows
 
 Word = tuple[int, ...]
 FLAT = 0.01
@@ -37,7 +37,7 @@ class VectorSpace:
         return cls(classes, dict(zip(words, weights, strict=True)))
 
     def similarity(self, bag: list[Word]) -> np.ndarray:
-        """Proportional to the cosine with each class; all zero if no word has been seen."""
+        """Return a multiple of the cosine with each class; all zero if no word was seen before."""
         nothing = np.zeros(len(self.classes))
         return np.asarray(np.sum([self.weights.get(word, nothing) for word in bag], axis=0))
 
@@ -89,7 +89,7 @@ class SaxVsm(HorizonModel):
         return self
 
     def bags(self, levels: np.ndarray) -> list[list[Word]]:
-        """The words of each row's sliding windows, without immediate repeats."""
+        """Return the words of each row's sliding windows, without immediate repeats."""
         runs = np.lib.stride_tricks.sliding_window_view(levels, self.window, axis=1)
         spread = runs.std(axis=2, keepdims=True)
         runs = (runs - runs.mean(axis=2, keepdims=True)) / np.where(spread < FLAT, 1, spread)
@@ -100,9 +100,9 @@ class SaxVsm(HorizonModel):
         return [[word for word, _ in groupby(map(tuple, row))] for row in letters]
 
     def cases(self, runs: np.ndarray) -> tuple[list[list[Word]], np.ndarray, np.ndarray]:
-        """From runs of growth: the words that open each, the mean growth after, and its class."""
+        """Return the words that open each run of growth, the mean growth after, and its class."""
         after = runs[:, self.length - 1 :].mean(axis=1)
-        labels = np.array([categorise(value, self.band) for value in self.shown(after)])
+        labels = np.array([categorise(value, self.band) for value in self.target.in_unit(after)])
         return self.bags(_levels(runs[:, : self.length - 1])), after, labels
 
     def learn(self, runs: np.ndarray) -> SaxFit:
@@ -121,7 +121,7 @@ class SaxVsm(HorizonModel):
         return fits
 
     def forecast(self, fit: list[SaxFit], known: Snapshot) -> list[Forecast]:
-        growth = self.growth(known)
+        growth = self.target.log_growth(known)
         [bag] = self.bags(_levels(latest(growth, self.length - 1)[None]))
         note = "The value is the typical rate of past cases in that category."
         path = [learned.typical[learned.likeliest(bag)] for learned in fit]

@@ -1,1 +1,0 @@
-"""The GDP nowcast: its members, their combination and its scorecard."""

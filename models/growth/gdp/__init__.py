@@ -1,0 +1,1 @@
+"""The GDP nowcast: its members, their weights and its scorecard."""
