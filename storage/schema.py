@@ -12,10 +12,11 @@ from storage.rows import Connection, scalar
 HERE = Path(__file__).parent
 MIGRATIONS = sorted((HERE / "migrations").glob("*.sql"))
 VIEWS = sorted((HERE / "views").glob("*.sql"))
-"""The documented face of the history. Keep them to SQL that DuckDB 1.x clients can bind."""
+"""The views that users query. Keep them to SQL that DuckDB 1.x clients can bind."""
 
 
 def version(db: Connection) -> int:
+    """How many migrations a database has had, which is 0 for a new one."""
     try:
         return int(scalar(db, "SELECT max(version) FROM raw.migrations"))
     except CatalogException:
@@ -23,6 +24,7 @@ def version(db: Connection) -> int:
 
 
 def refuse_newer(found: int, path: Path, known: int = len(MIGRATIONS)) -> None:
+    """Raise StoreError for a schema version that this release does not know."""
     if found > known:
         raise StoreError(
             f"{path} has schema version {found}, from a newer nowcast; this one reads up to "
@@ -30,13 +32,23 @@ def refuse_newer(found: int, path: Path, known: int = len(MIGRATIONS)) -> None:
         )
 
 
-def migrate(db: Connection, path: Path, migrations: Sequence[Path] = MIGRATIONS) -> None:
+def refuse_foreign(db: Connection, path: Path) -> None:
+    """Raise StoreError for a database that neither this release nor an older one wrote."""
+    found = version(db)
+    if not found:
+        raise StoreError(f"{path} is a DuckDB file, but not one that nowcast wrote")
+    refuse_newer(found, path)
+
+
+def migrate(
+    db: Connection, path: Path, migrations: Sequence[Path] = MIGRATIONS, backup: bool = True
+) -> None:
     """Bring the store up to date in one transaction, after backing it up."""
     found = version(db)
     refuse_newer(found, path, len(migrations))
     if found == len(migrations):
         return
-    if found:
+    if found and backup:
         db.execute("CHECKPOINT")
         shutil.copy2(path, path.with_suffix(f".v{found}.backup"))
     db.begin()
@@ -46,9 +58,14 @@ def migrate(db: Connection, path: Path, migrations: Sequence[Path] = MIGRATIONS)
         for number, script in enumerate(migrations[found:], start=found + 1):
             db.execute(script.read_text())
             db.execute("INSERT INTO raw.migrations VALUES (?, ?)", [number, script.stem])
-        for script in VIEWS:
-            db.execute(script.read_text())
+        create_views(db)
     except BaseException:
         db.rollback()
         raise
     db.commit()
+
+
+def create_views(db: Connection) -> None:
+    """Create the documented views and macros, in place of any that are there."""
+    for script in VIEWS:
+        db.execute(script.read_text())

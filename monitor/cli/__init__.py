@@ -3,14 +3,18 @@
 import gc
 import os
 import sys
+import traceback
 
 from click import group, option
 
-from monitor.cli import data, evaluate, outlook, report, rules, running, silences, sql
+from alerts.formatting import printable
+from monitor.cli import data, evaluate, outlook, report, restore, rules, running, silences, sql
 from monitor.environment import without_secrets
+from monitor.errors import UsageError
+from storage.records import StoreError
 
 COMMANDS = [
-    *(running.run, running.demo, running.init, running.doctor),
+    *(running.run, running.demo, running.init, running.doctor, restore.restore),
     *(outlook.status, sql.sql, outlook.forecast, outlook.explain, outlook.whatif),
     *(evaluate.evaluations, report.report, rules.replay, silences.silence, rules.audit),
     *(data.import_file, data.retract, data.accept),
@@ -23,29 +27,28 @@ COMMANDS = [
 @option("--mirror", metavar="FOLDER|URL", help="Sets NOWCAST_MIRROR, where downloads come from.")
 def app(**given: str | None) -> None:
     """Recession odds and a GDP nowcast on every release, with alerts that say why they moved."""
-    os.environ.update({f"NOWCAST_{name.upper()}": value for name, value in given.items() if value})
+    for name, value in given.items():
+        if value:
+            os.environ[f"NOWCAST_{name.upper()}"] = value
 
 
 def main() -> None:
+    """Run the command line, and keep secrets out of any error that it ends with."""
     gc.set_threshold(50_000)  # By default, a tenth of the time to import pandas goes on collecting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # On matrices this small, threads cost time.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what it frees.
     try:
         app()
     except Exception as error:
-        sys.exit(without_secrets(_in_words(error)))
+        sys.exit(without_secrets(_error_message(error)))
     finally:
         gc.freeze()  # Spares the exit a last collection of everything that was imported.
 
 
-def _in_words(error: Exception) -> str:
-    import traceback
-
-    from alerts.formatting import printable
-    from monitor.errors import UsageError
-    from storage.records import StoreError
-
+def _error_message(error: Exception) -> str:
+    """One line for an error that the user can act on, and a traceback for any other."""
     if not isinstance(error, UsageError | StoreError | OSError):
+        # These load pandas, which the quick commands do without.
         from models.base import ModelError
         from sources.base import SourceError
 

@@ -7,12 +7,18 @@ from click import Choice, argument, command, option
 from monitor.cli import output
 from monitor.cli.options import home_option, unread_config_option
 
+PRINTERS = {
+    "table": output.query_as_table,
+    "csv": output.query_as_csv,
+    "json": output.query_as_json,
+}
+
 
 @command()
 @argument("query")
 @option(
     "--format",
-    type=Choice(["table", "csv", "json"]),
+    type=Choice(list(PRINTERS)),
     default="table",
     help="JSON is a list of row objects.",
 )
@@ -25,13 +31,5 @@ def sql(query: str, format: str, home: Path) -> None:
     """
     from storage import history
 
-    names, rows = history.query(home, query)
-    if format == "json":
-        keys = [
-            f"{name}_{k}" if (k := names[:n].count(name)) else name for n, name in enumerate(names)
-        ]
-        output.as_json([dict(zip(keys, row, strict=True)) for row in rows])
-    elif format == "csv":
-        output.as_csv(names, rows)
-    else:
-        output.rows(names, rows)
+    with history.stream(home, query) as (names, batches):
+        PRINTERS[format](names, batches)

@@ -12,27 +12,40 @@ from alerts.delivery.route import DeliveryError, Post
 from alerts.delivery.slack import Bot
 from monitor import environment, liveness
 from monitor.clock import utc_now
-from monitor.config.schema import SeriesEntry
+from monitor.config.schema import Config
 from monitor.errors import UsageError
-from sources.base import SourceError
+from sources.base import Poll, SourceError
+from sources.batches import poll_together, shared_requests
 from sources.web import Web
-from storage import archive, history, periods
+from storage import archive, checksums, history, periods, schema
 from storage.alert_records import Alert
-from storage.records import StoreError
+from storage.files import HISTORY, STORE
+from storage.records import SeriesSettings, StoreError
 from storage.store import Store
 
 LEAST_FREE_BYTES = 500_000_000
+THREADS = 8
+REPUBLISH = "If the store is intact, the next run replaces it, and so does `nowcast restore`."
+ROUTES = {"terminal": "not set, so alerts print to the terminal", "webhook": "a webhook is set"}
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check."""
+
     subject: str
     good: bool
     text: str
 
 
 def examine(home: Path, config_file: Path | None, mirror: str | None, send: bool) -> list[Finding]:
-    return [*_config_and_sources(home, config_file, mirror), _store(home), _slack(send)]
+    """A finding for the config, each polled series, the store, the history and Slack."""
+    return [
+        *_config_and_sources(home, config_file, mirror),
+        _store(home),
+        *_history(home),
+        _slack(send),
+    ]
 
 
 def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None) -> list[Finding]:
@@ -41,63 +54,92 @@ def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None
     except UsageError as error:
         return [Finding("config", False, str(error))]
     sizes = f"series {len(config.series)}, models {len(config.models)}, rules {len(config.rules)}"
-    polled = [entry for entry in config.series.values() if entry.source]
-    with closing(environment.web(config, mirror)) as web, ThreadPoolExecutor(8) as threads:
-        sources = list(threads.map(lambda entry: _source(entry, web), polled))
-    return [
-        Finding("config", True, f"{environment.config_path(config_file, home)}: {sizes}"),
-        *sources,
-    ]
+    findings = [Finding("config", True, f"{environment.config_path(config_file, home)}: {sizes}")]
+    with closing(environment.web(config, mirror)) as web:
+        polls = _poll_everything(config, web)
+    for series, entry in config.series.items():
+        if series in polls:
+            findings.append(_series(entry.settings, polls[series]))
+    return findings
 
 
-def _source(entry: SeriesEntry, web: Web) -> Finding:
-    settings, now = entry.settings, utc_now()
-    assert entry.source
-    try:
-        # Where a source can backfill vintages, a check has no need of them.
-        poll = entry.source.model_copy(update={"vintages": False}).poll(settings.id, web, {})
-    except SourceError as error:
-        return Finding(settings.id, False, environment.without_secrets(str(error)))
+def _poll_everything(config: Config, web: Web) -> dict[str, Poll | SourceError]:
+    """Each polled series' current values or error, from as few requests as the publishers allow."""
+    sources = {}
+    for series, entry in config.series.items():
+        if entry.source:
+            # Where a source can backfill vintages, a check has no need of them.
+            sources[series] = entry.source.model_copy(update={"vintages": False})
+
+    def poll_group(group: list[str]) -> dict[str, Poll | SourceError]:
+        return poll_together({series: sources[series] for series in group}, web, {})
+
+    polls: dict[str, Poll | SourceError] = {}
+    with ThreadPoolExecutor(THREADS) as threads:
+        for results in threads.map(poll_group, shared_requests(sources, web)):
+            polls |= results
+    return polls
+
+
+def _series(settings: SeriesSettings, poll: Poll | SourceError) -> Finding:
+    if isinstance(poll, SourceError):
+        return Finding(settings.id, False, environment.without_secrets(str(poll)))
     assert poll.download, "with an empty poll state, everything is new"
-    last = poll.download.values.index[-1]
-    stale = periods.status_of(settings, poll.download.values).stale(now)
-    through = formatting.period(last.date(), settings.frequency, now.date())
-    text = f"{formatting.count(len(poll.download.values), 'value')} through {through}"
-    return Finding(
-        settings.id,
-        not (stale or poll.warning),
-        "; ".join(filter(None, [text, "stale" * stale, poll.warning])),
-    )
+    values, now = poll.download.values, utc_now()
+    through = formatting.period(values.index[-1].date(), settings.frequency, now.date())
+    problems = []
+    if periods.status_of(settings, values).stale(now):
+        problems.append("stale")
+    if poll.warning:
+        problems.append(poll.warning)
+    held = f"{formatting.count(len(values), 'value')} through {through}"
+    return Finding(settings.id, not problems, "; ".join([held, *problems]))
 
 
 def _store(home: Path) -> Finding:
     nearest = next(folder for folder in (home, *home.parents) if folder.exists())
     if not os.access(nearest, os.W_OK):
         return Finding("store", False, f"{nearest} cannot be written to")
-    if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+    free = shutil.disk_usage(nearest).free
+    if free < LEAST_FREE_BYTES:
         return Finding("store", False, f"only {free / 1e6:.0f} MB is free in {nearest}")
-    if not (home / history.HISTORY).exists():
+    if not (home / STORE).exists() and not (home / HISTORY).exists():
         return Finding("store", True, f"none yet; the first run makes it in {home}")
+    store = Store(home)
     try:
-        with Store(home).session(migrate=False) as db, history.read(home):
-            held = formatting.count(archive.last_release(db), "release")
-    except StoreError as error:
+        store.check()
+        with store.session(migrate=False) as db:
+            version = schema.version(db)
+            schema.refuse_newer(version, store.path)
+            held = formatting.count(archive.last_release(db) if version else 0, "release")
+    except (StoreError, OSError) as error:
         return Finding("store", False, str(error))
     return Finding("store", True, f"{home}: {held}; the daemon is {liveness.state(home)}")
+
+
+def _history(home: Path) -> list[Finding]:
+    """A finding for the history, unless none has been published yet."""
+    path = home / HISTORY
+    if not path.exists():
+        return []
+    try:
+        if damage := checksums.find_damage(path):
+            return [Finding("history", False, f"{path} is damaged: {damage}. {REPUBLISH}")]
+        if history.was_altered(home):
+            return [Finding("history", False, f"another program wrote to {path}. {REPUBLISH}")]
+        with history.read(home):
+            return [Finding("history", True, f"{path} passes its checksums")]
+    except (StoreError, OSError) as error:
+        return [Finding("history", False, str(error))]
 
 
 def _slack(send: bool) -> Finding:
     try:
         route = environment.route()
-        texts = {
-            "terminal": "not set, so alerts print to the terminal",
-            "webhook": "a webhook is set",
-        }
-        text = f"signed in as {route.identify()}" if isinstance(route, Bot) else texts[route.name]
-        if send:
-            route.send(Post(Alert(utc_now(), "test", "A test message from nowcast doctor")))
+        text = f"signed in as {route.identify()}" if isinstance(route, Bot) else ROUTES[route.name]
+        if not send:
+            return Finding("Slack", True, f"{text}; --send tries it")
+        route.send(Post(Alert(utc_now(), "test", "A test message from nowcast doctor")))
     except (UsageError, DeliveryError) as error:
         return Finding("Slack", False, str(error))
-    return Finding(
-        "Slack", True, f"{text}; {'a test message was sent' if send else '--send tries it'}"
-    )
+    return Finding("Slack", True, f"{text}; a test message was sent")

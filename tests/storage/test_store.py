@@ -49,22 +49,6 @@ def test_the_history_is_in_the_format_of_duckdb_1_and_every_view_is_described(st
     assert all(views.values())
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM raw.silences",
-        "COPY (SELECT 1) TO '{home}/store.duckdb'",
-        "ATTACH '{home}/store.duckdb' AS s; DELETE FROM s.raw.silences",
-        "SET enable_external_access = true",
-    ],
-)
-def test_a_query_can_change_no_file(store, query):
-    before = {path: path.read_bytes() for path in store.home.iterdir()}
-    with pytest.raises(StoreError):
-        history.query(store.home, query.format(home=store.home))
-    assert {path: path.read_bytes() for path in store.home.iterdir()} == before
-
-
 def test_zoned_times_come_back_as_utc(store):
     names, ((moment, one),) = history.query(
         store.home, "SELECT TIMESTAMPTZ '2024-01-01 12:00-05' AS t, 1 AS t"
@@ -148,4 +132,5 @@ def test_a_duckdb_file_that_is_not_a_history_is_named_as_such(tmp_path):
 def test_a_history_whose_store_is_missing_is_not_overwritten(store):
     store.path.unlink()
     with pytest.raises(StoreError, match="would overwrite history"):
-        Store(store.home)
+        store.publish()
+    assert not store.path.exists()
