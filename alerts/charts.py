@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from alerts import explain, outlook_text
+from alerts import explain, formatting, outlook_text
 from alerts.explain import Change, Step
 from alerts.outlook import Outlook
 from alerts.track_record import Recessions
@@ -49,6 +49,8 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     if not found or found[0].model not in models or _about_a_series(alert):
         return None
     forecast, quantity = found[0], models[found[0].model].quantity
+    if formatting.is_yes_or_no(forecast):
+        return None
     outlook = Outlook(alert.created_at, models, {forecast.model: [forecast]}, catalog.statuses(db))
     points = chart_data.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
@@ -91,14 +93,14 @@ def layers(outlook: Outlook, forecast: ForecastRecord, points: Sequence[Point]) 
 
 
 def step_colour(step: Step, quantity: str) -> str:
-    """Red is bad news: higher odds, or lower growth."""
+    """The colour of a step. Red is bad news: higher odds, or lower growth."""
     if step.refit:
         return NOT_NEWS
     return BAD if (step.size > 0) == (quantity == "probability") else GOOD
 
 
 def _about_a_series(alert: Alert) -> bool:
-    """Such an alert quotes the headline forecasts too, but only for context."""
+    """Whether a rule on a series raised it. It then quotes forecasts only for context."""
     if alert.kind not in ("alert", "update", "clear") or not alert.events:
         return False
     return "model" not in json.loads(alert.events[0].settings)
@@ -113,4 +115,4 @@ def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
     path = [f for f in path if not f.replayed and f.id <= after.id]
     if len(path) < 2:
         return None
-    return Change(path[0], after, explain.merged([part for f in path[1:] for part in f.parts]))
+    return explain.change_over(path)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from alerts import formatting
 from alerts.outlook import Outlook
@@ -11,10 +12,15 @@ from storage.records import ForecastRecord, Part
 
 CAUSES = {"new_data": "new data", "revision": "revisions", "refit": "refit"}
 MOST_ROWS = 6
+SMALLEST_SHOWN = {"probability": 0.0005, "growth": 0.05}
+"""A smaller move rounds to 0.0 points."""
+INTERACTION = "Inputs acting together"
 
 
 @dataclass(frozen=True)
 class Change:
+    """A move from one forecast to a later one, with parts that add up to it."""
+
     before: ForecastRecord
     after: ForecastRecord
     parts: Sequence[Part]
@@ -34,6 +40,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Step:
+    """One row of the table or waterfall that explains a move."""
+
     label: str
     size: float
     readings: str = ""
@@ -42,14 +50,50 @@ class Step:
 
 
 def change(outlook: Outlook, model: str, since: datetime | None = None) -> Change | None:
-    """From the forecast in force at `since`, or else from the last but one."""
+    """The change from the forecast in force at `since`, or else from the last but one."""
     path = outlook.path(model)
     if len(path) < 2:
         return None
     start = len(path) - 2
     if since is not None:
         start = max((n for n, f in enumerate(path) if f.as_of <= since), default=0)
-    return Change(path[start], path[-1], merged([p for f in path[start + 1 :] for p in f.parts]))
+    return change_over(path[start:])
+
+
+def change_over(path: Sequence[ForecastRecord]) -> Change:
+    """The change from the first of some consecutive forecasts to the last, from their parts.
+
+    A rise in an input can count for more than a larger fall, if the other inputs stood elsewhere
+    at the time. Where its sum would then contradict its readings, it is given its net move at its
+    average effect, and the rest is put down to the inputs acting together.
+    """
+    parts = merged([part for forecast in path[1:] for part in forecast.parts])
+    if not path[-1].contributions or path[-1].category:
+        return Change(path[0], path[-1], parts)  # Its readings are not all that moves it.
+    interaction = 0.0
+    for reading in path[-1].readings:
+        own = [part for part in parts if part.input == reading.input and part.cause != "refit"]
+        total, net = sum(part.change for part in own), _net_effect(path, reading.input)
+        if net is not None and total and total * net <= 0:
+            cause = max(own, key=lambda part: abs(part.change)).cause
+            parts = [part for part in parts if part not in own] + [Part(reading.input, cause, net)]
+            interaction += total - net
+    if interaction:
+        parts.append(Part(INTERACTION, "new_data", interaction))
+    return Change(path[0], path[-1], parts)
+
+
+def _net_effect(path: Sequence[ForecastRecord], name: str) -> float | None:
+    """An input's move from first to last, times its average effect for each unit moved."""
+    values = [r.value for forecast in path for r in forecast.readings if r.input == name]
+    if len(values) < len(path):
+        return None
+    effect = distance = 0.0
+    for forecast, (was, now) in zip(path[1:], pairwise(values), strict=True):
+        part = sum(p.change for p in forecast.parts if p.input == name and p.cause != "refit")
+        effect += part if now > was else -part
+        distance += abs(now - was)
+    return (values[-1] - values[0]) * effect / distance if distance else None
 
 
 def merged(parts: Sequence[Part]) -> list[Part]:
@@ -67,7 +111,9 @@ def movement(outlook: Outlook, move: Change) -> str:
     """`up 9 points since Tuesday`. A refit is named, so that it never passes for news."""
     quantity = outlook.models[move.after.model].quantity
     when = formatting.since(move.before.as_of, outlook.now, outlook.zone)
-    if formatting.distance(move.size, quantity).startswith("0.0"):
+    if formatting.is_yes_or_no(move.after) and move.size:
+        return f"changed from {formatting.yes_or_no(move.before.value)} since {when}"
+    if abs(move.size) < SMALLEST_SHOWN[quantity]:
         return f"unchanged since {when}"
     direction = "up" if move.size > 0 else "down"
     text = f"{direction} {formatting.distance(move.size, quantity)} since {when}"
@@ -107,6 +153,8 @@ def change_table(outlook: Outlook, move: Change, most: int = MOST_ROWS) -> str:
         [step.label, step.readings, formatting.points(step.size, quantity), step.causes]
         for step in steps(outlook, move, most)
     ]
+    if formatting.is_yes_or_no(move.after):
+        rows = [row[:2] for row in rows]  # A verdict has no points to share out.
     return formatting.columns(rows, right=[2])
 
 
@@ -136,7 +184,8 @@ def level_line(outlook: Outlook, forecast: ForecastRecord) -> str:
 
 
 def _shows(change: float, quantity: str) -> bool:
-    return bool(float(formatting.points(change, quantity)))
+    """Whether a part is large enough not to round to zero."""
+    return abs(change) >= (0.0005 if quantity == "probability" else 0.005)
 
 
 def _short(outlook: Outlook, forecast: ForecastRecord, name: str) -> str:

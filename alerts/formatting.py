@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, tzinfo
 
+from storage.records import ForecastRecord
+
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ZONES = {"EST": "ET", "EDT": "ET"}
 
 
 def percent(probability: float) -> str:
-    """Never 0% or 100%: no model is that sure."""
+    """A probability in percent. It is never 0% or 100%, since no model is that sure."""
     if probability < 0.005:
         return "under 1%"
     return "over 99%" if probability >= 0.995 else f"{probability:.0%}"
@@ -21,6 +23,20 @@ def signed(value: float, digits: int = 1) -> str:
 
 def level(value: float, quantity: str) -> str:
     return percent(value) if quantity == "probability" else f"{signed(value)}%"
+
+
+def is_yes_or_no(forecast: ForecastRecord) -> bool:
+    """Whether it is a rule's verdict, such as the Sahm rule's, and not a probability."""
+    return "tripped" in forecast.measures
+
+
+def yes_or_no(value: float) -> str:
+    return "yes" if value >= 0.5 else "no"
+
+
+def forecast_level(forecast: ForecastRecord, quantity: str) -> str:
+    """What a forecast says: `36%`, `+1.1%`, or `no`."""
+    return yes_or_no(forecast.value) if is_yes_or_no(forecast) else level(forecast.value, quantity)
 
 
 def points(change: float, quantity: str) -> str:
@@ -102,7 +118,7 @@ def sentence(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters that would let a name or a reply drive a terminal."""
+    """The text without control characters, which would let a name or reply drive a terminal."""
     return CONTROLS.sub(" ", text)
 
 

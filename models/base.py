@@ -22,7 +22,7 @@ class ModelError(Exception):
 
 
 class Arrays(NamedTuple):
-    """A series without pandas, whose overhead is most of the cost of a long replay."""
+    """A series as plain arrays, since pandas' overhead is most of the cost of a long history."""
 
     days: NDArray[np.datetime64]
     values: Floats
@@ -36,7 +36,7 @@ class Arrays(NamedTuple):
 
 
 class TruncatedSeries(Mapping[str, pd.Series]):
-    """The first so many values of each of some series, sliced only if they are asked for."""
+    """Series by id, each cut to a given length only when it is asked for."""
 
     def __init__(self, wholes: Mapping[str, tuple[pd.Series, int]]) -> None:
         self._wholes = wholes
@@ -77,7 +77,8 @@ class Snapshot:
     """Series cut from a later vintage by their publication lag, for want of one that old."""
 
     def require(self, *ids: str) -> None:
-        if absent := [id for id in ids if id not in self.series]:
+        absent = [id for id in ids if id not in self.series]
+        if absent:
             raise ModelError(f"no data for {', '.join(absent)}")
 
     def arrays(self, id: str) -> Arrays:
@@ -113,6 +114,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Forecast:
+    """One model's answer for one target period, with its explanation."""
+
     target: str
     """A period (`2027Q1`, `2027`) or a rolling horizon (`12m`)."""
     value: float
@@ -126,6 +129,8 @@ class Forecast:
     absent: tuple[str, ...] = ()
     """Series that the model reads but had to do without."""
     notes: tuple[str, ...] = ()
+    extrapolations: tuple[str, ...] = ()
+    """A sentence for each input that lies outside the range that the model was trained on."""
 
 
 @dataclass(frozen=True)
@@ -184,12 +189,12 @@ class Model(Settings):
     def forecast(self, fit: Any, known: Snapshot) -> list[Forecast]:
         """One forecast for each target, the nearest first."""
 
-    def forecast_each(self, fit: Any, knowns: Sequence[Snapshot]) -> list[list[Forecast]]:
-        return [self.forecast(fit, known) for known in knowns]
+    def forecast_each(self, fit: Any, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
+        return [self.forecast(fit, known) for known in snapshots]
 
-    def news_each(self, fit: Any, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
+    def news_each(self, fit: Any, snapshots: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         """The news between each day and the next."""
-        return [self.news(fit, before, after) for before, after in pairwise(knowns)]
+        return [self.news(fit, before, after) for before, after in pairwise(snapshots)]
 
     def fit_day(self, day: pd.Timestamp) -> pd.Timestamp:
         """The last day whose data go into the fit that serves `day`."""
@@ -199,25 +204,51 @@ class Model(Settings):
     def news(self, fit: Any, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Split the change from `before` to `after` under one fit, for the targets both have.
 
-        The parts of each target add up to its change. By default, series are swapped in one at a
-        time: all revisions, then all new periods.
+        The parts of each target add up to its change. By default, all revisions are taken
+        together and then all new periods, and each step is shared among the series that made it.
         """
-        steps = _steps(self.reads, before, after)
-        known = replace(before, day=after.day)
-        last = {f.target: f.value for f in self.forecast(fit, known)}
-        parts: dict[str, list[News]] = {target: [] for target in last}
-        for id, cause, values in steps:
-            known = known.with_series({id: values})
-            if values.empty:
-                known = replace(known, series={k: v for k, v in known.series.items() if k != id})
-            now = {f.target: f.value for f in self.forecast(fit, known)}
-            parts = {
-                target: [*earlier, News(id, cause, now[target] - last[target])]
-                for target, earlier in parts.items()
-                if target in now
-            }
-            last = now
+        start = replace(before, day=after.day)
+        values = self._values(fit, start)
+        parts: dict[str, list[News]] = {target: [] for target in values}
+        for cause, changed in _changes(self.reads, before, after).items():
+            if not changed:
+                continue
+            values, shares = self._split_step(fit, start, values, changed)
+            start = _swapped(start, changed)
+            parts = {target: parts[target] for target in parts if target in shares}
+            for target, news in parts.items():
+                news += [News(id, cause, share) for id, share in shares[target].items()]
         return parts
+
+    def _values(self, fit: Any, known: Snapshot) -> dict[str, float]:
+        return {forecast.target: forecast.value for forecast in self.forecast(fit, known)}
+
+    def _split_step(
+        self, fit: Any, start: Snapshot, was: dict[str, float], changed: dict[str, pd.Series]
+    ) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
+        """Each target's value once some series have changed, and each series' share in the move.
+
+        Each series is tried as the first to change and as the last, so their order plays no
+        part. That takes at most two forecasts for each, where Shapley's rule takes 2 ** n.
+        """
+        known = {frozenset[str](): was}
+
+        def values_with(ids: frozenset[str]) -> dict[str, float]:
+            if ids not in known:
+                known[ids] = self._values(fit, _swapped(start, {id: changed[id] for id in ids}))
+            return known[ids]
+
+        every, shares = frozenset(changed), {}
+        now = values_with(every)
+        for target in was.keys() & now.keys():
+            as_first, as_last = [], []
+            for id in changed:
+                alone, others = values_with(frozenset([id])), values_with(every - {id})
+                as_first.append(alone.get(target, np.nan) - was[target])
+                as_last.append(now[target] - others.get(target, np.nan))
+            split = _shares(now[target] - was[target], np.array(as_first), np.array(as_last))
+            shares[target] = dict(zip(changed, split.tolist(), strict=True))
+        return now, shares
 
 
 class OfGrowth(Model):
@@ -246,20 +277,41 @@ def categorise(growth: float, band: float) -> Category:
     return "growth" if growth > 0 else "fall"
 
 
-def _steps(
+def _changes(
     ids: Sequence[str], before: Snapshot, after: Snapshot
-) -> list[tuple[str, Cause, pd.Series]]:
-    revisions: list[tuple[str, Cause, pd.Series]] = []
-    additions: list[tuple[str, Cause, pd.Series]] = []
-    for id in ids:
+) -> dict[Cause, dict[str, pd.Series]]:
+    """The series that were revised, without their new periods; then those with new periods."""
+    revisions, additions = {}, {}
+    for id in sorted(ids):
         old, new = before.series.get(id), after.series.get(id)
         if old is None:
-            additions += [] if new is None else [(id, "new_data", new)]
+            if new is not None:
+                additions[id] = new
             continue
-        new = old.iloc[:0] if new is None else new
+        if new is None:
+            new = old.iloc[:0]
         kept = revised(old, new)
         if not kept.equals(old):
-            revisions.append((id, "revision", kept))
+            revisions[id] = kept
         if len(new) > len(kept):
-            additions.append((id, "new_data", new))
-    return revisions + additions
+            additions[id] = new
+    return {"revision": revisions, "new_data": additions}
+
+
+def _swapped(known: Snapshot, changed: Mapping[str, pd.Series]) -> Snapshot:
+    """The snapshot with some series replaced, and without any that are now empty."""
+    series = {**known.series, **changed}
+    return replace(known, series={id: values for id, values in series.items() if len(values)})
+
+
+def _shares(change: float, as_first: Floats, as_last: Floats) -> Floats:
+    """The mean of each series' two effects, made to add up to `change`.
+
+    Where no more than two series interact at a time, these are Shapley's values. Anything left
+    goes to the series whose two effects differ, in proportion, since they are the ones that do.
+    """
+    shares = (as_first + as_last) / 2
+    weights = np.abs(as_last - as_first)
+    if not weights.any():
+        weights = np.ones(len(shares))
+    return np.asarray(shares + (change - shares.sum()) * weights / weights.sum())

@@ -1,13 +1,28 @@
 """What the models said, and the fits behind it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from typing import Any
 
 from storage import rows
-from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord
+from storage.records import ForecastRecord, Part, ReadingRecord
 from storage.rows import Connection
+
+AWAITING_REFIT = "awaiting a refit"
+"""The fingerprint of a model's run while it has no usable fit, and the worker is making one."""
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """What a fit was made from, which is enough to make it again."""
+
+    key: str
+    model: str
+    trained_through: date
+    settings: str
+    corrections: Mapping[str, datetime] = field(default_factory=dict)
+    """By series, the date of the vintage that it read in place of one with a wrong value."""
 
 
 def add(
@@ -16,7 +31,7 @@ def add(
     first = rows.next_id(db, "forecasts")
     numbered = [replace(forecast, id=id) for id, forecast in enumerate(forecasts, start=first)]
     rows.insert(db, "forecasts", [_row(forecast) for forecast in numbered])
-    rows.replace(db, "fits", "key", [vars(fit) for fit in fits])
+    rows.replace(db, "fits", "key", list({fit.key: vars(fit) for fit in fits}.values()))
     return numbered
 
 
@@ -65,10 +80,17 @@ def first_live(db: Connection, model: str) -> ForecastRecord | None:
     return next(iter(_select(db, where, [model])), None)
 
 
-def fit(db: Connection, key: str) -> FitRecord | None:
-    return next(
-        (FitRecord(**row) for row in rows.select(db, "FROM raw.fits WHERE key = ?", [key])), None
-    )
+def fit_of(db: Connection, forecast: ForecastRecord) -> FitRecord:
+    """The fit behind a stored forecast."""
+    (row,) = rows.select(db, "FROM raw.fits WHERE key = ?", [forecast.fit])
+    row["corrections"] = row["corrections"] or {}
+    return FitRecord(**row)
+
+
+def awaiting_refit(db: Connection) -> list[str]:
+    """The configured models that will not run again until the worker has fitted them."""
+    query = "SELECT name FROM raw.models JOIN raw.runs ON model = name WHERE fingerprint = ?"
+    return [name for (name,) in db.execute(query, [AWAITING_REFIT]).fetchall()]
 
 
 def _row(forecast: ForecastRecord) -> dict[str, Any]:

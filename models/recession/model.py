@@ -30,6 +30,7 @@ from models.shapley import Explainer, Predict
 
 Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
 LEAST_MONTHS = 60
+NO_MOVE = 1e-9
 
 
 class Input(Settings):
@@ -54,7 +55,7 @@ class Fit:
 
 
 class RecessionModel(Model):
-    """The question that a model answers, by which it is scored."""
+    """A model of whether there is a recession within a horizon."""
 
     quantity: ClassVar[Literal["probability", "growth"]] = "probability"
 
@@ -73,7 +74,7 @@ class RecessionModel(Model):
 
 
 class Classifier(RecessionModel):
-    """Trained on monthly means, scored on each input's latest week."""
+    """A model that is trained on monthly means, and reads each input's latest week."""
 
     refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
     inputs: dict[str, Input] = Field(min_length=1, max_length=11)
@@ -142,8 +143,8 @@ class Classifier(RecessionModel):
     def forecast(self, fit: Fit, known: Snapshot) -> list[Forecast]:
         return self.forecast_each(fit, [known])[0]
 
-    def forecast_each(self, fit: Fit, knowns: Sequence[Snapshot]) -> list[list[Forecast]]:
-        days, sample = self._series(knowns), fit.sample.to_numpy()
+    def forecast_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
+        days, sample = self._series(snapshots), fit.sample.to_numpy()
         low, high, rows = sample.min(axis=0).tolist(), sample.max(axis=0).tolist(), self._rows(days)
         forecasts = []
         for day, row, forecast in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
@@ -151,12 +152,12 @@ class Classifier(RecessionModel):
                 name: Reading(x, series.days[-1].astype("datetime64[D]").item(), i.series)
                 for (name, i), x, series in zip(self.inputs.items(), row, day, strict=True)
             }
-            notes = tuple(
+            outside = tuple(
                 f"{name} at {x:.2f} is outside the training range, {a:.2f} to {b:.2f}"
                 for name, x, a, b in zip(self.inputs, row, low, high, strict=True)
                 if not a <= x <= b
             )
-            forecasts.append([replace(forecast, readings=readings, notes=forecast.notes + notes)])
+            forecasts.append([replace(forecast, readings=readings, extrapolations=outside)])
         return forecasts
 
     def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:
@@ -174,34 +175,52 @@ class Classifier(RecessionModel):
     def news(self, fit: Fit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         return self.news_each(fit, [before, after])[0]
 
-    def news_each(self, fit: Fit, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
-        series = self._series(knowns)
+    def news_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
+        """Share each whole move among the inputs, and then each input's share by cause.
+
+        Revisions and new data taken as two steps could sum to the wrong sign, since the same
+        move in an input counts for more where the curve is steep.
+        """
+        series = self._series(snapshots)
         rows = self._rows(series)
         revised = self._rows([list(map(_revised, old, new)) for old, new in pairwise(series)])
-        steps: dict[Cause, list[list[float]]] = {
-            "new_data": fit.explainer.changes(revised, rows[1:]).tolist(),
-            "revision": fit.explainer.changes(rows[:-1], revised).tolist(),
-        }
-        return [
-            {
-                self.target: [
-                    News(name, cause, change)
-                    for cause, shares in steps.items()
-                    for name, change in zip(self.inputs, shares[n], strict=True)
-                    if change
-                ]
-            }
-            for n in range(len(revised))
-        ]
+        before, after = rows[:-1], rows[1:]
+        totals = fit.explainer.changes(before, after)
+        revisions = _from_revisions(fit.explainer, totals, before, revised, after)
+        splits = []
+        for new_data, revision in zip(
+            (totals - revisions).tolist(), revisions.tolist(), strict=True
+        ):
+            news = self._named("new_data", new_data) + self._named("revision", revision)
+            splits.append({self.target: news})
+        return splits
 
-    def _series(self, knowns: Sequence[Snapshot]) -> list[list[Arrays]]:
-        """Each day's inputs."""
-        for known in knowns:
+    def _named(self, cause: Cause, changes: Sequence[float]) -> list[News]:
+        named = zip(self.inputs, changes, strict=True)
+        return [News(name, cause, change) for name, change in named if change]
+
+    def _series(self, snapshots: Sequence[Snapshot]) -> list[list[Arrays]]:
+        """The series behind each input, for each snapshot."""
+        for known in snapshots:
             known.require(*self.reads[:-1])
-        return [[known.arrays(i.series) for i in self.inputs.values()] for known in knowns]
+        return [[known.arrays(i.series) for i in self.inputs.values()] for known in snapshots]
 
     def _rows(self, days: Sequence[Sequence[Arrays]]) -> Floats:
         return np.array([list(map(Input.read, self.inputs.values(), day)) for day in days])
+
+
+def _from_revisions(
+    explainer: Explainer, totals: Floats, before: Floats, revised: Floats, after: Floats
+) -> Floats:
+    """The part of each input's total that is due to revisions, in proportion to its move."""
+    move = after - before
+    moved = np.abs(move) > NO_MOVE
+    fraction = np.divide(revised - before, move, out=np.zeros(move.shape), where=moved)
+    undone = ~moved & (revised != before)
+    if not undone.any():
+        return np.asarray(totals * fraction)
+    # New data took the reading back to where it was, so the revision is measured by itself.
+    return np.where(undone, explainer.changes(before, revised), totals * fraction)
 
 
 def _revised(old: Arrays, new: Arrays) -> Arrays:

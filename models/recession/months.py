@@ -1,6 +1,7 @@
 """Monthly means and recession labels.
 
-A replay fits 500 times, so months are plain numbers here: many times quicker than `resample`.
+A weekly history takes 500 fits, so months are plain numbers here, which is many times quicker
+than `resample`.
 """
 
 from collections.abc import Sequence
@@ -37,7 +38,7 @@ class Monthly(NamedTuple):
 
     @classmethod
     def table(cls, columns: Sequence["Monthly"]) -> "Monthly":
-        """Over the months that they all have."""
+        """The columns side by side, over the months that they all have."""
         months = reduce(partial(np.intersect1d, assume_unique=True), [c.months for c in columns])
         return cls(months, np.column_stack([column.at(months).values for column in columns]))
 

@@ -10,10 +10,12 @@ from models.periods import by_period
 from models.recession.model import RecessionModel
 
 GAP = "gap"
+TRIPPED = "tripped"
+"""A forecast with this measure is shown as a yes or a no, and not as a probability."""
 
 
 class Sahm(RecessionModel):
-    """A rule, so its probability is 1 or 0. Its `gap` shows how near it is to tripping."""
+    """A yes or a no, stored as 1 or 0. Its `gap` shows how near it is to tripping."""
 
     horizon_months: Literal[0] = 0
     series: str = "UNRATE"
@@ -27,7 +29,7 @@ class Sahm(RecessionModel):
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return (GAP,)
+        return (GAP, TRIPPED)
 
     def fit(self, past: RealTimeData) -> None:
         """There is nothing to learn."""
@@ -46,12 +48,13 @@ class Sahm(RecessionModel):
             if pd.isna(rate)
         ]
         reading = Reading(float(rates.iloc[-1]), rates.index[-1].date())
+        tripped = float(gap >= self.threshold)
         return [
             Forecast(
                 self.target,
-                float(gap >= self.threshold),
+                tripped,
                 readings={self.series: reading},
-                measures={GAP: gap},
+                measures={GAP: gap, TRIPPED: tripped},
                 notes=tuple(notes),
             )
         ]

@@ -90,8 +90,8 @@ def explain(
 
     The change is split by input and by cause: new data, revision or refit.
     """
+    from monitor.questions import moves
     from monitor.questions.answers import asking
-    from monitor.questions.moves import explain_headlines
 
     last = end_of(end.date()) if end else utc_now()
     check_span(start, last)
@@ -99,13 +99,15 @@ def explain(
     with asking(home, config) as questions:
         outlook, texts = questions.outlook(last, []), []
         first = min(end_of(start.date()), last)
-        for role, found in explain_headlines(questions, first, last).items():
+        for role, found in moves.explain_headlines(questions, first, last).items():
             if isinstance(found, str):
                 data |= {role: None, f"{role}_reason": found}
                 texts.append(f"No {role} explanation: {found}.\n")
             else:
-                data[role] = found.as_data()
-                texts.append(found.as_text(outlook, questions.config.model_infos))
+                data[role] = moves.as_data(found)
+                texts.append(
+                    moves.as_text(found, outlook, questions.config.model_infos[found.after.model])
+                )
     if json:
         output.as_json(data)
     else:

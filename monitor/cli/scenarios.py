@@ -11,7 +11,7 @@ def as_json(scenario: Scenario) -> None:
     output.as_json(
         {
             **reading.as_data(scenario.outcome),
-            "scenario": {s.name: {"was": s.was, "value": s.value} for s in scenario.settings},
+            "scenario": {s.name: {"was": s.was, "value": s.value} for s in scenario.changes},
             "baseline": reading.as_data(scenario.baseline),
             "rules": scenario.trips(),
             "warnings": scenario.warnings(),
@@ -21,8 +21,8 @@ def as_json(scenario: Scenario) -> None:
 
 def as_text(scenario: Scenario) -> None:
     today, then = scenario.baseline, scenario.outcome
-    series = {setting.name: setting.input.series for setting in scenario.settings}
-    for s in scenario.settings:
+    series = {change.name: change.input.series for change in scenario.changes}
+    for s in scenario.changes:
         id = s.input.series
         output.say(
             f"If {today.title(id)} were {today.show(id, s.value)}, not {today.show(id, s.was)}:"

@@ -1,16 +1,18 @@
 """A model's weekly history, each week from a fit that knew only its past."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
 import pandas as pd
 
-from models.base import ModelError, Snapshot
+from models.base import ModelError, News, Snapshot
 from monitor.clock import end_of
+from monitor.forecasting.forecast_record import Provenance, to_records
 from monitor.forecasting.forecaster import Forecaster
-from storage.records import FitRecord, ForecastRecord
+from storage.forecasts import FitRecord
+from storage.records import ForecastRecord
 
 
 @dataclass
@@ -21,8 +23,9 @@ class History:
 
 
 def fridays(start: date, end: datetime) -> list[datetime]:
-    days = pd.date_range(start, end.date(), freq="W-FRI").date
-    return [moment for day in days if (moment := end_of(day)) <= end]
+    """The end of each Friday in a span."""
+    moments = map(end_of, pd.date_range(start, end.date(), freq="W-FRI").date)
+    return [moment for moment in moments if moment <= end]
 
 
 def walk(
@@ -32,25 +35,25 @@ def walk(
     explain: bool = True,
 ) -> History:
     """Forecast at each moment. With `explain`, each is split as a change from the one before."""
-    history, model = History(), forecaster.model
+    history, done = History(), 0
     previous: list[ForecastRecord] = []
     last_known: Snapshot | None = None
-    for done, group in _by_fit(forecaster, moments):
-        fit, knowns = (
-            forecaster.due_fit(group[0]),
-            [forecaster.data_as_of(m).known() for m in group],
-        )
+    for group in _sharing_a_fit(forecaster, moments):
+        done += len(group)
+        fit = forecaster.due_fit(group[0])
+        snapshots = [forecaster.data_as_of(moment).known() for moment in group]
         try:
             fitted = forecaster.fitted(fit)
-            each = model.forecast_each(fitted, knowns)
-            chain = [last_known or knowns[0], *knowns]
-            news = forecaster.news(fitted, chain) if explain else [{}] * len(group)
-            for moment, known, forecasts, parts in zip(group, knowns, each, news, strict=True):
-                previous = forecaster.records(
-                    forecasts, moment, known, fit, previous if explain else [], parts
-                )
-                history.forecasts += [replace(forecast, replayed=True) for forecast in previous]
-                last_known = known
+            runs = forecaster.model.forecast_each(fitted, snapshots)
+            splits: list[dict[str, list[News]]] = [{}] * len(group)
+            if explain:
+                splits = forecaster.news(fitted, [last_known or snapshots[0], *snapshots])
+            for moment, known, forecasts, news in zip(group, snapshots, runs, splits, strict=True):
+                provenance = Provenance(moment, fit, forecaster.through, bool(known.pseudo))
+                records = to_records(forecasts, provenance, previous, news)
+                history.forecasts += [replace(record, replayed=True) for record in records]
+                if explain:
+                    previous, last_known = records, known
         except ModelError as error:
             history.failures.append(f"{group[0]:%Y-%m}: {error}")
             continue
@@ -62,7 +65,7 @@ def walk(
 def fill(
     forecaster: Forecaster, start: date, live_from: datetime, progress: Callable[[float], None]
 ) -> History:
-    """Every Friday on which there was something new, up to the first live forecast.
+    """The forecasts of every Friday with something new, up to the first live forecast.
 
     The last step is to that forecast's own moment, so that changes add up across the join.
     """
@@ -82,11 +85,11 @@ def _has_everything(known: Snapshot, newest: Mapping[str, pd.Series]) -> bool:
     )
 
 
-def _by_fit(
-    forecaster: Forecaster, moments: list[datetime]
-) -> Iterator[tuple[int, list[datetime]]]:
-    done = 0
-    for _, run in groupby(moments, lambda m: forecaster.model.fit_day(pd.Timestamp(m.date()))):
-        group = list(run)
-        done += len(group)
-        yield done, group
+def _sharing_a_fit(forecaster: Forecaster, moments: list[datetime]) -> list[list[datetime]]:
+    """The moments, in runs that one fit serves."""
+
+    def fit_of(moment: datetime) -> tuple[date, dict[str, datetime]]:
+        day = forecaster.fit_day(moment)
+        return day, forecaster.corrections(day, moment)
+
+    return [list(run) for _, run in groupby(moments, fit_of)]

@@ -1,33 +1,50 @@
 """One configured model, run on what the store knew at some moment."""
 
+import json
 import logging
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
-from models.base import Forecast, ModelError, News, Snapshot
+from models.base import ModelError, News, Snapshot
+from models.registry import MODELS
 from monitor.clock import end_of
-from monitor.config.schema import Config
+from monitor.config.schema import Config, ModelEntry
+from monitor.forecasting.corrections import CorrectedArchive
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest
+from monitor.forecasting.forecast_record import ROUNDING, Provenance, to_records
 from storage.archive import Archive
+from storage.forecasts import FitRecord
 from storage.progress import Run
-from storage.records import FitRecord, ForecastRecord, Part, ReadingRecord
+from storage.records import ForecastRecord
 
 log = logging.getLogger(__name__)
 
-ROUNDING = 1e-9
+REFIT_PENDING = "A refit is pending, so this uses the last fit"
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What one run of a model gave: its forecasts or, in `run.error`, the reason for none."""
+
     run: Run
     fit: FitRecord
     forecasts: Sequence[ForecastRecord] = ()
+    extrapolations: Sequence[str] = ()
+    """A sentence for each input that lies outside the range that the model was trained on."""
+
+    def with_note(self, note: str) -> "Answer":
+        """The note joins the fingerprint, so the forecast is made again when the note changes."""
+        if not note:
+            return self
+        noted = [replace(forecast, notes=[note, *forecast.notes]) for forecast in self.forecasts]
+        run = replace(self.run, fingerprint=self.run.fingerprint + note)
+        return replace(self, run=run, forecasts=noted)
 
 
 class Forecaster:
@@ -36,30 +53,82 @@ class Forecaster:
         self.through = archive.through
         self.model = config.models[name].model
         self._config, self._archive, self._fits = config, archive, fits
+        self._stored_series = config.stored_behind(self.model.reads)
 
     def data_as_of(self, moment: datetime, through: int | None = None) -> DataAsOf:
         archive = self._archive if through is None else self._archive.at(through)
         return DataAsOf(self._config, archive, self.model.reads, moment)
 
+    def fit_day(self, moment: datetime) -> date:
+        """The last day whose data go into the fit that is due at a moment."""
+        day: date = self.model.fit_day(pd.Timestamp(moment.date())).date()
+        return day
+
+    def corrections(self, fit_day: date, moment: datetime) -> dict[str, datetime]:
+        """The vintages that had, by `moment`, corrected wrong values held on `fit_day`."""
+        finder = self._fits.corrections
+        return finder.find(self._archive, self._stored_series, end_of(fit_day), moment)
+
     def due_fit(self, moment: datetime) -> FitRecord:
         """The fit that the model's schedule calls for at a moment."""
-        day = self.model.fit_day(pd.Timestamp(moment.date())).date()
+        day = self.fit_day(moment)
+        corrections = self.corrections(day, moment)
+        corrected = [self._archive.identity(id, dated) for id, dated in corrections.items()]
+        key = digest(self._scheduled_fit(day), corrected)
+        return FitRecord(key, self.name, day, self._config.models[self.name].settings, corrections)
+
+    def _scheduled_fit(self, day: date) -> str:
+        """A digest of the settings, code and uncorrected data of the fit of a day."""
         settings = self._config.models[self.name].settings
-        key = digest(
-            self.name, settings, day, self.data_as_of(end_of(day)).fingerprint(), code_version()
-        )
-        return FitRecord(key, self.name, day, settings)
+        data = self.data_as_of(end_of(day)).fingerprint()
+        return digest(self.name, settings, day, data, code_version(type(self.model)))
 
     def fitted(self, fit: FitRecord) -> Any:
-        return self._fits.get(
-            fit, lambda: self.model.fit(self.data_as_of(end_of(fit.trained_through)))
-        )
+        """The fitted model, from the cache or made now."""
+        return self._fits.get(fit, lambda: self.model.fit(self._training_data(fit)))
 
-    def fingerprint(self, fit: FitRecord, moment: datetime) -> str:
-        """If this has not changed, neither has the answer. A new quarter is a new target."""
-        return digest(
-            fit.key, self.data_as_of(moment).fingerprint(), moment.year, (moment.month - 1) // 3
-        )
+    def _training_data(self, fit: FitRecord) -> DataAsOf:
+        cutoff = end_of(fit.trained_through)
+        archive = CorrectedArchive(self._archive, cutoff, fit.corrections)
+        return DataAsOf(self._config, archive, self.model.reads, cutoff)
+
+    def fingerprint(self, moment: datetime) -> str:
+        """A digest of all that the answer depends on, the quarter included: it sets the target."""
+        fit, data = self._scheduled_fit(self.fit_day(moment)), self.data_as_of(moment).fingerprint()
+        return digest(fit, data, moment.year, (moment.month - 1) // 3)
+
+    def has_settings_of(self, fit: FitRecord) -> bool:
+        """Whether a stored fit is of this model as it is now configured."""
+        try:
+            return stored_entry(fit).model == self.model
+        except ModelError:
+            return False
+
+    def can_stand_in(self, fit: FitRecord, said: ForecastRecord, moment: datetime) -> bool:
+        """Whether the fit behind the last forecast, `said`, may serve until the next is made.
+
+        Its data must not have been corrected or retracted since. It may be from before an
+        upgrade, so today's code must also get that forecast from it again.
+        """
+        if not self.has_settings_of(fit) or self._is_spoiled(fit, said, moment):
+            return False
+        return self._fits.recover(fit, lambda fitted: self._reproduces(fitted, said))
+
+    def _is_spoiled(self, fit: FitRecord, said: ForecastRecord, moment: datetime) -> bool:
+        if self.corrections(fit.trained_through, moment) != fit.corrections:
+            return True
+        then, cutoff = self._archive.at(said.through_release), end_of(fit.trained_through)
+        for id in self._stored_series:
+            if then.identity(id, cutoff) not in (None, self._archive.identity(id, cutoff)):
+                return True
+        return False
+
+    def _reproduces(self, fitted: Any, said: ForecastRecord) -> bool:
+        try:
+            nearest = self.model.forecast(fitted, self._known_to(said))[0]
+        except Exception:  # A fit made by other code can fail in any way.
+            return False
+        return nearest.target == said.target and abs(nearest.value - said.value) <= ROUNDING
 
     def answer(
         self,
@@ -70,77 +139,50 @@ class Forecaster:
     ) -> Answer:
         """Forecasts, each explained as a change from `previous`; or the reason for none."""
         fit = fit or self.due_fit(moment)
-        run = Run(self.name, self.fingerprint(fit, moment))
+        run = Run(self.name, self.fingerprint(moment))
         try:
             fitted = self.fitted(fit)
             known = replace(self.data_as_of(moment), overrides=overrides or {}).known()
             forecasts = self.model.forecast(fitted, known)
             news = self.news(fitted, [self._known_to(previous[0]), known])[0] if previous else {}
-            return Answer(run, fit, self.records(forecasts, moment, known, fit, previous, news))
-        except ModelError as error:
-            return Answer(replace(run, error=str(error)), fit)
+            provenance = Provenance(moment, fit, self.through, bool(known.pseudo))
+            records = to_records(forecasts, provenance, previous, news)
         except Exception as error:
-            log.exception("model crashed", extra={"model": self.name})
-            reason = f"it crashed: {type(error).__name__}: {error}"
-            return Answer(Run(self.name, crashed(run.fingerprint, moment), reason), fit)
+            return self.failure(moment, fit, error)
+        return Answer(run, fit, records, forecasts[0].extrapolations)
 
-    def records(
-        self,
-        forecasts: Sequence[Forecast],
-        moment: datetime,
-        known: Snapshot,
-        fit: FitRecord,
-        previous: Sequence[ForecastRecord],
-        news: Mapping[str, Sequence[News]],
-    ) -> list[ForecastRecord]:
-        if not forecasts or not all(math.isfinite(f.value) for f in forecasts):
-            raise ModelError("it gave no finite number")
-        before = {forecast.target: forecast.value for forecast in previous}
-        return [
-            ForecastRecord(
-                **{**vars(forecast), "readings": _readings(forecast)},
-                model=self.name,
-                as_of=moment,
-                position=position,
-                parts=_parts(forecast, before.get(forecast.target), news.get(forecast.target)),
-                fit=fit.key,
-                through_release=self.through,
-                pseudo_real_time=bool(known.pseudo),
-            )
-            for position, forecast in enumerate(forecasts)
-        ]
+    def failure(self, moment: datetime, fit: FitRecord, error: Exception) -> Answer:
+        """The answer of a model that refused, or crashed."""
+        fingerprint = self.fingerprint(moment)
+        if isinstance(error, ModelError):
+            return Answer(Run(self.name, fingerprint, str(error)), fit)
+        log.error("model crashed", extra={"model": self.name}, exc_info=error)
+        reason = f"it crashed: {type(error).__name__}: {error}"
+        return Answer(Run(self.name, crashed(fingerprint, moment), reason), fit)
 
-    def news(self, fitted: Any, knowns: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
-        """From each day to the next. A failure here leaves the changes unsplit, and no worse."""
+    def news(self, fitted: Any, snapshots: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
+        """The news from each snapshot to the next. A failure only leaves the changes unsplit."""
         try:
-            return self.model.news_each(fitted, knowns)
+            return self.model.news_each(fitted, snapshots)
         except Exception as error:
             log.warning("change not split", extra={"model": self.name, "reason": error})
-            return [{} for _ in knowns[1:]]
+            return [{} for _ in snapshots[1:]]
 
     def _known_to(self, forecast: ForecastRecord) -> Snapshot:
         return self.data_as_of(forecast.as_of, forecast.through_release).known()
 
 
 def crashed(fingerprint: str, moment: datetime) -> str:
-    """A crash may pass, so its fingerprint holds for ten minutes at most."""
+    """The fingerprint of a crash. It holds for ten minutes at most, since a crash may pass."""
     return f"{fingerprint} crashed {moment:%Y-%m-%d %H} {moment.minute // 10}"
 
 
-def _readings(forecast: Forecast) -> list[ReadingRecord]:
-    return [
-        ReadingRecord(name, reading.series or name, reading.value, reading.through)
-        for name, reading in forecast.readings.items()
-    ]
-
-
-def _parts(forecast: Forecast, was: float | None, news: Sequence[News] | None) -> list[Part]:
-    """The news is measured under today's fit, so whatever is left is the change of fit."""
-    if was is None:
-        return []
-    change = forecast.value - was
-    if news is None or not all(math.isfinite(n.change) for n in news):
-        return [Part("inputs (could not be split)", "new_data", change)] if change else []
-    parts = [Part(n.input, n.cause, n.change, n.expected, n.actual) for n in news if n.change]
-    refit = change - sum(part.change for part in parts)
-    return [*parts, Part("model", "refit", refit)] if abs(refit) > ROUNDING else parts
+def stored_entry(fit: FitRecord) -> ModelEntry:
+    """The model that a stored fit was of, with the settings that it had then."""
+    settings = json.loads(fit.settings)
+    kind = settings.pop("kind")
+    try:
+        model = MODELS[kind].model_validate(settings)
+    except (KeyError, ValidationError):
+        raise ModelError(f"this version cannot read the stored settings of {fit.model}") from None
+    return ModelEntry(kind, fit.model, model)

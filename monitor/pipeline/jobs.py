@@ -17,8 +17,9 @@ from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.pipeline import replay
 from storage import forecasts, history, progress
 from storage.archive import Archive
+from storage.forecasts import FitRecord
 from storage.progress import Run
-from storage.records import FitRecord, ForecastRecord
+from storage.records import ForecastRecord
 from storage.rows import Connection
 
 Progress = Callable[[float], None]
@@ -29,22 +30,24 @@ class Job(ABC):
     config: Config
     home: Path
     subject: str
+    """The model that it is about, or `rules`."""
     fingerprint: str
+    """A digest of all that its result depends on."""
 
     @property
     @abstractmethod
     def title(self) -> str:
-        """Also its identity: no two jobs with one title run at once."""
+        """The job's name in progress bars and the log. No two with one title run at once."""
 
     @abstractmethod
     def work(self, db: Connection, report: Progress) -> Any: ...
 
     @abstractmethod
     def save(self, db: Connection, result: Any) -> None:
-        """Runs back in the daemon, inside a transaction."""
+        """Store the result. This runs back in the daemon, inside a transaction."""
 
     def save_failure(self, db: Connection, reason: str) -> None:  # noqa: B027
-        """Make a crash or a time-out visible, where the log is not enough."""
+        """Store a crash or a time-out, for the jobs whose failure users need to see."""
 
     def run(self, report: Progress = lambda share: None) -> Any:
         with history.read(self.home) as db:
@@ -68,7 +71,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Refit(Job):
-    """A slow model's next fit. The last one serves until it is in the cache."""
+    """Makes a model's next fit, and puts it in the cache."""
 
     fit: FitRecord
     through: int
@@ -84,7 +87,7 @@ class Refit(Job):
             raise OSError(f"cannot write to {self.home / 'fits'}")
 
     def save(self, db: Connection, result: None) -> None:
-        """The fit is in the cache, where the next update finds it."""
+        """Store nothing: the next update finds the fit in the cache."""
 
     def save_failure(self, db: Connection, reason: str) -> None:
         progress.record_runs(db, [Run(self.title, self.fingerprint, reason)])
@@ -92,13 +95,14 @@ class Refit(Job):
     def failure(self, runs: Mapping[str, Run]) -> str:
         """A note for the forecasts made meanwhile, if this refit has been tried and failed."""
         run = runs.get(self.title)
-        failed = run and run.fingerprint == self.fingerprint
-        return f"This uses an old fit, as the refit failed: {run.error}" if run and failed else ""
+        if run is None or run.fingerprint != self.fingerprint:
+            return ""
+        return f"This uses an old fit, as the refit failed: {run.error}"
 
 
 @dataclass(frozen=True)
-class Challenge(Job):
-    """A run of a model that no headline or rule waits for."""
+class RunChallenger(Job):
+    """Runs a model that no headline or rule waits for."""
 
     moment: datetime
     through: int
@@ -120,6 +124,8 @@ class Challenge(Job):
 
 @dataclass(frozen=True)
 class FillHistory(Job):
+    """Works out a model's weekly history, up to its first live forecast."""
+
     live_from: datetime
 
     @property
@@ -137,6 +143,8 @@ class FillHistory(Job):
 
 @dataclass(frozen=True)
 class RuleRecords(Job):
+    """Replays the rules over the stored forecasts, to give each its record."""
+
     moment: datetime
 
     @property
@@ -152,18 +160,25 @@ class RuleRecords(Job):
 
 
 def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
-    """Histories that are missing or outdated; once there are none, the rules' records."""
-    archive, done, marks, planned = Archive(db), progress.history_fingerprints(db), [], list[Job]()
+    """The jobs for missing or outdated histories; once there are none, for the rules' records."""
+    archive, done, histories, planned = (
+        Archive(db),
+        progress.history_fingerprints(db),
+        [],
+        list[Job](),
+    )
     for name, entry in config.models.items():
-        if entry.history_from and (live := forecasts.first_live(db, name)):
+        live = forecasts.first_live(db, name) if entry.history_from else None
+        if live:
             known = DataAsOf(config, archive, entry.model.reads, live.as_of).fingerprint()
-            marks.append(digest(entry.settings, entry.history_from, known, code_version()))
-            if done.get(name) != marks[-1]:
-                planned.append(FillHistory(config, home, name, marks[-1], live.as_of))
-    mark = digest(marks, dict(config.rules), f"{now:%Y-%m}")
-    outdated = progress.rule_records_fingerprint(db) != mark
+            code = code_version(type(entry.model))
+            histories.append(digest(entry.settings, entry.history_from, known, code))
+            if done.get(name) != histories[-1]:
+                planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
+    fingerprint = digest(histories, dict(config.rules), f"{now:%Y-%m}")
+    outdated = progress.rule_records_fingerprint(db) != fingerprint
     if config.rules and archive.through and outdated and not planned:
-        planned.append(RuleRecords(config, home, "rules", mark, now))
+        planned.append(RuleRecords(config, home, "rules", fingerprint, now))
     return planned
 
 

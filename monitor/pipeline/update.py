@@ -1,26 +1,30 @@
 """From stored releases to forecasts, rule transitions and pending messages, in one commit.
 
 What to do is worked out from the store alone, so a restart carries on where a crash left off.
+No fit runs while the store's lock is held.
 """
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from alerts.rules.base import Event
 from monitor.clock import Clock
 from monitor.config.schema import Config
 from monitor.forecasting.fits import FitCache
-from monitor.forecasting.forecaster import Answer, Forecaster, crashed
+from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster, crashed
 from monitor.pipeline.alerting import raise_alerts
-from monitor.pipeline.jobs import Challenge, Job, Refit, save_answers
+from monitor.pipeline.jobs import Job, Refit, RunChallenger, save_answers
 from storage import catalog, forecasts, progress
 from storage.archive import Archive, Cache
+from storage.forecasts import AWAITING_REFIT, FitRecord
 from storage.progress import Run
-from storage.records import FitRecord, ForecastRecord
+from storage.records import ForecastRecord
 from storage.rows import Connection
 from storage.store import Store
+from storage.store_copy import read_copy
 
 log = logging.getLogger(__name__)
 
@@ -29,96 +33,172 @@ log = logging.getLogger(__name__)
 class Update:
     answers: list[Answer] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
+    """Work for the worker process, the most urgent first."""
     changed: bool = False
     healthy: bool = False
     """Every headline model has an answer, and some source works."""
+
+
+@dataclass(frozen=True)
+class _DueForecast:
+    forecaster: Forecaster
+    fit: FitRecord
+    previous: Sequence[ForecastRecord]
+    note: str = ""
+
+
+@dataclass
+class _Plan:
+    """What one update has to do."""
+
+    now: datetime
+    archive: Archive
+    runs: Mapping[str, Run]
+    latest: Mapping[str, Sequence[ForecastRecord]]
+    due: list[_DueForecast] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
+    waiting: list[Run] = field(default_factory=list)
+    """The models that now start to wait for the worker, having no fit to answer with."""
+
+    def is_current(self, model: str, fingerprint: str, note: str = "") -> bool:
+        current = fingerprint + note, crashed(fingerprint, self.now) + note
+        return model in self.runs and self.runs[model].fingerprint in current
 
 
 class Updater:
     def __init__(self, config: Config, store: Store, clock: Clock, cache: Cache) -> None:
         self._config, self._store, self._clock, self._cache = config, store, clock, cache
         self._fits = FitCache(store.home, writable=True)
+        self._left_to_worker: set[str] = set()
         with store.transaction() as db:
             catalog.configure_desk(db, config.desk)
             catalog.configure(db, list(config.series_settings.values()))
             catalog.configure_models(db, list(config.model_infos.values()))
 
     def update(self, notices: Sequence[Event] = ()) -> Update:
-        now, update = self._clock(), Update()
-        with self._store.transaction() as db:
-            archive = Archive(db, cache=self._cache)
-            if not archive.through:
-                return update
-            runs, latest = progress.runs(db), forecasts.latest(db)
-            for name in self._config.models:
-                forecaster = Forecaster(self._config, name, archive, self._fits)
-                self._run(db, forecaster, now, runs, latest.get(name, []), update)
-            save_answers(db, update.answers)
-            outlook, raised = raise_alerts(self._config, db, archive, now, notices)
-        for run in (answer.run for answer in update.answers if answer.run.error):
-            log.warning("model has no answer", extra={"model": run.model, "reason": run.error})
-        faults = [status.fault for status in outlook.series.values() if status.source]
-        update.changed = raised or bool(update.answers)
-        update.healthy = all(map(outlook.current, outlook.headlines)) and not (
-            faults and all(faults)
-        )
-        return update
+        """Run the models whose data have changed, and then the rules.
+
+        This opens the store once. If a fit is missing, it is made from a copy of the store,
+        and the update starts again, since the store may have changed meanwhile.
+        """
+        failed_fits: dict[str, Exception] = {}
+        while True:
+            with ExitStack() as cleanup:
+                with self._store.session() as db:
+                    archive = Archive(db, cache=self._cache)
+                    if not archive.through:
+                        return Update()
+                    plan = self._plan(db, archive)
+                    missing = self._missing_fits(plan, failed_fits)
+                    if not missing:
+                        return self._carry_out(plan, failed_fits, notices)
+                    copy = cleanup.enter_context(read_copy(self._store))
+                failed_fits |= self._make_fits(copy, missing)
 
     def warm_up(self) -> None:
-        """Load the libraries, fits and series that the next release will need."""
-        with self._store.session() as db:
+        """Load the libraries, fits and series that the next release will need. It fits nothing."""
+        with read_copy(self._store) as db:
             archive, now = Archive(db, cache=self._cache), self._clock()
+            latest = forecasts.latest(db)
             for name in self._config.main_models:
                 forecaster = Forecaster(self._config, name, archive, self._fits)
-                if self._fits.has(fit := forecaster.due_fit(now)):
+                fit = forecaster.due_fit(now)
+                if self._fits.has(fit):
                     forecaster.answer(now, fit)
+                elif name in latest:
+                    said = latest[name][0]
+                    forecaster.can_stand_in(forecasts.fit_of(db, said), said, now)
 
-    def _run(
-        self,
-        db: Connection,
-        forecaster: Forecaster,
-        now: datetime,
-        runs: Mapping[str, Run],
-        previous: Sequence[ForecastRecord],
-        update: Update,
-    ) -> None:
-        """Bring one model up to date, here or through the worker."""
-        name, fit, remark = forecaster.name, forecaster.due_fit(now), ""
-        mark = forecaster.fingerprint(fit, now)
-        if _is_current(runs.get(name), mark, now):
-            return
-        role, job = self._config.role(name), (self._config, self._store.home, name)
-        if role == "other":
-            update.jobs.append(Challenge(*job, mark, now, forecaster.through, previous))
-            return
-        if forecaster.model.slow and not self._fits.has(fit):
-            stand_in = self._stand_in(db, fit, previous)
-            # With no fit at all, only what the first summary needs is worth waiting for.
-            if stand_in or role == "watched":
-                update.jobs.insert(0, refit := Refit(*job, fit.key, fit, forecaster.through))
-                if stand_in is None:
-                    return
-                fit, remark = stand_in, refit.failure(runs)
-                if _is_current(runs.get(name), forecaster.fingerprint(fit, now), now, remark):
-                    return
-        update.answers.append(_remarked(forecaster.answer(now, fit, previous), remark))
+    def _plan(self, db: Connection, archive: Archive) -> _Plan:
+        plan = _Plan(self._clock(), archive, progress.runs(db), forecasts.latest(db))
+        for name in self._config.models:
+            forecaster = Forecaster(self._config, name, archive, self._fits)
+            fingerprint = forecaster.fingerprint(plan.now)
+            if plan.is_current(name, fingerprint):
+                continue
+            previous = plan.latest.get(name, [])
+            if self._config.role(name) == "other":
+                job = self._config, self._store.home, name, fingerprint
+                plan.jobs.append(RunChallenger(*job, plan.now, archive.through, previous))
+                continue
+            fit = forecaster.due_fit(plan.now)
+            if self._fits.has(fit) or not self._plan_refit(db, plan, forecaster, fit):
+                self._left_to_worker.discard(name)
+                plan.due.append(_DueForecast(forecaster, fit, previous))
+        return plan
 
-    def _stand_in(
-        self, db: Connection, due: FitRecord, previous: Sequence[ForecastRecord]
-    ) -> FitRecord | None:
-        """The last fit, to serve while the worker makes the one that is due."""
-        last = forecasts.fit(db, previous[0].fit) if previous else None
-        return last if last and last.settings == due.settings and self._fits.has(last) else None
+    def _plan_refit(
+        self, db: Connection, plan: _Plan, forecaster: Forecaster, fit: FitRecord
+    ) -> bool:
+        """Hand a missing fit to the worker. Returns False if it is to be made here instead."""
+        name, previous = forecaster.name, plan.latest.get(forecaster.name, [])
+        refit = Refit(self._config, self._store.home, name, fit.key, fit, forecaster.through)
+        failure = refit.failure(plan.runs)
+        last = forecasts.fit_of(db, previous[0]) if previous else None
+        # A quick model is fitted here on schedule. Its fit goes missing in between on an upgrade.
+        between_refits = last is not None and last.trained_through == fit.trained_through
+        may_wait = forecaster.model.slow or (between_refits and not failure)
+        if last and may_wait and forecaster.can_stand_in(last, previous[0], plan.now):
+            note = failure or REFIT_PENDING
+            if not plan.is_current(name, forecaster.fingerprint(plan.now), note):
+                plan.due.append(_DueForecast(forecaster, last, previous, note))
+        elif self._goes_without(plan, forecaster, last, failure):
+            self._left_to_worker.add(name)
+            run = plan.runs.get(name)
+            if last and run and run.fingerprint != AWAITING_REFIT:
+                plan.waiting.append(Run(name, AWAITING_REFIT, run.error))
+        else:
+            return False
+        plan.jobs.insert(0, refit)
+        return True
 
+    def _goes_without(
+        self, plan: _Plan, forecaster: Forecaster, last: FitRecord | None, failure: str
+    ) -> bool:
+        """Whether a model with no usable fit waits for the worker, so as to hold up no alert."""
+        name = forecaster.name
+        if not forecaster.model.slow:
+            return False
+        if self._config.role(name) == "watched":
+            return True
+        if last is None or not forecaster.has_settings_of(last) or failure:
+            return False
+        # After `run --once --no-wait`, no worker will ever bring the fit.
+        waited = name in plan.runs and plan.runs[name].fingerprint == AWAITING_REFIT
+        return not waited or name in self._left_to_worker
 
-def _is_current(last: Run | None, mark: str, now: datetime, remark: str = "") -> bool:
-    return last is not None and last.fingerprint in (mark + remark, crashed(mark, now) + remark)
+    def _missing_fits(self, plan: _Plan, failed: Mapping[str, Exception]) -> list[FitRecord]:
+        untried = [due.fit for due in plan.due if due.fit.key not in failed]
+        return [fit for fit in untried if not self._fits.has(fit)]
 
+    def _make_fits(self, db: Connection, fits: Sequence[FitRecord]) -> dict[str, Exception]:
+        """Put fits in the cache, and return the errors of those that failed, by key."""
+        archive, failed = Archive(db, cache=self._cache), {}
+        for fit in fits:
+            try:
+                Forecaster(self._config, fit.model, archive, self._fits).fitted(fit)
+            except Exception as error:
+                failed[fit.key] = error
+        return failed
 
-def _remarked(answer: Answer, remark: str) -> Answer:
-    """The remark joins the fingerprint, so a forecast is made again when there is a new one."""
-    if not remark:
-        return answer
-    noted = [replace(f, notes=[remark, *f.notes]) for f in answer.forecasts]
-    run = replace(answer.run, fingerprint=answer.run.fingerprint + remark)
-    return Answer(run, answer.fit, noted)
+    def _carry_out(
+        self, plan: _Plan, failed_fits: Mapping[str, Exception], notices: Sequence[Event]
+    ) -> Update:
+        answers = []
+        for due in plan.due:
+            if due.fit.key in failed_fits:
+                answer = due.forecaster.failure(plan.now, due.fit, failed_fits[due.fit.key])
+            else:
+                answer = due.forecaster.answer(plan.now, due.fit, due.previous)
+            answers.append(answer.with_note(due.note))
+            if answer.run.error:
+                details = {"model": answer.run.model, "reason": answer.run.error}
+                log.warning("model has no answer", extra=details)
+        with self._store.transaction() as db:
+            progress.record_runs(db, plan.waiting)
+            save_answers(db, answers)
+            outlook, raised = raise_alerts(self._config, db, plan.archive, plan.now, notices)
+        faults = [status.fault for status in outlook.series.values() if status.source]
+        every_source_fails = bool(faults) and all(faults)
+        healthy = all(map(outlook.current, outlook.headlines)) and not every_source_fails
+        return Update(answers, plan.jobs, raised or bool(answers or plan.waiting), healthy)

@@ -7,32 +7,61 @@ from pathlib import Path
 
 from alerts.outlook import Outlook
 from monitor import environment
+from monitor.clock import utc_now
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
-from monitor.forecasting.forecaster import Answer, Forecaster
-from storage import history
+from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster
+from storage import forecasts, history
 from storage.archive import Archive
+from storage.forecasts import FitRecord
 from storage.periods import status_of
+from storage.records import ForecastRecord
 from storage.rows import Connection
 
 
 class Questions:
+    """Runs the configured models on the published history, at any moment."""
+
     def __init__(self, config: Config, home: Path, db: Connection) -> None:
         self.config, self.home, self.db = config, home, db
         self.archive = Archive(db, settings=config.series_settings)
         self._fits = FitCache(home, writable=False)
+        self._latest = forecasts.latest(db)
 
-    def at_hand(self, model: str, moment: datetime) -> bool:
-        """Whether it can answer without a slow fit."""
+    def is_quick(self, model: str, moment: datetime) -> bool:
+        """Whether a model can answer without a slow fit."""
         forecaster = self.forecaster(model)
-        return not forecaster.model.slow or self._fits.has(forecaster.due_fit(moment))
+        return not forecaster.model.slow or self._fits.has(self.fit(model, moment))
+
+    def fit(self, model: str, moment: datetime) -> FitRecord:
+        """The fit that is due or, while that refit is pending, the one that `status` rests on."""
+        forecaster = self.forecaster(model)
+        due = forecaster.due_fit(moment)
+        if model not in self._latest:
+            return due
+        said = self._latest[model][0]
+        is_today = moment.date() == said.as_of.date() or moment.date() >= utc_now().date()
+        if said.fit == due.key or moment < said.as_of or not is_today:
+            return due
+        last = forecasts.fit_of(self.db, said)
+        return last if forecaster.can_stand_in(last, said, moment) else due
+
+    def answer(
+        self, model: str, moment: datetime, previous: Sequence[ForecastRecord] = ()
+    ) -> Answer:
+        """A model's forecasts at a moment, each explained as a change from `previous`."""
+        forecaster, fit = self.forecaster(model), self.fit(model, moment)
+        answer = forecaster.answer(moment, fit, previous)
+        if fit.key == forecaster.due_fit(moment).key:
+            return answer
+        return answer.with_note(REFIT_PENDING)
 
     def forecaster(self, model: str) -> Forecaster:
         return Forecaster(self.config, model, self.archive, self._fits)
 
     def as_of(self, moment: datetime, models: Iterable[str]) -> Outlook:
-        return self.outlook(moment, [self.forecaster(name).answer(moment) for name in models])
+        return self.outlook(moment, [self.answer(name, moment) for name in models])
 
     def outlook(self, moment: datetime, answers: Sequence[Answer]) -> Outlook:
         data_as_of = DataAsOf(self.config, self.archive, list(self.config.series), moment)

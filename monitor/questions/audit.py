@@ -1,18 +1,18 @@
 """The evidence behind one alert, and a recomputation from it."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from models.registry import MODELS
-from monitor.config.schema import Config, ModelEntry
+from models.base import ModelError
+from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.fits import FitCache
-from monitor.forecasting.forecaster import Forecaster
+from monitor.forecasting.forecaster import Forecaster, stored_entry
 from storage import forecasts, outbox, vintages
 from storage.alert_records import Alert, Delivery
 from storage.archive import Archive
-from storage.records import FitRecord, ForecastRecord, SeriesUpdate
+from storage.forecasts import FitRecord
+from storage.records import ForecastRecord, SeriesUpdate
 from storage.rows import Connection
 
 TOLERANCE = 1e-6
@@ -20,6 +20,8 @@ TOLERANCE = 1e-6
 
 @dataclass(frozen=True)
 class Checked:
+    """A stored forecast, beside the same forecast worked out again."""
+
     said: ForecastRecord
     fit: FitRecord
     inputs: list[SeriesUpdate]
@@ -31,6 +33,8 @@ class Checked:
 
 @dataclass(frozen=True)
 class Evidence:
+    """An alert, the releases that led to it, its forecasts and its deliveries."""
+
     alert: Alert
     causes: list[SeriesUpdate]
     forecasts: list[Checked]
@@ -55,11 +59,11 @@ def _check(
     config: Config, home: Path, db: Connection, said: ForecastRecord, everything: list[SeriesUpdate]
 ) -> Checked:
     """Fit again, from the stored settings and the vintages held then. The cache plays no part."""
-    fit = forecasts.fit(db, said.fit)
-    assert fit, "a forecast is stored with its fit"
-    settings = json.loads(fit.settings)
-    kind = settings.pop("kind")
-    entry = ModelEntry(kind, said.model, MODELS[kind].model_validate(settings))
+    fit = forecasts.fit_of(db, said)
+    try:
+        entry = stored_entry(fit)
+    except ModelError as error:
+        return Checked(said, fit, [], None, False, str(error))
     then = replace(config, models={said.model: entry})
     archive = Archive(db, said.through_release, settings=config.series_settings)
     forecaster = Forecaster(then, said.model, archive, FitCache(home, writable=False))

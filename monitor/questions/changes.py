@@ -19,7 +19,9 @@ CHANGE = re.compile(
 
 
 @dataclass(frozen=True)
-class Setting:
+class InputChange:
+    """One input of a scenario, with its reading today and the value that it is given."""
+
     name: str
     input: Input
     was: float
@@ -43,7 +45,7 @@ class Setting:
         return f"{self.name} at {self.value:g} is outside all its history, {low:g} to {high:g}"
 
 
-def read_change(text: str, data_as_of: DataAsOf) -> Setting:
+def read_change(text: str, data_as_of: DataAsOf) -> InputChange:
     match = CHANGE.fullmatch(text.strip())
     if match is None:
         raise UsageError(
@@ -59,7 +61,7 @@ def read_change(text: str, data_as_of: DataAsOf) -> Setting:
     if history is None:
         raise UsageError(f"there is no data for {name} to change")
     was, start = changed.read(Arrays.of(history)), _start(changed, inputs, data_as_of)
-    return Setting(name, changed, was, _new_value(match, was), history, start)
+    return InputChange(name, changed, was, _new_value(match, was), history, start)
 
 
 def _new_value(change: re.Match[str], was: float) -> float:

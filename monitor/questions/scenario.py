@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
@@ -13,19 +13,24 @@ from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.forecaster import Answer
 from monitor.questions.answers import Questions
-from monitor.questions.changes import Setting, read_change
+from monitor.questions.changes import InputChange, read_change
 from storage import forecasts
 
 # In standard deviations of the input, either side of the scenario.
 SEARCH_STEPS = (0.5, 2, 6)
 BISECTIONS = 10
+RECENT_VALUES = 2600
+"""The standard deviation is of this many: ten years of a daily series."""
+
+TripTest = Callable[[tuple[float, ...]], bool]
+"""Whether a rule trips, given a value for each changed input."""
 
 
 @dataclass(frozen=True)
 class Trip:
     rule: str
     tripped: bool
-    """In the scenario, without waiting for persistence."""
+    """Whether it trips in the scenario, without waiting for persistence."""
     at: Mapping[str, float | None]
     """For each input, the nearest value at which that changes, the others staying as set."""
     trips_above: Mapping[str, bool]
@@ -35,57 +40,61 @@ class Trip:
 class Scenario:
     def __init__(self, questions: Questions, now: datetime, changes: Sequence[str]) -> None:
         self._questions, self._config, self._now = questions, questions.config, now
-        self.settings = [read_change(text, self._data_as_of({})) for text in changes]
-        if len({setting.input.series for setting in self.settings}) < len(self.settings):
+        self.changes = [read_change(text, self._data_as_of({})) for text in changes]
+        if len({change.input.series for change in self.changes}) < len(self.changes):
             raise UsageError("one input is given twice; keep one")
         touched = [
             name
             for name, entry in self._config.models.items()
-            if self._reads(entry.model.reads) and questions.at_hand(name, now)
+            if self._reads(entry.model.reads) and questions.is_quick(name, now)
         ]
         names = list(dict.fromkeys([*self._config.main_models, *touched]))
         self._forecasters = {name: questions.forecaster(name) for name in names}
-        self._answer = cache(self._work_out)
-        self._today = {name: f.answer(now) for name, f in self._forecasters.items()}
+        self._answer = cache(self._run_model)
+        self._today = {name: questions.answer(name, now) for name in names}
         self.baseline = questions.outlook(now, list(self._today.values()))
-        chosen = tuple(setting.value for setting in self.settings)
-        self.outcome = questions.outlook(now, [self._answer(name, chosen) for name in names])
+        self._chosen = tuple(change.value for change in self.changes)
+        self._answers = [self._answer(name, self._chosen) for name in names]
+        self.outcome = questions.outlook(now, self._answers)
 
     def warnings(self) -> list[str]:
-        notes = (
-            note
-            for name in self.outcome.models
-            for f in self.outcome.targets(name)
-            for note in f.notes
-        )
-        ranges = [note for note in notes if "training range" in note]
-        return list(dict.fromkeys([*filter(None, (s.warning for s in self.settings)), *ranges]))
+        """Where the scenario goes beyond an input's history, or beyond a model's training."""
+        warnings = [change.warning for change in self.changes if change.warning]
+        for answer in self._answers:
+            warnings += answer.extrapolations
+        return list(dict.fromkeys(warnings))
 
     def trips(self) -> list[Trip]:
-        chosen, found = tuple(setting.value for setting in self.settings), []
+        """Each rule that the scenario bears on: whether it trips, and its tipping points."""
+        found = []
         for name, rule in self._config.rules.items():
-            reads = [
-                *rule.series_ids,
-                *(id for m in rule.models for id in self._config.models[m].model.reads),
-            ]
-            if isinstance(rule, HealthRule) or not self._reads(reads):
-                continue
-            trips = self._trip_test(rule)
-            at = {
-                setting.name: _boundary(
-                    lambda x, n=n, trips=trips: trips((*chosen[:n], x, *chosen[n + 1 :])),  # type: ignore[misc]
-                    setting.value,
-                    float(setting.history.tail(2600).std()),
-                )
-                for n, setting in enumerate(self.settings)
-                if self._reads(reads, [setting])
-            }
-            tripped, values = trips(chosen), {s.name: s.value for s in self.settings}
-            sides = {k: (values[k] > edge) == tripped for k, edge in at.items() if edge is not None}
-            found.append(Trip(name, tripped, at, sides))
+            reads = list(rule.series_ids)
+            for model in rule.models:
+                reads += self._config.models[model].model.reads
+            if not isinstance(rule, HealthRule) and self._reads(reads):
+                found.append(self._trip(name, rule, reads))
         return found
 
-    def _trip_test(self, rule: Rule) -> Callable[[tuple[float, ...]], bool]:
+    def _trip(self, name: str, rule: Rule, reads: Sequence[str]) -> Trip:
+        trips = self._trip_test(rule)
+        tripped, edges, trips_above = trips(self._chosen), {}, {}
+        for position, change in enumerate(self.changes):
+            if not self._reads(reads, [change]):
+                continue
+            spread = float(change.history.tail(RECENT_VALUES).std())
+            edge = _boundary(partial(self._trips_at, trips, position), change.value, spread)
+            edges[change.name] = edge
+            if edge is not None:
+                trips_above[change.name] = (change.value > edge) == tripped
+        return Trip(name, tripped, edges, trips_above)
+
+    def _trips_at(self, trips: TripTest, position: int, value: float) -> bool:
+        """Whether a rule trips with one input at another value, and the rest as set."""
+        values = list(self._chosen)
+        values[position] = value
+        return trips(tuple(values))
+
+    def _trip_test(self, rule: Rule) -> TripTest:
         rule = rule.model_copy(update={"persist": 1})
         start = self._now - pd.Timedelta(days=rule.window_days)
         said = forecasts.recent(self._questions.db, start)
@@ -107,7 +116,7 @@ class Scenario:
 
         return trips
 
-    def _work_out(self, model: str, values: tuple[float, ...]) -> Answer:
+    def _run_model(self, model: str, values: tuple[float, ...]) -> Answer:
         if not self._reads(self._config.models[model].model.reads):
             return self._today[model]
         return self._forecasters[model].answer(
@@ -117,19 +126,20 @@ class Scenario:
     def _overrides(self, values: tuple[float, ...]) -> dict[str, pd.Series]:
         return {
             s.input.series: replace(s, value=value).values
-            for s, value in zip(self.settings, values, strict=True)
+            for s, value in zip(self.changes, values, strict=True)
         }
 
     def _data_as_of(self, overrides: Mapping[str, pd.Series]) -> DataAsOf:
         return DataAsOf(self._config, self._questions.archive, (), self._now, overrides)
 
-    def _reads(self, ids: Sequence[str], settings: Sequence[Setting] = ()) -> bool:
-        changed = {setting.input.series for setting in settings or self.settings}
-        return any(
-            id in changed
-            or ((formula := self._config.formula(id)) and self._reads(formula.names, settings))
-            for id in ids
-        )
+    def _reads(self, ids: Sequence[str], changes: Sequence[InputChange] = ()) -> bool:
+        """Whether any of these series is changed, or is derived from one that is."""
+        changed = {change.input.series for change in changes or self.changes}
+        for id in ids:
+            formula = self._config.formula(id)
+            if id in changed or (formula and self._reads(formula.names, changes)):
+                return True
+        return False
 
 
 def _boundary(test: Callable[[float], bool], start: float, scale: float) -> float | None:

@@ -6,8 +6,8 @@ SELECT m.name AS model, m.title, m.role, m.quantity, m.unit, m.reads, m.peers, m
 FROM raw.models m LEFT JOIN raw.runs r ON r.model = m.name LEFT JOIN raw.histories h ON h.model = m.name;
 COMMENT ON VIEW models IS 'The configured models. error says why a model has no current answer, and history_gaps why it has none for parts of its weekly history.';
 
-CREATE OR REPLACE VIEW fits AS SELECT key AS fit, model, trained_through, settings FROM raw.fits;
-COMMENT ON VIEW fits IS 'Each fit behind a forecast: its settings, and the last day whose data it knew.';
+CREATE OR REPLACE VIEW fits AS SELECT key AS fit, model, trained_through, settings, corrections FROM raw.fits;
+COMMENT ON VIEW fits IS 'Each fit behind a forecast: its settings, and the last day whose data it knew. corrections gives, for each series that held a wrong value on that day, the date of the vintage that was read instead.';
 
 CREATE OR REPLACE VIEW forecasts AS
 SELECT id, model, as_of, target, position = 0 AS nearest, value, base, category,
@@ -38,7 +38,7 @@ SELECT model, target, input, cause, sum(value) AS change
 FROM contributions JOIN covered USING (model, target)
 WHERE kind = 'change' AND as_of::DATE > from_day::DATE AND as_of::DATE <= to_day::DATE
 GROUP BY ALL ORDER BY model, abs(change) DESC;
-COMMENT ON MACRO TABLE explain_change IS 'Why each model moved between the ends of two days, by input and cause. The rows add up to the change in its stored forecast.';
+COMMENT ON MACRO TABLE explain_change IS 'The sum of the stored changes of each model between the ends of two days, by input and cause. The rows add up to the change in its stored forecast. Each change was measured on its own day, so an input that rose and fell back keeps a total, of either sign. nowcast explain compares the two days directly.';
 
 CREATE OR REPLACE VIEW readings AS
 SELECT id AS forecast, model, as_of, target, r.input, r.series, r.value, r.through

@@ -2,7 +2,7 @@ import os
 from datetime import date
 
 from monitor.forecasting.fits import KEPT_FOR_EACH_MODEL, FitCache
-from storage.records import FitRecord
+from storage.forecasts import FitRecord
 
 
 def test_old_fits_and_a_killed_workers_draft_are_cleared_away(tmp_path):
