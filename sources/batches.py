@@ -1,19 +1,15 @@
 """Polls several series in one request, where their publisher allows it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from sources.base import Poll, PollState, Source, SourceError
 from sources.fred import Fred
 from sources.fred_csv import MAX_IDS, FredCsv, Results, Wanted
 from sources.publisher import FilePublisher, poll_of
 from sources.replies import common_state
-
-if TYPE_CHECKING:
-    from sources.web import Web
+from sources.web import Web
 
 
 def shared_requests(sources: Mapping[str, Source], web: Web) -> list[list[str]]:

@@ -8,7 +8,6 @@ from pydantic import Field, StringConstraints
 
 from sources import late
 from sources.base import Download, Poll, PollState, SourceError
-from sources.fred_csv import FredCsv, Wanted
 from sources.publisher import Publisher, Url, digest_values
 
 if TYPE_CHECKING:
@@ -33,8 +32,8 @@ class Fred(Publisher):
     def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         if web.fred_api_key and not web.mirrored:
             return self._fetch_from_api(code, web, poll_state)
-        download = FredCsv(web, self.url, self.user_agent)
-        result = download.poll([Wanted(code, code, poll_state)])[code]
+        download = late.fred_csv.FredCsv(web, self.url, self.user_agent)
+        result = download.poll([late.fred_csv.Wanted(code, code, poll_state)])[code]
         if isinstance(result, SourceError):
             raise result
         return result

@@ -1,7 +1,5 @@
 """FRED's keyless CSV download, which gives several series in one request."""
 
-from __future__ import annotations
-
 import io
 import zipfile
 import zlib
@@ -9,18 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from sources import late
 from sources.base import Poll, PollState
 from sources.errors import RequestError, SourceError, listing
+from sources.http import HTTPX_USER_AGENT
 from sources.parsing import csv_column, csv_header, csv_rows
 from sources.publisher import poll_of, with_query
 from sources.replies import Reply, common_state, digest
-
-if TYPE_CHECKING:
-    from sources.web import Web
+from sources.web import Web
 
 MAX_IDS = 8  # Requests of this many are in common use. FRED states no limit.
 MAX_UNZIPPED_BYTES = 50 * 2**20  # Eight daily series come to about 2 MB.
@@ -92,7 +87,7 @@ class FredCsv:
             self._address(wanted),
             mirror_name=f"{wanted[0].code}.csv",
             poll_state=poll_state,
-            user_agent=self.user_agent or late.http.HTTPX_USER_AGENT,
+            user_agent=self.user_agent or HTTPX_USER_AGENT,
         )
         if reply is None:
             return None

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     import numpy
     import pandas
 
-    from sources import alfred, fred_api, http, tables, workbook
+    from sources import alfred, fred_api, fred_csv, tables, workbook
 
-__all__ = ["alfred", "fred_api", "http", "numpy", "pandas", "tables", "workbook"]
+__all__ = ["alfred", "fred_api", "fred_csv", "numpy", "pandas", "tables", "workbook"]
 _LIBRARIES = ("numpy", "pandas")
 
 
