@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -71,8 +72,8 @@ class SendOnce(Route):
         self._save(sent)
         return receipt
 
-    def find(self, post: Post, channel_id: str | None) -> Receipt | None:
-        return self._route.find(post, channel_id)
+    def find(self, post: Post, channel_ids: Any) -> Receipt | None:
+        return self._route.find(post, channel_ids)
 
     def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
         if thread not in self._skipped:

@@ -85,7 +85,10 @@ def _series(settings: SeriesSettings, poll: Poll | SourceError) -> Finding:
     if isinstance(poll, SourceError):
         return Finding(settings.id, False, environment.without_secrets(str(poll)))
     assert poll.download, "with an empty poll state, everything is new"
-    values, now = poll.download.values, utc_now()
+    now = utc_now()
+    values = poll.download.values.loc[:now]  # A row dated in the future must not pass for fresh.
+    if values.empty:
+        return Finding(settings.id, False, "every value is dated in the future")
     through = formatting.period(values.index[-1].date(), settings.frequency, now.date())
     problems = []
     if periods.status_of(settings, values).stale(now):
