@@ -9,7 +9,8 @@ oauth_config:
     bot:
       - chat:write        # Post alerts.
       - files:write       # Put a chart in an alert's thread.
-      - channels:history  # Look for a post whose reply was lost. For a private channel: groups:history.
+      - channels:history  # Look for a post whose reply was lost.
+      - groups:history    # The same, in a private channel.
 settings:
   org_deploy_enabled: false
   socket_mode_enabled: false

@@ -36,6 +36,7 @@ class Alert:
     since: datetime | None = None
     """The start of the move that it explains."""
     thread: int | None = None
+    """The alert that this one updates or clears."""
     silenced: bool = False
     id: int = 0
 
@@ -49,10 +50,20 @@ class Delivery:
     alert: int
     attempted_at: datetime
     route: str
-    outcome: Literal["sent", "retry", "refused", "chart_sent", "chart_failed"]
+    outcome: Literal["sent", "printed", "retry", "refused", "chart_sent", "chart_failed"]
     detail: str | None = None
     slack_channel: str | None = None
     slack_ts: str | None = None
+    address: str | None = None
+    """The channel that a bot's top-level post was addressed to, by name or id."""
+
+
+@dataclass(frozen=True)
+class AlertStatus:
+    """What became of an alert, and where it went."""
+
+    status: Literal["sent", "printed", "pending", "silenced", "failed"]
+    destination: str | None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from storage import rows
-from storage.alert_records import Alert, Delivery, RuleEvent, Section, Silence
+from storage.alert_records import Alert, AlertStatus, Delivery, RuleEvent, Section, Silence
 from storage.rows import Connection
 
 
@@ -27,10 +27,12 @@ def alert(db: Connection, id: int) -> Alert | None:
     return next(iter(_select(db, "id = ?", [id])), None)
 
 
-def log(db: Connection, limit: int) -> list[tuple[Alert, str]]:
-    """The newest alerts, each with its status."""
-    query = "SELECT id, status FROM main.alerts ORDER BY id DESC LIMIT ?"
-    statuses = dict(db.execute(query, [limit]).fetchall())
+def log(db: Connection, limit: int) -> list[tuple[Alert, AlertStatus]]:
+    """Return the newest alerts first, each with its status."""
+    query = "SELECT id, status, destination FROM main.alerts ORDER BY id DESC LIMIT ?"
+    statuses = {}
+    for id, status, destination in db.execute(query, [limit]).fetchall():
+        statuses[id] = AlertStatus(status, destination)
     found = _select(db, "id >= ?", [min(statuses, default=0)])
     return [(alert, statuses[alert.id]) for alert in reversed(found)]
 
@@ -42,7 +44,7 @@ def last_created(db: Connection, kinds: Sequence[str]) -> datetime | None:
 
 
 def deliveries(db: Connection, alert: int) -> list[Delivery]:
-    query = "FROM raw.deliveries WHERE alert = ? ORDER BY attempted_at, rowid"
+    query = "FROM main.deliveries WHERE alert = ? ORDER BY attempted_at, outcome <> 'retry'"
     return [Delivery(**row) for row in rows.select(db, query, [alert])]
 
 
@@ -51,14 +53,24 @@ def refused_since(db: Connection, moment: datetime) -> list[int]:
     return [alert for (alert,) in db.execute(query, [moment]).fetchall()]
 
 
-def channel_id(db: Connection, channel: str | None) -> str | None:
-    """The id that Slack last gave for a configured channel."""
-    query = """
-        SELECT arg_max(slack_channel, alert) FROM raw.deliveries JOIN raw.alerts ON id = alert
-        WHERE channel IS NOT DISTINCT FROM ? AND thread IS NULL
+def channel_ids(db: Connection, default: str | None) -> dict[str, str]:
+    """Return the id that Slack last gave for each address that was posted to.
+
+    Deliveries from before schema 5 have no address. If the default channel is given by name,
+    those that went to it stand in.
     """
-    found: str | None = rows.scalar(db, query, [channel])
-    return found
+    query = """
+        WITH posts AS (
+            SELECT alert, slack_channel, coalesce(
+                address, CASE WHEN channel IS NULL AND $1 LIKE '#%' THEN $1 END
+            ) AS posted_to
+            FROM raw.deliveries JOIN raw.alerts ON id = alert
+            WHERE slack_channel IS NOT NULL AND (address IS NOT NULL OR thread IS NULL)
+        )
+        SELECT posted_to, arg_max(slack_channel, alert) FROM posts
+        WHERE posted_to IS NOT NULL GROUP BY posted_to
+    """
+    return dict(db.execute(query, [default]).fetchall())
 
 
 def record_deliveries(db: Connection, attempts: Sequence[Delivery]) -> None:
@@ -71,6 +83,16 @@ def rule_states(db: Connection) -> dict[str, str]:
 
 def tripped_rules(db: Connection) -> list[str]:
     return [rule for rule, state in rule_states(db).items() if json.loads(state)["active"]]
+
+
+def rule_errors(db: Connection) -> dict[str, str]:
+    """Return the error of each rule that crashed when it was last checked."""
+    errors = {}
+    for rule, state in rule_states(db).items():
+        error = json.loads(state).get("error")
+        if error:
+            errors[rule] = error
+    return errors
 
 
 def save_rule_states(db: Connection, states: Mapping[str, str]) -> None:

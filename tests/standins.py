@@ -71,13 +71,15 @@ class Slack(Server):
     """A webhook at /hook/..., and the Web API at /api/.
 
     `faults` are used up one for each post; "lose reply" stores the post and hangs up. While
-    `outage` is set, it answers everything.
+    `outage` is set, it answers everything. `channel_ids` gives the id for a channel's name, and
+    `on_post` is called while a post's sender is waiting.
     """
 
     def __init__(self, delay_seconds=0):
         self.delay_seconds = delay_seconds
         self.posts, self.uploads, self.faults, self.outage = [], [], [], None
         self.upload_status = 200
+        self.channel_ids, self.on_post = {}, lambda: None
         super().__init__()
 
     @property
@@ -92,6 +94,18 @@ class Slack(Server):
             "SLACK_API_URL": f"{self.url}/api/",
         }
 
+    def shown_in(self, channel="C0DESK"):
+        """What a reader of the channel sees without opening a thread."""
+        return [
+            post
+            for post in self.posts
+            if self._id(post["channel"]) == channel
+            and (not post.get("thread_ts") or post.get("reply_broadcast"))
+        ]
+
+    def _id(self, channel):
+        return self.channel_ids.get(channel.lstrip("#"), channel)
+
     def answer(self, url, body):
         method = url.path.rsplit("/", 1)[-1]
         if self.outage:
@@ -105,7 +119,9 @@ class Slack(Server):
         )
         if method == "chat.postMessage" or url.path.startswith("/hook"):
             return self._post(form, method == "chat.postMessage")
-        if method in ("conversations.history", "conversations.replies"):
+        if method == "conversations.history":
+            return api(messages=self.shown_in(form["channel"]))
+        if method == "conversations.replies":
             return api(messages=[p for p in self.posts if p.get("thread_ts") == form.get("ts")])
         if method == "files.getUploadURLExternal":
             return api(upload_url=f"{self.url}/upload", file_id="F1")
@@ -118,11 +134,13 @@ class Slack(Server):
         fault = self.faults.pop(0) if self.faults else None
         if fault not in (None, "lose reply"):
             return fault
-        self.posts.append({**form, "ts": f"{time.time():.6f}"})
+        post = {**form, "ts": f"{time.time():.6f}"}
+        self.posts.append(post)
+        self.on_post()
         time.sleep(self.delay_seconds)
         if fault:
             return DROP
-        return api(channel=form["channel"], ts=self.posts[-1]["ts"]) if by_api else (200, b"ok", {})
+        return api(channel=self._id(form["channel"]), ts=post["ts"]) if by_api else (200, b"ok", {})
 
 
 def api(status=200, headers=None, **fields):

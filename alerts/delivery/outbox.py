@@ -1,8 +1,11 @@
-"""Stored alerts go out in order, and are marked sent only once accepted."""
+"""The outbox sends stored alerts in order, and marks each as sent only once it is accepted.
+
+It opens the store between requests to Slack and never during one, so call it outside any session.
+"""
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -19,10 +22,11 @@ LONGEST_WAIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Round:
+class DeliveryResult:
     attempted: bool
+    """Whether any alert was tried, which changes the store."""
     retry_at: datetime | None
-    """None when nothing is left waiting."""
+    """When to try again. None when nothing is left waiting."""
 
 
 class Outbox:
@@ -38,39 +42,55 @@ class Outbox:
         self._illustrate = illustrate
         self._stopping = threading.Event()
         self._unrecorded: list[Delivery] = []
-        with store.session() as db:
-            self._tried = {alert.id for alert in outbox.pending(db)}  # Perhaps, before a crash.
         self._not_before: dict[str | None, datetime] = {}
         self._to_illustrate: list[tuple[Alert, Receipt]] = []
+        with store.session() as db:
+            # The last process may have been killed between sending one of these and recording it.
+            self._maybe_sent = {alert.id for alert in outbox.pending(db)}
+            self._channel_ids = outbox.channel_ids(db, route.address(None))
 
     def stop(self) -> None:
         self._stopping.set()
 
-    def deliver(self) -> Round:
+    def destination(self, channel: str | None) -> str | None:
+        """Return a key that is the same for channels whose posts land in the same place."""
+        address = self._route.address(channel)
+        if address is None:
+            return None
+        return self._channel_ids.get(address, address)
+
+    def deliver(self) -> DeliveryResult:
+        """Try each waiting alert. A failing channel keeps its order, and holds up no other."""
         self._record()
         with self._store.session() as db:
             waiting = outbox.pending(db)
-        held: dict[str | None, datetime] = {}
-        sent = attempted = False
+        blocked: dict[str | None, datetime] = {}
+        attempted, pause = False, 0.0
         for alert in waiting:
-            # A channel in trouble keeps its own order, and holds up no other.
-            if alert.channel in held or self._stopping.wait(self._route.gap_seconds * sent):
+            place = self.destination(alert.channel)
+            if place in blocked:
                 continue
-            if self._not_before.get(alert.channel, datetime.min) <= self._clock():
-                self._not_before.pop(alert.channel, None)
-                sent, attempted = self._attempt(alert), True
-            if alert.channel in self._not_before:
-                held[alert.channel] = self._not_before[alert.channel]
-        return Round(attempted, min(held.values(), default=None))
+            if self._stopping.wait(pause):
+                break
+            pause = 0
+            if self._not_before.get(place, datetime.min) <= self._clock():
+                self._not_before.pop(place, None)
+                attempted = True
+                if self._attempt(alert):
+                    pause = self._route.gap_seconds
+            if place in self._not_before:
+                blocked[place] = self._not_before[place]
+        return DeliveryResult(attempted, min(blocked.values(), default=None))
 
     def illustrate(self) -> bool:
-        """Put a chart in the thread of each alert just sent. A chart gets one try."""
+        """Put a chart in the thread of each alert just sent, and return whether any was due."""
         any_due = bool(self._to_illustrate)
         while self._to_illustrate and not self._stopping.is_set():
             alert, thread = self._to_illustrate.pop(0)
             done = Delivery(alert.id, self._clock(), self._route.name, "chart_sent")
             try:
-                if (picture := self._illustrate(alert)) is None:
+                picture = self._illustrate(alert)
+                if picture is None:
                     continue
                 self._route.upload(picture, f"Alert {alert.id}", thread)
             except Exception as error:
@@ -80,70 +100,86 @@ class Outbox:
         return any_due
 
     def _attempt(self, alert: Alert) -> bool:
-        with self._store.session() as db:
-            failures = len(outbox.deliveries(db, alert.id))
-            parents = outbox.deliveries(db, alert.thread) if alert.thread else []
-            channel_ids = {name: outbox.channel_id(db, name) for name in {alert.channel, None}}
-        thread = next((Receipt(d.slack_channel, d.slack_ts) for d in parents if d.slack_ts), None)
-        post = Post(self._dated(alert), thread)
-        may_have_gone = alert.id in self._tried
-        self._tried.add(alert.id)
+        """Try to send one alert, record the outcome, and return whether it was accepted."""
+        post = Post(self._marked_if_late(alert), self._thread(alert))
+        maybe_sent = alert.id in self._maybe_sent
+        self._maybe_sent.add(alert.id)
         try:
-            receipt = (may_have_gone and self._find(post, channel_ids)) or self._send(post)
+            found = self._find(post) if maybe_sent else None
+            post, receipt = found or self._send(post)
         except DeliveryError as error:
-            self._fail(alert, error, failures)
+            self._record_failure(alert, error)
             return False
-        self._record(
-            Delivery(
-                alert.id, self._clock(), self._route.name, "sent", None, receipt.channel, receipt.ts
-            )
-        )
-        self._tried.discard(alert.id)
+        # A reply goes to its thread's channel, which says nothing about the alert's own address.
+        address = None if post.thread else self._route.address(post.alert.channel)
+        if address and receipt.channel:
+            self._channel_ids[address] = receipt.channel
+        sent = Delivery(alert.id, self._clock(), self._route.name, "sent", address=address)
+        self._record(replace(sent, slack_channel=receipt.channel, slack_ts=receipt.ts))
+        self._maybe_sent.discard(alert.id)
         if self._route.uploads and alert.kind in ("alert", "brief"):
-            self._to_illustrate.append((alert, thread or receipt))
+            self._to_illustrate.append((alert, post.thread or receipt))
         return True
 
-    def _find(self, post: Post, channel_ids: Mapping[str | None, str | None]) -> Receipt | None:
-        places = [post] if post == post.rerouted() else [post, post.rerouted()]
-        found = (self._route.find(each, channel_ids[each.alert.channel]) for each in places)
-        return next(filter(None, found), None)
+    def _thread(self, alert: Alert) -> Receipt | None:
+        """Return the post that an update or all-clear replies to, if it is in the same channel."""
+        if alert.thread is None:
+            return None
+        with self._store.session() as db:
+            deliveries = outbox.deliveries(db, alert.thread)
+        for delivery in deliveries:
+            if delivery.slack_ts and delivery.slack_channel == self.destination(alert.channel):
+                return Receipt(delivery.slack_channel, delivery.slack_ts)
+        return None
 
-    def _send(self, post: Post) -> Receipt:
+    def _find(self, post: Post) -> tuple[Post, Receipt] | None:
+        """Look for an earlier attempt in every place where `_send` may have put it."""
+        places = [post]
+        for fallback in (post.at_top_level(), post.in_default_channel()):
+            if fallback not in places:
+                places.append(fallback)
+        for place in places:
+            receipt = self._route.find(place, self._channel_ids)
+            if receipt:
+                return place, receipt
+        return None
+
+    def _send(self, post: Post) -> tuple[Post, Receipt]:
+        """Send a post, doing without any part that Slack refuses. Return the one it accepted."""
         try:
-            return self._route.send(post)
+            return post, self._route.send(post)
         except DeliveryError as error:
-            if error.channel_gone and post != post.rerouted():
+            if error.refused == "thread" and post.thread:
+                return self._send(post.at_top_level())
+            if error.refused == "channel" and post != post.in_default_channel():
                 log.warning("sent to the default channel", extra={"reason": error})
-                return self._send(post.rerouted())
-            if error.for_good and not post.plain:
+                return self._send(post.in_default_channel())
+            if error.refused == "message" and not post.plain:
                 return self._send(replace(post, plain=True))
             raise
 
-    def _fail(self, alert: Alert, error: DeliveryError, failures: int) -> None:
-        now = self._clock()
-        if not failures or error.for_good:
-            log.warning("alert not delivered", extra={"alert": alert.id, "reason": error})
-        if not error.for_good:
-            wait = error.wait_seconds or min(2 ** min(failures, 10), LONGEST_WAIT_SECONDS)
-            self._not_before[alert.channel] = now + timedelta(seconds=wait)
-        self._record(
-            Delivery(
-                alert.id,
-                now,
-                self._route.name,
-                "refused" if error.for_good else "retry",
-                str(error),
-            )
-        )
+    def _record_failure(self, alert: Alert, error: DeliveryError) -> None:
+        """Give up on a message that will never be accepted. For any other, set when to retry."""
+        now, permanent = self._clock(), error.refused == "message"
+        with self._store.session() as db:
+            failures = len(outbox.deliveries(db, alert.id))
+            if permanent or not failures:
+                log.warning("alert not delivered", extra={"alert": alert.id, "reason": error})
+            if permanent:
+                self._record(Delivery(alert.id, now, self._route.name, "refused", str(error)))
+                return
+            wait = error.wait_seconds or min(2**failures, LONGEST_WAIT_SECONDS)
+            self._not_before[self.destination(alert.channel)] = now + timedelta(seconds=wait)
+            self._record(Delivery(alert.id, now, self._route.name, "retry", str(error)))
 
-    def _dated(self, alert: Alert) -> Alert:
+    def _marked_if_late(self, alert: Alert) -> Alert:
         if self._clock() - alert.created_at < LATE:
             return alert
         written = formatting.stamp(alert.created_at, self._zone)
         return replace(alert, headline=f"Late, from {written}: {alert.headline}")
 
     def _record(self, *deliveries: Delivery) -> None:
-        """What the store cannot take now, on a full disk, is kept, or it would be sent again."""
+        """Store deliveries. On a full disk they wait in memory, so that nothing is sent twice."""
         self._unrecorded += deliveries
         if self._unrecorded:
             with self._store.transaction() as db:

@@ -1,63 +1,78 @@
-"""What the outbox needs of a way to reach people."""
+"""A route is a way to reach people: Slack, or the terminal."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from alerts import formatting
 from storage.alert_records import Alert
 
+Refused = Literal["message", "channel", "thread"]
+
 
 class DeliveryError(Exception):
-    """The text holds no secret. `for_good` means that this message will never be accepted."""
+    """A post was not accepted, or got no answer. The text holds no secret."""
 
     def __init__(
         self,
         reason: str,
         *,
-        for_good: bool = False,
-        channel_gone: bool = False,
+        code: str | None = None,
+        refused: Refused | None = None,
         wait_seconds: float | None = None,
     ) -> None:
         super().__init__(reason)
-        self.for_good = for_good
-        self.channel_gone = channel_gone
+        self.code = code
+        """Slack's name for the error."""
+        self.refused = refused
+        """The part of the post that must change. None means that it may get through later."""
         self.wait_seconds = wait_seconds
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """Slack's ids for a posted message and its channel. Only a bot is given them."""
+
     channel: str | None = None
     ts: str | None = None
 
 
 @dataclass(frozen=True)
 class Post:
+    """An alert, and how to send it."""
+
     alert: Alert
     thread: Receipt | None = None
     plain: bool = False
     """Send the text without blocks."""
 
-    def rerouted(self) -> "Post":
-        """To the default channel, outside any thread."""
-        return Post(replace(self.alert, channel=None), None, self.plain)
+    def at_top_level(self) -> "Post":
+        return replace(self, thread=None)
+
+    def in_default_channel(self) -> "Post":
+        return replace(self, alert=replace(self.alert, channel=None), thread=None)
 
 
 class Route(ABC):
     name: ClassVar[str]
     gap_seconds: ClassVar[float] = 1
+    """The pause between two posts."""
     uploads: ClassVar[bool] = False
 
     @abstractmethod
     def send(self, post: Post) -> Receipt: ...
 
-    def find(self, post: Post, channel_id: str | None) -> Receipt | None:
-        """An earlier attempt that got through after all, where the route can tell."""
+    def address(self, channel: str | None) -> str | None:
+        """Return where a post for this channel is sent. None if all posts go to one place."""
+        return None
+
+    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
+        """Return an earlier attempt that got through after all, where the route can tell."""
         return None
 
     def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
-        raise DeliveryError(f"the {self.name} route takes no pictures", for_good=True)
+        raise DeliveryError(f"the {self.name} route takes no pictures", refused="message")
 
 
 class Terminal(Route):
@@ -73,8 +88,13 @@ class Terminal(Route):
 
 
 def as_text(alert: Alert) -> str:
+    """Return an alert as plain text, with its tables indented."""
     lines = [alert.headline]
     for section in alert.sections:
-        table = section.style == "table"
-        lines += [f"  {row}" for row in section.text.splitlines()] if table else [section.text]
-    return formatting.printable("\n".join([*lines, f"Alert {alert.id}."] if alert.id else lines))
+        if section.style == "table":
+            lines += [f"  {row}" for row in section.text.splitlines()]
+        else:
+            lines.append(section.text)
+    if alert.id:
+        lines.append(f"Alert {alert.id}.")
+    return formatting.printable("\n".join(lines))

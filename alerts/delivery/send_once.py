@@ -5,10 +5,9 @@ know of the last few, and would raise them again. What was sent is therefore als
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -72,7 +71,10 @@ class SendOnce(Route):
         self._save(sent)
         return receipt
 
-    def find(self, post: Post, channel_ids: Any) -> Receipt | None:
+    def address(self, channel: str | None) -> str | None:
+        return self._route.address(channel)
+
+    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
         return self._route.find(post, channel_ids)
 
     def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
@@ -114,6 +116,8 @@ class SendOnce(Route):
 
 def _statements(alert: Alert) -> list[Statement]:
     """A statement for each rule event in an alert. A brief or a summary is one for its day."""
+    if alert.kind == "continuation":
+        return [Statement(alert.kind, alert.channel, alert.text)]
     if not alert.events:
         return [Statement(alert.kind, alert.channel, f"{alert.created_at:%Y-%m-%d}")]
     statements = []

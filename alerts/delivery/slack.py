@@ -14,29 +14,42 @@ from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
 from alerts.delivery.blocks import payload
-from alerts.delivery.route import DeliveryError, Post, Receipt, Route
+from alerts.delivery.route import DeliveryError, Post, Receipt, Refused, Route
 from storage.alert_records import Alert
 
 log = logging.getLogger(__name__)
 
-TIMEOUT_SECONDS = 10
-OUR_PAYLOAD = (
-    "invalid_blocks",
-    "invalid_metadata",
-    "invalid_payload",
-    "msg_",
-    "no_text",
-    "metadata_too",
-)
-CHANNEL_GONE = ("channel_not_found", "not_in_channel", "is_archived")
-CANNOT_READ = (
-    "missing_scope",
+TIMEOUT_SECONDS = 30
+"""A post that is given up on may still appear, and a webhook cannot check, so this is generous."""
+LONGEST_RETRY_AFTER_SECONDS = 3600
+CLOCK_SKEW_SECONDS = 600
+REFUSED: dict[str, Refused] = {
+    "invalid_blocks": "message",
+    "invalid_blocks_format": "message",
+    "invalid_metadata_format": "message",
+    "invalid_metadata_schema": "message",
+    "invalid_payload": "message",
+    "metadata_too_large": "message",
+    "msg_blocks_too_long": "message",
+    "msg_too_long": "message",
+    "no_text": "message",
+    "channel_not_found": "channel",
+    "is_archived": "channel",
+    "not_in_channel": "channel",
+    "cannot_reply_to_message": "thread",
+    "restricted_action_non_threadable_channel": "thread",
+    "restricted_action_thread_locked": "thread",
+    "thread_not_found": "thread",
+}
+"""The part of a post that each of Slack's errors is about."""
+HISTORY_UNREADABLE = {
     "channel_not_found",
+    "missing_scope",
+    "not_allowed_token_type",
     "not_in_channel",
-    "not_allowed",
-    "thread_not",
+    "thread_not_found",
     "unknown_method",
-)
+}
 
 # The SDK logs URLs and bodies, and a webhook's URL is its secret.
 SILENT = logging.Logger("slack", level=logging.CRITICAL + 1)
@@ -46,13 +59,12 @@ class Webhook(Route):
     name = "webhook"
 
     def __init__(self, url: str) -> None:
-        self._client = WebhookClient(url, timeout=TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT)
+        self._client = WebhookClient(url, TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT)
 
     def send(self, post: Post) -> Receipt:
+        body = {**payload(post.alert, post.plain), "unfurl_links": False}
         with _translated():
-            reply = self._client.send_dict(
-                {**payload(post.alert, post.plain), "unfurl_links": False}
-            )
+            reply = self._client.send_dict(body)
         if reply.status_code != 200 or reply.body.strip() != "ok":
             raise _refusal(reply.status_code, reply.body.strip(), reply.headers)
         return Receipt()
@@ -68,40 +80,39 @@ class Bot(Route):
             token, api_url or WebClient.BASE_URL, TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT
         )
 
+    def address(self, channel: str | None) -> str:
+        """Return a channel's id, or its name with the `#` that the user may have left out."""
+        channel = channel or self._channel
+        if _is_id(channel):
+            return channel
+        return "#" + channel.removeprefix("#").lower()
+
     def send(self, post: Post) -> Receipt:
+        request = payload(post.alert, post.plain)
+        if post.thread:
+            # A reply that is not broadcast stays out of the channel, where nobody would see it.
+            request |= {"thread_ts": post.thread.ts, "reply_broadcast": True}
         with _translated():
             reply = self._client.chat_postMessage(
-                channel=self._where(post),
-                thread_ts=post.thread.ts if post.thread else None,
-                metadata=_label(post.alert),
+                channel=self._channel_of(post),
+                metadata=_metadata(post.alert),
                 unfurl_links=False,
-                **payload(post.alert, post.plain),
+                **request,
             )
         return Receipt(reply["channel"], reply["ts"])
 
-    def find(self, post: Post, channel_id: str | None) -> Receipt | None:
-        channel = self._where(post)
-        if not post.thread and channel_id and not channel.isupper():
-            channel = channel_id  # History takes only ids; posting takes names too.
-        oldest = post.alert.created_at.replace(tzinfo=UTC).timestamp() - 600
-        search: dict[str, Any] = {
-            "channel": channel,
-            "oldest": f"{oldest:.6f}",
-            "include_all_metadata": True,
-        }
+    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
+        channel = self._channel_of(post)
+        if not _is_id(channel):  # Posting takes a name, but history takes only an id.
+            channel = channel_ids.get(self.address(channel), channel)
         try:
             with _translated():
-                if post.thread and post.thread.ts:
-                    pages = self._client.conversations_replies(ts=post.thread.ts, **search)
-                else:
-                    pages = self._client.conversations_history(**search)
-                for page in pages:
-                    for message in page["messages"]:
-                        if message.get("metadata") == _label(post.alert):
-                            return Receipt(channel, message["ts"])
+                for message in self._messages_since(post, channel):
+                    if message.get("metadata") == _metadata(post.alert):
+                        return Receipt(channel, message["ts"])
         except DeliveryError as error:
             # A rare duplicate is better than an alert held back for want of a scope.
-            if not any(reason in str(error) for reason in CANNOT_READ):
+            if error.code not in HISTORY_UNREADABLE:
                 raise
             log.warning("cannot check for a duplicate", extra={"reason": error})
         return None
@@ -117,26 +128,48 @@ class Bot(Route):
             )
 
     def identify(self) -> str:
-        """Who the token is. Given the channel's id, this also proves that it can be searched."""
+        """Return the bot's name and workspace. Given a channel id, check that it can be read."""
         with _translated():
             reply = self._client.auth_test()
-            if self._channel.isupper():
+            if _is_id(self._channel):
                 self._client.conversations_history(channel=self._channel, limit=1)
         return f"{reply.get('user')} in {reply.get('team')}"
 
-    def _where(self, post: Post) -> str:
-        return (post.thread and post.thread.channel) or post.alert.channel or self._channel
+    def _channel_of(self, post: Post) -> str:
+        if post.thread and post.thread.channel:
+            return post.thread.channel
+        return post.alert.channel or self._channel
+
+    def _messages_since(self, post: Post, channel_id: str) -> Iterator[dict[str, Any]]:
+        """Yield what has been posted in a post's thread or channel since its alert was written."""
+        oldest = post.alert.created_at.replace(tzinfo=UTC).timestamp() - CLOCK_SKEW_SECONDS
+        search: dict[str, Any] = {
+            "channel": channel_id,
+            "oldest": f"{oldest:.6f}",
+            "include_all_metadata": True,
+        }
+        if post.thread and post.thread.ts:
+            pages = self._client.conversations_replies(ts=post.thread.ts, **search)
+        else:
+            pages = self._client.conversations_history(**search)
+        for page in pages:
+            yield from page["messages"]
 
 
-def _label(alert: Alert) -> dict[str, Any]:
-    """The time tells apart two homes that post to one channel."""
+def _is_id(channel: str) -> bool:
+    """Return whether this is an id such as C0123ABCD. Slack's channel names are in lower case."""
+    return channel.isalnum() and channel.isupper()
+
+
+def _metadata(alert: Alert) -> dict[str, Any]:
+    """Return what identifies an alert in Slack. The time tells apart two homes in one channel."""
     about = {"id": str(alert.id), "created_at": alert.created_at.isoformat()}
     return {"event_type": "nowcast_alert", "event_payload": about}
 
 
 @contextmanager
 def _translated() -> Iterator[None]:
-    """The lower errors' own words can quote the URL or the token, so only their kind is kept."""
+    """Raise the SDK's errors as `DeliveryError`, without their text, which can quote a secret."""
     try:
         yield
     except SlackApiError as error:
@@ -152,11 +185,18 @@ def _translated() -> Iterator[None]:
 
 
 def _refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryError:
-    code = code if code.isidentifier() and len(code) < 60 else "an unexpected reply"
-    wait = str({name.lower(): value for name, value in headers.items()}.get("retry-after", ""))
+    if not (code.isidentifier() and len(code) < 60):  # Perhaps a proxy's page, quoting the URL.
+        code = "an unexpected reply"
     return DeliveryError(
         f"Slack answered {status}: {code}",
-        for_good=code.startswith(OUR_PAYLOAD),
-        channel_gone=code in CHANNEL_GONE,
-        wait_seconds=min(int(wait), 3600) if wait.isdecimal() else None,
+        code=code,
+        refused=REFUSED.get(code),
+        wait_seconds=_retry_after_seconds(headers),
     )
+
+
+def _retry_after_seconds(headers: Mapping[str, Any]) -> int | None:
+    for name, value in headers.items():
+        if name.lower() == "retry-after" and str(value).isdecimal():
+            return min(int(value), LONGEST_RETRY_AFTER_SECONDS)
+    return None

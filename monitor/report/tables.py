@@ -29,6 +29,7 @@ class RuleRow:
     tripped: bool
     silenced: bool
     record: str | None
+    """Its record in replay or, if it has crashed, the error."""
 
 
 def scorecards(db: Connection) -> list[Scorecard]:
@@ -48,6 +49,8 @@ def scorecards(db: Connection) -> list[Scorecard]:
 def rules(db: Connection, outlook: Outlook) -> list[RuleRow]:
     tripped = outbox.tripped_rules(db)
     records = progress.rule_records(db)
+    for name, error in outbox.rule_errors(db).items():
+        records[name] = f"Not working: it crashed, so cannot alert ({error})."
     return [
         RuleRow(name, name in tripped, name in outlook.silenced, records.get(name))
         for name in outbox.rule_states(db)
@@ -55,10 +58,12 @@ def rules(db: Connection, outlook: Outlook) -> list[RuleRow]:
 
 
 def inputs(outlook: Outlook) -> list[SeriesStatus]:
-    """The configured series that hold data or should, with those in trouble first."""
-    shown = [
-        s for s in outlook.series.values() if s.position is not None and (s.source or s.last_period)
-    ]
+    """Return the configured series that hold data or should, the stale and failing ones first."""
+    shown = []
+    for status in outlook.series.values():
+        configured = status.position is not None
+        if configured and (status.source or status.last_period):
+            shown.append(status)
     return sorted(shown, key=lambda s: (not s.stale(outlook.now), not s.fault))
 
 

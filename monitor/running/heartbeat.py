@@ -9,22 +9,29 @@ import httpx
 log = logging.getLogger(__name__)
 
 EVERY_SECONDS = 50
+TIMEOUT_SECONDS = 10
 
 
 class Heartbeat:
+    """The watchdog at a URL. With no URL, it does nothing."""
+
     def __init__(self, url: str | None) -> None:
         self._url = url
         self._last = float("-inf")
         self._failing = False
 
     def __call__(self) -> None:
+        """Ping in the background, about once a minute however often this is called."""
         if self._url and time.monotonic() - self._last >= EVERY_SECONDS:
             self._last = time.monotonic()
-            threading.Thread(target=self._ping, args=[self._url], daemon=True).start()
+            threading.Thread(target=self.ping, daemon=True).start()
 
-    def _ping(self, url: str) -> None:
+    def ping(self) -> None:
+        """Ping now and wait for the answer. A failure is logged, and never raised."""
+        if not self._url:
+            return
         try:
-            httpx.get(url, timeout=10).raise_for_status()
+            httpx.get(self._url, timeout=TIMEOUT_SECONDS).raise_for_status()
             self._failing = False
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             if not self._failing:  # Only the kind of error, as its text holds the secret URL.

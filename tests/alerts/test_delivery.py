@@ -1,14 +1,19 @@
 import json
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from pathlib import Path
 
+import duckdb
 import pytest
+from filelock import FileLock, Timeout
 
 from alerts.delivery import blocks
+from alerts.delivery import slack as slack_routes
 from alerts.delivery.outbox import Outbox
-from alerts.delivery.route import as_text
+from alerts.delivery.route import Terminal, as_text
+from alerts.delivery.send_once import SendOnce
 from alerts.delivery.slack import Bot, Webhook
-from storage import outbox
+from storage import outbox, schema
 from storage.alert_records import Alert, Section
 from storage.records import StoreError
 from storage.store import Store
@@ -37,8 +42,7 @@ class Post:
 
     def deliver(self, **later):
         self.now += timedelta(**later)
-        with self.store.session():
-            return self.outbox.deliver().retry_at
+        return self.outbox.deliver().retry_at
 
     def column(self, query):
         with self.store.session() as db:
@@ -147,6 +151,160 @@ def test_the_chart_and_the_all_clear_go_in_the_alerts_thread(bot):
     bot.deliver()
     alert, clear = bot.slack.posts
     assert clear["thread_ts"] == bot.slack.uploads[0]["thread_ts"] == alert["ts"]
+
+
+def test_an_all_clear_shows_in_the_channel(bot):
+    bot.add()
+    bot.add("Cleared", thread=1)
+    bot.deliver()
+    assert [post["text"] for post in bot.slack.shown_in()] == ["Odds up", "Cleared"]
+    assert bot.slack.posts[1]["thread_ts"] == bot.slack.posts[0]["ts"]
+
+
+@pytest.mark.parametrize(
+    ("error", "then"),
+    [
+        ("cannot_reply_to_message", None),
+        ("restricted_action_thread_locked", "lose reply"),
+        ("restricted_action_non_threadable_channel", None),
+    ],
+)
+def test_a_reply_refused_for_its_thread_goes_once_to_the_top_of_its_channel(bot, error, then):
+    bot.add(channel="C0RISK")
+    bot.add("Cleared", channel="C0RISK", thread=1)
+    bot.add("Next", channel="C0RISK")
+    bot.slack.faults = [None, api(error=error), then]
+    bot.deliver()
+    assert bot.deliver(seconds=5) is None
+    assert [(post["text"], post.get("thread_ts")) for post in bot.slack.shown_in("C0RISK")] == [
+        ("Odds up", None),
+        ("Cleared", None),
+        ("Next", None),
+    ]
+
+
+def test_a_rule_that_tripped_in_the_summary_clears_in_its_own_channel(bot):
+    bot.add("Monitor started")
+    bot.add("Cleared", channel="C0RISK", thread=1)
+    bot.deliver()
+    assert [post["text"] for post in bot.slack.shown_in("C0RISK")] == ["Cleared"]
+
+
+def test_a_lost_reply_is_found_in_a_channel_given_by_name(bot):
+    bot.slack.channel_ids = {"risk": "C0RISK"}
+    bot.add(channel="#risk")
+    bot.add("Second", channel="risk")
+    bot.slack.faults = [None, "lose reply"]
+    bot.deliver()
+    bot.restart()
+    assert bot.deliver(seconds=5) is None and len(bot.slack.posts) == 2
+
+
+def test_channels_that_are_one_place_have_one_destination(bot):
+    bot.slack.channel_ids = {"desk": "C0DESK"}
+    assert bot.outbox.destination("C0DESK") == bot.outbox.destination(None)
+    assert bot.outbox.destination("Risk") == bot.outbox.destination("#risk")
+    assert bot.outbox.destination("#risk") != bot.outbox.destination(None)
+    bot.add(channel="#desk")
+    bot.deliver()
+    bot.restart()
+    assert bot.outbox.destination("#desk") == bot.outbox.destination(None)
+
+
+def test_the_guard_against_repeats_keeps_channels_and_threads(bot):
+    bot.route = SendOnce(bot.route, bot.store)
+    bot.restart()
+    assert bot.outbox.destination("C0RISK") != bot.outbox.destination(None)
+    bot.add()
+    bot.add("Cleared", thread=1)
+    bot.deliver()
+    assert bot.slack.posts[1]["thread_ts"] == bot.slack.posts[0]["ts"]
+
+
+def test_a_webhook_has_one_destination(hook):
+    assert hook.outbox.destination("#risk") == hook.outbox.destination(None)
+
+
+def test_a_channel_that_was_once_missing_is_not_taken_for_the_default_one(bot):
+    bot.add(channel="#new")
+    bot.slack.faults = [api(error="not_in_channel")]
+    bot.deliver()
+    bot.restart()
+    assert bot.outbox.destination("#new") != bot.outbox.destination(None)
+    assert bot.column("SELECT destination FROM alerts") == ["Slack C0DESK"]
+
+
+@pytest.mark.parametrize(("answers_after_seconds", "posts"), [(11, 1), (60, 2)])
+def test_a_slow_webhook_gets_one_post_and_one_past_the_timeout_is_sent_again(
+    tmp_path, monkeypatch, answers_after_seconds, posts
+):
+    speed = 30
+    monkeypatch.setattr(slack_routes, "TIMEOUT_SECONDS", slack_routes.TIMEOUT_SECONDS / speed)
+    with Slack(answers_after_seconds / speed) as slack:
+        hook = Post(tmp_path, slack, bot=False)
+        hook.add()
+        hook.deliver()
+        slack.delay_seconds = 0
+        assert hook.deliver(minutes=1) is None
+        assert len(slack.posts) == posts and hook.statuses == ["sent"]
+
+
+def test_the_store_is_free_while_slack_is_answering(bot):
+    free = []
+
+    def try_the_lock():
+        try:
+            with FileLock(bot.store.home / "store.lock", timeout=0):
+                free.append(True)
+        except Timeout:
+            free.append(False)
+
+    bot.slack.on_post = try_the_lock
+    bot.add()
+    bot.add("Cleared", thread=1)
+    bot.deliver()
+    assert free == [True, True]
+
+
+def test_the_manifest_lets_the_bot_search_public_and_private_channels():
+    manifest = (Path(__file__).parents[2] / "deploy" / "slack-app.yml").read_text()
+    assert "- channels:history" in manifest and "- groups:history" in manifest
+
+
+def test_each_alert_says_where_it_went(hook):
+    hook.add()
+    hook.deliver()
+    hook.route = Terminal(lambda text: None)
+    hook.restart()
+    hook.add()
+    assert hook.deliver() is None
+    hook.add()
+    assert hook.statuses == ["sent", "printed", "pending"]
+    places = hook.column("SELECT destination FROM alerts ORDER BY id")
+    assert places == ["Slack webhook", "terminal", None]
+    assert hook.column("SELECT outcome FROM deliveries ORDER BY alert") == ["sent", "printed"]
+
+
+def test_an_upgrade_shows_where_old_alerts_went(tmp_path):
+    with duckdb.connect(tmp_path / "store.duckdb") as db:
+        db.execute("CREATE SCHEMA raw; CREATE TABLE raw.migrations (version INTEGER, name VARCHAR)")
+        for number, script in enumerate(schema.MIGRATIONS[:2], start=1):
+            db.execute(script.read_text())
+            db.execute("INSERT INTO raw.migrations VALUES (?, ?)", [number, script.stem])
+        outbox.add(db, [Alert(NOW, "alert", "Odds up", id=id) for id in (1, 2)])
+        db.execute("""
+            INSERT INTO raw.deliveries VALUES
+                (1, '2024-03-01', 'terminal', 'sent', NULL, NULL, NULL),
+                (2, '2024-03-01', 'bot', 'sent', NULL, 'C0DESK', '1.2')
+        """)
+    with Store(tmp_path).session() as db:
+        assert db.execute("SELECT status, destination FROM alerts ORDER BY id").fetchall() == [
+            ("printed", "terminal"),
+            ("sent", "Slack C0DESK"),
+        ]
+        assert outbox.pending(db) == []
+        assert outbox.channel_ids(db, "#desk") == {"#desk": "C0DESK"}
+        assert outbox.channel_ids(db, "C0OTHER") == {}
 
 
 def test_a_failed_upload_leaves_the_text_sent_once(bot):
