@@ -1,86 +1,72 @@
-"""From a situation to the messages it calls for. Pure, so that a replay runs the same code."""
+"""From an outlook to the alerts that it calls for. It does no I/O, so a replay runs it too."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from alerts import formatting, messages
+from alerts import compose
 from alerts.messages import Message
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, State
-from alerts.rules.health import HealthRule
-from alerts.rules.watch import Watch
-from storage.alert_records import Alert, RuleEvent, Severity
+from alerts.rules.raised import MOST_SEVERE_FIRST, RaisedEvent
+from storage.alert_records import Alert, RuleEvent
 
 log = logging.getLogger(__name__)
 
-RANKS: dict[Severity, int] = {"critical": 0, "warning": 1, "info": 2}
-
-
-@dataclass(frozen=True)
-class Raised:
-    event: Event
-    name: str
-    rule: Rule | None = None
-    """None for a notice, which needs no rule."""
-    thread: int | None = None
-    muted: bool = False
-
-    @property
-    def severity(self) -> Severity:
-        return self.rule.severity if self.rule and self.event.change != "cleared" else "info"
-
-    @property
-    def rank(self) -> tuple[int, bool, int]:
-        """Its place in a message: by topic, then bad news before good, then by severity."""
-        if self.event.notice == "gdp_release":
-            topic = 0
-        elif self.event.notice in ("postponed", "incomplete"):
-            topic = 3
-        elif self.event.model or self.event.series or self.event.notice == "gdp_revision":
-            topic = 1
-        else:
-            topic = 2
-        return topic, self.event.change != "fired", RANKS[self.severity]
+KINDS = {"fired": "alert", "updated": "update", "cleared": "clear"}
 
 
 @dataclass
 class Rulebook:
+    """The configured rules and their states, which each call of `decide` moves on."""
+
     rules: Mapping[str, Rule]
     states: dict[str, State] = field(default_factory=dict)
     records: Mapping[str, str] = field(default_factory=dict)
     """Each rule's record in replay, in words."""
     ids: Iterator[int] = field(default_factory=lambda: count(1))
+    destination: Callable[[str | None], str | None] = lambda channel: channel
+    """Gives the same key for channels that are one place, as `Outbox.destination` does."""
 
     def __post_init__(self) -> None:
         self._subjects = {name: rule.subject for name, rule in self.rules.items()}
+        # Rules on the monitor come last, so that they see which of the others have crashed.
+        self._order = sorted(self.rules, key=lambda name: self.rules[name].about_monitor)
 
     def decide(self, outlook: Outlook, notices: Sequence[Event] = ()) -> list[Alert]:
-        """Step every rule. However many trip, each channel gets one message."""
+        """Step every rule, and return one message for each destination that has any events."""
         raised = self.step(outlook)
-        if outlook.first:
-            message = messages.summary(outlook, [r.event for r in raised])
-            return [self.alert(outlook, "summary", message, raised)]
-        raised += [Raised(notice, _stored_name(notice)) for notice in notices]
-        groups = defaultdict(list)
-        for item in sorted(raised, key=lambda item: item.rank):
-            groups[item.rule.channel if item.rule else None, item.muted].append(item)
-        return [self._post(outlook, group, *key) for key, group in groups.items()]
+        if outlook.first and _holds_data(outlook):
+            return self._alerts(outlook, "summary", compose.summary(outlook, raised), raised)
+        raised += map(RaisedEvent.from_notice, notices)
+        groups: dict[tuple[str | None, bool], list[RaisedEvent]] = {}
+        for item in sorted(raised, key=RaisedEvent.rank):
+            groups.setdefault((self.destination(item.channel), item.muted), []).append(item)
+        alerts = []
+        for (place, muted), group in groups.items():
+            channel = None if place == self.destination(None) else group[0].channel
+            parts = compose.alert(outlook, group, self.records)
+            alerts += self._alerts(outlook, _kind(group), parts, group, channel, muted)
+        return alerts
 
-    def step(self, outlook: Outlook) -> list[Raised]:
+    def step(self, outlook: Outlook) -> list[RaisedEvent]:
+        """Move every rule on, and return their events. A rule that crashes keeps its state."""
         raised = []
-        for name, rule in self.rules.items():
-            state, subject = self.states.get(name), self._subjects[name]
-            if state is None or state.subject != subject:
-                state = State(subject=subject)
+        errors: dict[str, str] = {}
+        for name in self._order:
+            state = self.states.get(name)
+            if state is None or state.subject != self._subjects[name]:
+                state = State(subject=self._subjects[name])
             try:
-                self.states[name], item = _step(name, rule, state, outlook)
-            except Exception:
-                log.exception("rule crashed", extra={"rule": name})
-                self.states[name], item = state, None
-            raised += [item] if item else []
+                self.states[name], item = _step(name, self.rules[name], state, outlook, errors)
+            except Exception as error:
+                if state.error is None:
+                    log.exception("rule crashed", extra={"rule": name})
+                errors[name] = f"{type(error).__name__}: {error}"
+                self.states[name], item = replace(state, error=errors[name]), None
+            if item:
+                raised.append(item)
         return raised
 
     def alert(
@@ -88,62 +74,60 @@ class Rulebook:
         outlook: Outlook,
         kind: str,
         message: Message,
-        raised: Sequence[Raised] = (),
+        raised: Sequence[RaisedEvent] = (),
         channel: str | None = None,
         muted: bool = False,
     ) -> Alert:
+        """Return a message as a numbered alert. It opens a thread for each rule that it trips."""
         id = next(self.ids)
         for item in raised:
             if item.rule and item.event.change == "fired" and self.states[item.name].active:
                 self.states[item.name] = replace(self.states[item.name], alert=id, unheard=muted)
-        follows = kind != "summary" and raised and all(item.thread for item in raised)
+        is_reply = kind != "summary" and raised and all(item.thread for item in raised)
+        severities = [item.severity for item in raised]
+        quoted = filter(None, map(outlook.current, message.models))
         return Alert(
             id=id,
             created_at=outlook.now,
             kind=kind,
             headline=message.headline,
             sections=message.sections,
-            severity=min((item.severity for item in raised), key=RANKS.__getitem__, default="info"),
+            severity=min(severities, key=MOST_SEVERE_FIRST.index, default="info"),
             channel=channel,
-            events=[_record(outlook, item) for item in raised],
+            events=[_rule_event(outlook, item) for item in raised],
             releases=[release.id for release in outlook.releases],
-            forecasts=[f.id for model in message.models if (f := outlook.current(model))],
+            forecasts=[forecast.id for forecast in quoted],
             since=message.since,
-            thread=raised[0].thread if follows else None,
+            thread=raised[0].thread if is_reply else None,
             silenced=muted,
         )
 
-    def _post(
-        self, outlook: Outlook, raised: list[Raised], channel: str | None, muted: bool
-    ) -> Alert:
-        footers = []
-        for item in raised:
-            record = self.records.get(item.name) if item.event.change == "fired" else None
-            if said := " ".join(filter(None, [item.event.footer, record])):
-                several = len(raised) > 1 and item.rule
-                footers.append(
-                    f"{formatting.sentence(item.rule.title)}: {said}"
-                    if several and item.rule
-                    else said
-                )
-        events = [item.event for item in raised]
-        try:
-            message = messages.alert(outlook, events, footers)
-        except Exception:
-            log.exception("alert not explained")
-            message = messages.bare(outlook, events)
-        lead = raised[0]
-        kinds = {"fired": "alert", "updated": "update", "cleared": "clear"}
-        kind = kinds[lead.event.change] if lead.rule else "notice"
-        return self.alert(outlook, kind, message, raised, channel, muted)
+    def _alerts(
+        self,
+        outlook: Outlook,
+        kind: str,
+        parts: Sequence[Message],
+        raised: Sequence[RaisedEvent],
+        channel: str | None = None,
+        muted: bool = False,
+    ) -> list[Alert]:
+        """Return a message's alert, and one more for each continuation, to be sent on its own."""
+        alerts = [self.alert(outlook, kind, parts[0], raised, channel, muted)]
+        for continuation in parts[1:]:
+            alerts.append(self.alert(outlook, "continuation", continuation, (), channel, muted))
+        return alerts
 
 
-def _step(name: str, rule: Rule, state: State, outlook: Outlook) -> tuple[State, Raised | None]:
-    series = rule.series if isinstance(rule, Watch) else None
-    muted = name in outlook.silenced or series in outlook.silenced
-    if muted and isinstance(rule, HealthRule):  # What has changed is told when the silence ends.
+def _step(
+    name: str, rule: Rule, state: State, outlook: Outlook, errors: Mapping[str, str]
+) -> tuple[State, RaisedEvent | None]:
+    """Step one rule, and apply any silence to its event."""
+    if state.error:
+        state = replace(state, error=None)
+    muted = name in outlook.silenced or rule.silenced_with in outlook.silenced
+    if muted and rule.about_monitor:  # What has changed is reported when the silence ends.
         return state, None
-    after, event = rule.step(state, outlook)
+    after, event = rule.step_after_others(state, outlook, errors)
     if state.unheard and not muted:
         if after.active:
             event = rule.reminder(after, outlook)
@@ -151,16 +135,25 @@ def _step(name: str, rule: Rule, state: State, outlook: Outlook) -> tuple[State,
             muted = True
     if event is None:
         return after, None
-    return after, Raised(event, name, rule, None if event.change == "fired" else state.alert, muted)
+    thread = None if event.change == "fired" else state.alert
+    return after, RaisedEvent(event, name, rule, thread, muted)
 
 
-def _stored_name(event: Event) -> str:
-    """The name that a notice has in `rule_events`."""
-    if event.notice == "gdp_revision":
-        return "gdp_release"
-    return event.notice or "notice"
+def _holds_data(outlook: Outlook) -> bool:
+    """Return whether there is anything to summarise. Until there is, only faults are posted."""
+    return bool(outlook.forecasts) or any(s.last_period for s in outlook.series.values())
 
 
-def _record(outlook: Outlook, item: Raised) -> RuleEvent:
+def _kind(raised: Sequence[RaisedEvent]) -> str:
+    """Return a post's kind. One that a notice leads is still an alert if a rule fired in it."""
+    lead = raised[0]
+    if lead.rule:
+        return KINDS[lead.event.change]
+    if any(item.rule and item.event.change == "fired" for item in raised):
+        return "alert"
+    return "notice"
+
+
+def _rule_event(outlook: Outlook, item: RaisedEvent) -> RuleEvent:
     settings = item.rule.model_dump_json(exclude_none=True) if item.rule else "{}"
-    return RuleEvent(item.name, item.event.change, messages.headline(outlook, item.event), settings)
+    return RuleEvent(item.name, item.event.change, compose.headline(outlook, item), settings)

@@ -1,9 +1,10 @@
-"""A rule is a pure step from its state and a situation to a new state, and perhaps an event."""
+"""A rule is a step from its state and an outlook to a new state, and perhaps an event."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,25 +17,39 @@ Notice = Literal["gdp_release", "gdp_revision", "recovery", "postponed", "incomp
 
 @dataclass(frozen=True)
 class State:
+    """What a rule remembers between steps. It is stored as JSON under these names."""
+
     subject: str = ""
     """What the rule watched. Pointing a rule at something else starts it afresh."""
     active: bool = False
+    """Whether it has tripped and not yet cleared."""
     streak: int = 0
+    """How many observations in a row have met its condition."""
     marker: str | None = None
-    """Names the last observation counted."""
+    """A name for the last observation counted."""
     since: datetime | None = None
+    """When it tripped or, for a move, where the next move is measured from."""
     peak: float | None = None
     told: float | None = None
     """The value in the last message."""
+    threshold: tuple[float, ...] = ()
+    """The settings that tripped it, so that an edit to them can be noticed."""
     labels: tuple[str, ...] = ()
+    """The last category and its target, or the names of the things reported as not working."""
+    set_aside: dict[str, tuple[str, ...]] | None = None
+    """By series, what has been reported as set aside. None if no record has been kept."""
     alert: int | None = None
-    """The message that opened this spell, whose thread takes the rest."""
+    """The alert in which it tripped. Updates and the all-clear reply to that."""
     unheard: bool = False
-    """That message was silenced."""
+    """Whether that alert was silenced."""
+    error: str | None = None
+    """Why its last step crashed."""
 
 
 @dataclass(frozen=True)
 class Event:
+    """Something to tell: a rule fired, updated or cleared, or a notice."""
+
     change: Literal["fired", "updated", "cleared"]
     text: str
     """A clause to follow the subject's value, or with no subject a whole headline."""
@@ -45,13 +60,18 @@ class Event:
     since: datetime | None = None
     """Where the move to explain starts, if further back than the last forecast."""
     detail: str | None = None
+    """Lines to go under the headline."""
     footer: str | None = None
+    """Small print, such as when the rule clears."""
     notice: Notice | None = None
     """The kind of notice, for an event that no rule raised."""
 
 
 class Rule(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    about_monitor: ClassVar[bool] = False
+    """Whether it watches the monitor, not the economy. If so, it stands still while silenced."""
 
     title: str = Field(description="Its name in messages. The table's name, unless given.")
     severity: Severity = Field("warning", description="info, warning or critical.")
@@ -71,18 +91,29 @@ class Rule(BaseModel):
 
     @property
     def window_days(self) -> int:
-        """How far back it looks."""
+        """How many days of history the rule needs."""
         return 0
+
+    @property
+    def silenced_with(self) -> str | None:
+        """The series whose silence mutes this rule too."""
+        return None
 
     def check(self, quantity: str | None) -> None:
         """Raise `ValueError` if the settings make no sense for a model of this quantity."""
 
     @abstractmethod
     def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
-        """Missing data holds the state."""
+        """Return the new state and any event. Missing data must leave the state as it is."""
+
+    def step_after_others(
+        self, state: State, outlook: Outlook, rule_errors: Mapping[str, str]
+    ) -> tuple[State, Event | None]:
+        """Step, given the errors of the rules that have just crashed. Most rules ignore them."""
+        return self.step(state, outlook)
 
     def reminder(self, state: State, outlook: Outlook) -> Event | None:
-        """For a rule that tripped while it was silenced, and has not cleared since."""
+        """Return what to say when a silence ends, if the rule tripped during it and still is."""
         return None
 
     def still_tripped(self, state: State, outlook: Outlook) -> str:
@@ -105,22 +136,30 @@ class ModelRule(Rule):
 
 
 def refuse_percentages(quantity: str | None, **limits: float | None) -> None:
+    """Raise `ValueError` if a limit on a probability was written as a percentage."""
     for key, limit in limits.items():
         if quantity == "probability" and limit is not None and abs(limit) > 1:
             raise ValueError(f"`{key}` is a probability, 0 to 1: write {limit / 100:g}")
 
 
-def counted(state: State, holds: bool, marker: str) -> State:
+def count_streak(state: State, holds: bool, marker: str) -> State:
     """Count how many observations in a row a condition has held. A revision is not a new one."""
     if not (holds or state.streak):
         return state
-    streak = max(1, state.streak + (marker != state.marker)) if holds else 0
+    streak = 0
+    if holds:
+        is_new = marker != state.marker
+        streak = max(1, state.streak + is_new)
     return replace(state, streak=streak, marker=marker)
 
 
 def observation_marker(outlook: Outlook, model: str) -> str:
-    if (current := outlook.current(model)) and current.readings:
+    """Return a name for the data behind a forecast, which changes only with a new observation."""
+    current = outlook.current(model)
+    if current and current.readings:
         return " ".join([reading.through.isoformat() for reading in current.readings])
     path = outlook.path(model)
-    news = (f for f in reversed(path) if any(part.cause == "new_data" for part in f.parts))
-    return f"{path[-1].target} {next((f.as_of for f in news), '')}"
+    for forecast in reversed(path):
+        if any(part.cause == "new_data" for part in forecast.parts):
+            return f"{path[-1].target} {forecast.as_of}"
+    return f"{path[-1].target} "

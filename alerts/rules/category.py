@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from alerts.outlook import Outlook
-from alerts.rules.base import Event, ModelRule, State, counted, observation_marker
+from alerts.rules.base import Event, ModelRule, State, count_streak, observation_marker
 
 
 class CategoryChange(ModelRule):
@@ -20,11 +20,11 @@ class CategoryChange(ModelRule):
         settled = State(subject=state.subject, labels=(current.category, current.target))
         if not state.labels or state.labels[0] == current.category:
             return settled, None
-        state = counted(state, True, observation_marker(outlook, self.model))
+        state = count_streak(state, True, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None
         was, target = state.labels
         text = f"the category is now {current.category}, and was {was}"
-        return settled, Event(
-            "fired", text if target == current.target else f"{text} for {target}", self.model
-        )
+        if target != current.target:
+            text += f" for {target}"
+        return settled, Event("fired", text, self.model)

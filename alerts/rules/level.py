@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from alerts import formatting
 from alerts.outlook import Outlook
-from alerts.rules.base import Event, State, counted, refuse_percentages
+from alerts.rules.base import Event, State, count_streak, refuse_percentages
 from alerts.rules.watch import Watch
 
 
@@ -25,21 +25,28 @@ class Level(Watch):
     def _one_side(self) -> Self:
         if (self.above is None) == (self.below is None):
             raise ValueError("give either `above` or `below`")
-        if self.sign * (self.clear_level - self.level) > 0:
-            raise ValueError(f"`clear` must not be {self.sides[0]} the level that trips the rule")
+        if self._is_past(self.clear_level, self.level):
+            raise ValueError(f"`clear` must not be {self.trip_side} the level that trips the rule")
         return self
 
     @property
     def sign(self) -> int:
+        """1 for a rule that trips above its level, and -1 for one that trips below."""
         return 1 if self.below is None else -1
 
     @property
-    def sides(self) -> tuple[str, ...]:
-        return ("above", "below")[:: self.sign]
+    def trip_side(self) -> str:
+        return "above" if self.sign > 0 else "below"
+
+    @property
+    def clear_side(self) -> str:
+        return "below" if self.sign > 0 else "above"
 
     @property
     def level(self) -> float:
-        return (self.above if self.below is None else self.below) or 0.0
+        level = self.above if self.below is None else self.below
+        assert level is not None
+        return level
 
     @property
     def clear_level(self) -> float:
@@ -47,7 +54,7 @@ class Level(Watch):
 
     @property
     def subject(self) -> str:
-        return f"{super().subject} {self.sides[0]}"
+        return f"{super().subject} {self.trip_side}"
 
     def check(self, quantity: str | None) -> None:
         refuse_percentages(
@@ -59,44 +66,67 @@ class Level(Watch):
         )
 
     def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
-        if (now := self.now(outlook)) is None:
+        latest = self.latest(outlook)
+        if latest is None:
             return state, None
-        value, marker = now
+        value, marker = latest
         if state.active:
-            return self._while_tripped(state, value, outlook)
-        state = counted(state, self.sign * (value - self.level) > 0, marker)
+            if self._is_past(self.clear_level, value):
+                return State(subject=state.subject), self._cleared(state, value, outlook)
+            if not self._was_raised(state, value):
+                return self._while_tripped(state, value, outlook)
+            state = State(subject=state.subject)
+        state = count_streak(state, self._is_past(value, self.level), marker)
         if state.streak < self.persist:
             return state, None
-        event = self._fired(self._beyond(outlook), value, outlook)
-        return replace(state, active=True, since=outlook.now, peak=value, told=value), event
+        tripped = replace(
+            state, active=True, since=outlook.now, peak=value, told=value, threshold=(self.level,)
+        )
+        return tripped, self._fired(self._beyond(outlook), value, outlook)
 
     def reminder(self, state: State, outlook: Outlook) -> Event | None:
-        now = self.now(outlook)
-        return now and self._fired(self.still_tripped(state, outlook), now[0], outlook)
+        latest = self.latest(outlook)
+        if latest is None:
+            return None
+        return self._fired(self.still_tripped(state, outlook), latest.value, outlook)
+
+    def _is_past(self, value: float, limit: float) -> bool:
+        """Return whether a value is on the side of a limit that trips the rule."""
+        return self.sign * (value - limit) > 0
+
+    def _was_raised(self, state: State, value: float) -> bool:
+        """Return whether the level was moved while tripped, so that its crossing is yet to tell."""
+        assert state.told is not None
+        if not self._is_past(state.told, self.level):
+            return True
+        moved_out = bool(state.threshold) and self._is_past(self.level, state.threshold[0])
+        return moved_out and not self._is_past(value, self.level)
 
     def _fired(self, text: str, value: float, outlook: Outlook) -> Event:
-        footer = f"Clears {self.sides[1]} {self.show(self.clear_level, outlook)}."
+        footer = f"Clears {self.clear_side} {self.show(self.clear_level, outlook)}."
         return self.event("fired", text, value, outlook, footer=footer)
+
+    def _cleared(self, state: State, value: float, outlook: Outlook) -> Event:
+        assert state.since and state.peak is not None
+        lasted = formatting.duration((outlook.now - state.since).days)
+        extreme = f"{'peak' if self.sign > 0 else 'low'} {self.show(state.peak, outlook)}"
+        text = f"{self.title} cleared after {lasted} ({extreme})"
+        return self.event("cleared", text, value, outlook)
 
     def _while_tripped(
         self, state: State, value: float, outlook: Outlook
     ) -> tuple[State, Event | None]:
-        assert state.since and state.peak is not None and state.told is not None
-        if self.sign * (value - self.clear_level) < 0:
-            lasted = formatting.duration((outlook.now - state.since).days)
-            extreme = f"{'peak' if self.sign > 0 else 'low'} {self.show(state.peak, outlook)}"
-            text = f"{self.title} cleared after {lasted} ({extreme})"
-            return State(subject=state.subject), self.event("cleared", text, value, outlook)
-        if self.sign * (value - state.peak) > 0:
+        """Keep track of the peak, and give an update if the value has gone much further."""
+        assert state.peak is not None and state.told is not None
+        further = self.sign * (value - state.told)
+        if self._is_past(value, state.peak):
             state = replace(state, peak=value)
-        if (
-            self.update_by
-            and state.told is not None
-            and self.sign * (value - state.told) >= self.update_by
-        ):
+        if state.threshold != (self.level,):
+            state = replace(state, threshold=(self.level,))
+        if self.update_by and further >= self.update_by:
             event = self.event("updated", f"further {self._beyond(outlook)}", value, outlook)
             return replace(state, told=value), event
         return state, None
 
     def _beyond(self, outlook: Outlook) -> str:
-        return f"{self.sides[0]} your {self.show(self.level, outlook)} {self.title}"
+        return f"{self.trip_side} your {self.show(self.level, outlook)} {self.title}"

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import replace
 from datetime import timedelta
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from alerts import formatting
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, refuse_percentages
-from alerts.rules.watch import Watch
+from alerts.rules.watch import Sample, Watch
 
 
 class Move(Watch):
@@ -26,18 +27,17 @@ class Move(Watch):
         refuse_percentages(self.quantity(quantity), by=self.by)
 
     def step(self, state: State, outlook: Outlook) -> tuple[State, Event | None]:
-        trail = self.trail(outlook)
-        if not trail or (marker := f"{trail[-1].when} {trail[-1].value}") == state.marker:
+        recent = self.recent(outlook)
+        if not recent:
             return state, None
-        last, first_look = trail[-1], state.marker is None
+        last, first_look = recent[-1], state.marker is None
+        marker = f"{last.when} {last.value}"
+        if marker == state.marker:
+            return state, None
         state = replace(state, marker=marker)
-        if first_look:  # A move that came before the rule did is history.
+        if first_look:  # A move from before the rule existed is not reported.
             return replace(state, since=last.when), None
-        # A move that has been reported is not reported again: the window restarts there.
-        start = last.when - timedelta(days=self.days)
-        start = max(start, state.since or start)
-        window = trail[max(0, bisect_right(trail, start, key=lambda p: p.when) - 1) :]
-        origin = max(reversed(window), key=lambda point: self._size(last.value - point.value))
+        origin = self._origin(state, recent)
         change = last.value - origin.value
         if round(self._size(change), 9) < self.by:
             return state, None
@@ -49,5 +49,15 @@ class Move(Watch):
         event = self.event("fired", text, last.value, outlook, since=origin.when)
         return replace(state, since=last.when), event
 
+    def _origin(self, state: State, recent: list[Sample]) -> Sample:
+        """Return the value in the window from which the latest has moved furthest."""
+        last = recent[-1]
+        start = last.when - timedelta(days=self.days)
+        if state.since:  # A move is reported once, so the window restarts at the last report.
+            start = max(start, state.since)
+        first = max(0, bisect_right(recent, start, key=attrgetter("when")) - 1)
+        return max(reversed(recent[first:]), key=lambda each: self._size(last.value - each.value))
+
     def _size(self, change: float) -> float:
+        """Return how far a change goes in the rule's direction."""
         return {"up": change, "down": -change, "either": abs(change)}[self.direction]

@@ -11,10 +11,11 @@ from alerts.rules.base import (
     Event,
     ModelRule,
     State,
-    counted,
+    count_streak,
     observation_marker,
     refuse_percentages,
 )
+from storage.records import ForecastRecord
 
 
 class ShapCount(ModelRule):
@@ -29,6 +30,14 @@ class ShapCount(ModelRule):
             raise ValueError("`clear` must not be above the level that trips the rule")
         return self
 
+    @property
+    def clear_level(self) -> float:
+        return self.above if self.clear is None else self.clear
+
+    @property
+    def threshold(self) -> tuple[float, ...]:
+        return self.count, self.above
+
     def check(self, quantity: str | None) -> None:
         refuse_percentages(quantity, above=self.above)
 
@@ -36,28 +45,58 @@ class ShapCount(ModelRule):
         current = outlook.current(self.model)
         if current is None or not current.contributions:
             return state, None
-        quantity = outlook.models[self.model].quantity
-        clear = self.above if self.clear is None else self.clear
-        limit = clear if state.active else self.above
-        high = [name for name, value in current.contributions.items() if value > limit]
-        names = " and ".join(outlook.input_title(current, name) for name in high)
-        pushing = f"over {formatting.distance(clear, quantity)}" if clear else "above zero"
-        if state.active and state.since:
-            if len(high) >= self.count:
-                return state, None
-            lasted = formatting.duration((outlook.now - state.since).days)
-            left = f"only {names} {'is' if len(high) == 1 else 'are'}" if high else "no input is"
-            text = f"{self.title} cleared after {lasted}, as {left} still {pushing}"
-            return State(subject=state.subject), Event("cleared", text, self.model)
-        state = counted(state, len(high) >= self.count, observation_marker(outlook, self.model))
+        holds = len(_inputs_above(outlook, current, self.above)) >= self.count
+        if state.active:
+            remaining = _inputs_above(outlook, current, self.clear_level)
+            if len(remaining) < self.count:
+                return State(subject=state.subject), self._cleared(state, remaining, outlook)
+            if holds or not self._was_raised(state):
+                return replace(state, threshold=self.threshold), None
+            state = State(subject=state.subject)
+        state = count_streak(state, holds, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None
-        text = f"{self.title}, as {names} each add over {formatting.distance(self.above, quantity)}"
-        footer = f"Clears when fewer than {self.count} SHAP values are {pushing}."
-        tripped = replace(state, active=True, since=outlook.now)
-        return tripped, Event("fired", text, self.model, footer=footer)
+        tripped = replace(state, active=True, since=outlook.now, threshold=self.threshold)
+        return tripped, self._fired(current, outlook)
 
     def reminder(self, state: State, outlook: Outlook) -> Event | None:
         if outlook.current(self.model) is None:
             return None
         return Event("fired", self.still_tripped(state, outlook), self.model)
+
+    def _was_raised(self, state: State) -> bool:
+        """Return whether `count` or `above` has been raised since the rule tripped."""
+        if not state.threshold:
+            return False
+        count, above = state.threshold
+        return self.count > count or self.above > above
+
+    def _fired(self, current: ForecastRecord, outlook: Outlook) -> Event:
+        names = " and ".join(_inputs_above(outlook, current, self.above))
+        level = formatting.distance(self.above, outlook.models[self.model].quantity)
+        footer = f"Clears when fewer than {self.count} SHAP values are {self._over_clear(outlook)}."
+        text = f"{self.title}, as {names} each add over {level}"
+        return Event("fired", text, self.model, footer=footer)
+
+    def _cleared(self, state: State, remaining: list[str], outlook: Outlook) -> Event:
+        assert state.since
+        lasted = formatting.duration((outlook.now - state.since).days)
+        left = "no input is"
+        if remaining:
+            left = f"only {' and '.join(remaining)} {'is' if len(remaining) == 1 else 'are'}"
+        text = f"{self.title} cleared after {lasted}, as {left} still {self._over_clear(outlook)}"
+        return Event("cleared", text, self.model)
+
+    def _over_clear(self, outlook: Outlook) -> str:
+        if self.clear_level == 0:
+            return "above zero"
+        return f"over {formatting.distance(self.clear_level, outlook.models[self.model].quantity)}"
+
+
+def _inputs_above(outlook: Outlook, forecast: ForecastRecord, limit: float) -> list[str]:
+    """Return the titles of the inputs whose SHAP values are above a limit."""
+    titles = []
+    for name, value in forecast.contributions.items():
+        if value > limit:
+            titles.append(outlook.input_title(forecast, name))
+    return titles

@@ -16,7 +16,15 @@ class Sample(NamedTuple):
     value: float
 
 
+class Latest(NamedTuple):
+    value: float
+    marker: str
+    """A name for the observation behind the value."""
+
+
 class Watch(Rule):
+    """A rule on one number."""
+
     model: str | None = None
     """Watch this model's forecast of its nearest target."""
     measure: str | None = None
@@ -46,52 +54,76 @@ class Watch(Rule):
     def subject(self) -> str:
         return f"{super().subject} {self.model} {self.measure} {self.shap} {self.series}"
 
+    @property
+    def silenced_with(self) -> str | None:
+        return self.series
+
     def quantity(self, of_model: str | None) -> str | None:
-        """None for a measure that is neither a probability nor a growth rate."""
-        if self.measure is None or (of_model == "growth" and self.measure[-2:].isdigit()):
+        """Return "probability" or "growth" for the watched number, or None if it is neither."""
+        if self.measure is None:
+            return of_model
+        is_range_bound = self.measure[-2:].isdigit()  # Such as low_80.
+        if of_model == "growth" and is_range_bound:
             return of_model
         return "probability" if self.measure.endswith("probability") else None
 
-    def pick(self, forecast: ForecastRecord) -> float | None:
+    def value_in(self, forecast: ForecastRecord) -> float | None:
         if self.shap:
             return forecast.contributions.get(self.shap)
-        return forecast.measures.get(self.measure) if self.measure else forecast.value
+        if self.measure:
+            return forecast.measures.get(self.measure)
+        return forecast.value
 
-    def now(self, outlook: Outlook) -> tuple[float, str] | None:
-        """The value, and a name for the observation behind it."""
+    def latest(self, outlook: Outlook) -> Latest | None:
+        """Return the watched number as it stands, or None if it is missing."""
         if self.model is None:
             values = outlook.values(self.series or "")
-            return (values[-1][1], str(values[-1][0])) if values else None
+            if not values:
+                return None
+            period, last = values[-1]
+            return Latest(last, str(period))
         current = outlook.current(self.model)
-        value = None if current is None else self.pick(current)
-        return None if value is None else (value, observation_marker(outlook, self.model))
+        value = self.value_in(current) if current else None
+        if value is None:
+            return None
+        return Latest(value, observation_marker(outlook, self.model))
 
-    def trail(self, outlook: Outlook) -> list[Sample]:
-        """Recent values, oldest first. Earlier forecasts are moved by any refit since: no news."""
+    def recent(self, outlook: Outlook) -> list[Sample]:
+        """Return recent values, oldest first.
+
+        A refit is not news, so each earlier forecast is shifted by the refits since it was made.
+        """
         if self.model is None:
             values = outlook.values(self.series or "")
             return [Sample(datetime.combine(period, time()), value) for period, value in values]
-        path = [(f, v) for f in outlook.path(self.model) if (v := self.pick(f)) is not None]
-        trail, refits = [], 0.0
-        for n, (forecast, value) in reversed(list(enumerate(path))):
-            trail.append(Sample(forecast.as_of, value + refits))
+        path = []
+        for forecast in outlook.path(self.model):
+            value = self.value_in(forecast)
+            if value is not None:
+                path.append((forecast, value))
+        newest_first, refits = [], 0.0
+        while path:
+            forecast, value = path.pop()
+            newest_first.append(Sample(forecast.as_of, value + refits))
+            refit_parts = [part.change for part in forecast.parts if part.cause == "refit"]
             if not (self.shap or self.measure):
-                refits += sum(part.change for part in forecast.parts if part.cause == "refit")
-            elif n and {part.cause for part in forecast.parts} == {"refit"}:
-                refits += value - path[n - 1][1]
-        return trail[::-1]
+                refits += sum(refit_parts)
+            elif path and refit_parts and len(refit_parts) == len(forecast.parts):
+                # Parts split only the forecast itself, so only a step of refits alone is known.
+                _, before = path[-1]
+                refits += value - before
+        return newest_first[::-1]
 
     def show(self, value: float, outlook: Outlook) -> str:
+        """Return a value of the watched number in its own unit."""
         if self.model is None:
             return outlook.show(self.series or "", value)
         quantity = self.quantity(outlook.models[self.model].quantity)
         if quantity is None:
             return formatting.reading(value)
-        return (
-            f"{formatting.points(value, quantity)} points"
-            if self.shap
-            else formatting.level(value, quantity)
-        )
+        if self.shap:
+            return f"{formatting.points(value, quantity)} points"
+        return formatting.level(value, quantity)
 
     def show_distance(self, change: float, outlook: Outlook) -> str:
         if self.model is None:
@@ -111,6 +143,7 @@ class Watch(Rule):
         return Event(change, text, self.model, self.series, subject, **more)
 
     def _name(self, outlook: Outlook) -> str | None:
+        """Return what to call the watched number. None for a model's own forecast."""
         if self.model is None:
             return outlook.title(self.series or "")
         title, current = outlook.models[self.model].title, outlook.current(self.model)

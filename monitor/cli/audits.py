@@ -1,34 +1,47 @@
-"""An alert's evidence, printed."""
+"""`nowcast audit`: loading an alert's evidence, and printing it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from alerts.delivery.route import as_text as message_text
 from monitor.cli import output
-from monitor.questions.audit import Checked, Evidence
+from monitor.config.schema import Config
+from monitor.questions.audit import Checked, Evidence, gather
+from storage import history
 from storage.records import SeriesUpdate
+
+
+def load(config: Config, home: Path, id: int) -> Evidence:
+    with history.read(home) as db:
+        return gather(config, home, db, id)
 
 
 def as_text(evidence: Evidence) -> None:
     alert = evidence.alert
     output.say(f"Written {alert.created_at:%Y-%m-%d %H:%M:%S} UTC:\n\n{message_text(alert)}\n")
-    attempts = [
-        [f"{d.attempted_at:%Y-%m-%d %H:%M:%S}", d.route, d.outcome, d.detail or d.slack_ts]
-        for d in evidence.deliveries
-    ]
-    if attempts:
-        output.table(["Tried (UTC)", "Route", "Outcome", "Detail"], attempts, "Delivery")
-    else:
-        output.say("Silenced, so not sent.\n" if alert.silenced else "Not yet sent.\n")
+    _deliveries(evidence)
     if alert.events:
-        output.table(
-            ["Rule", "Event", "Settings"],
-            [[e.rule, e.change, e.settings] for e in alert.events],
-            "Rules",
-        )
+        rows = [[e.rule, e.change, e.text, e.settings] for e in alert.events]
+        output.table(["Rule", "Event", "Said", "Settings"], rows, "Rules")
     if evidence.causes:
         _releases(evidence.causes, "Releases that led to it")
     for checked in evidence.forecasts:
         _forecast(checked)
+
+
+def _deliveries(evidence: Evidence) -> None:
+    rows = []
+    for attempt in evidence.deliveries:
+        when = f"{attempt.attempted_at:%Y-%m-%d %H:%M:%S}"
+        channel = attempt.address or attempt.slack_channel
+        detail = attempt.detail or attempt.slack_ts
+        rows.append([when, attempt.route, channel, attempt.outcome, detail])
+    if rows:
+        output.table(["Tried (UTC)", "Route", "Channel", "Outcome", "Detail"], rows, "Delivery")
+    elif evidence.alert.silenced:
+        output.say("Silenced, so not sent.\n")
+    else:
+        output.say("Not yet sent.\n")
 
 
 def _forecast(checked: Checked) -> None:
@@ -53,5 +66,5 @@ def _releases(releases: Sequence[SeriesUpdate], title: str) -> None:
         for r in releases
     ]
     output.table(
-        ["Series", "SeriesUpdate", "Seen (UTC)", "Through", "Last value", "SHA-256"], rows, title
+        ["Series", "Release", "Seen (UTC)", "Through", "Last value", "SHA-256"], rows, title
     )

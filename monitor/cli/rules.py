@@ -1,4 +1,4 @@
-"""Commands that look back at rules and alerts."""
+"""The `replay` and `audit` commands. Each loads its module late, to keep other commands quick."""
 
 import sys
 from datetime import datetime
@@ -15,8 +15,7 @@ from monitor.cli.options import (
     home_option,
     json_option,
 )
-from monitor.clock import end_of, utc_now
-from monitor.errors import UsageError
+from monitor.clock import end_of
 
 
 @command()
@@ -41,25 +40,16 @@ def replay(
     It shows firings, lead times, false alarms and posts a year.
     It reads the stored weekly history, which the first `run` fills. It stores and sends nothing.
     """
-    from dataclasses import replace
-
     from monitor.cli import replays
-    from monitor.config.keys import one_of
-    from monitor.pipeline import replay as replaying
-    from storage import history
 
     check_span(start, end)
-    settings = environment.config(config, home)
-    chosen = {one_of(name, settings.rules, "--rule"): settings.rules[name] for name in rule}
-    with history.read(home) as db:
-        whole = replaying.run(replace(settings, rules=chosen or settings.rules), db, utc_now())
-    replayed = whole.between(start or datetime.min, end_of(end.date()) if end else datetime.max)
-    if replayed.span is None:
-        raise UsageError(
-            "there is no history for those dates. "
-            "`nowcast run --once` fills it, for models with `history_from`."
-        )
-    (replays.as_json if json else replays.as_text)(replayed, messages)
+    first = start or datetime.min
+    last = end_of(end.date()) if end else datetime.max
+    replayed = replays.run(environment.config(config, home), home, rule, first, last)
+    if json:
+        replays.as_json(replayed, messages)
+    else:
+        replays.as_text(replayed, messages)
 
 
 @command()
@@ -73,11 +63,11 @@ def audit(id: int, json: bool, home: Path, config: Path | None) -> None:
     ID is the number at the end of the alert.
     """
     from monitor.cli import audits
-    from monitor.questions.audit import gather
-    from storage import history
 
-    with history.read(home) as db:
-        evidence = gather(environment.config(config, home), home, db, id)
-    (output.as_json if json else audits.as_text)(evidence)
+    evidence = audits.load(environment.config(config, home), home, id)
+    if json:
+        output.as_json(evidence)
+    else:
+        audits.as_text(evidence)
     if not all(checked.matches for checked in evidence.forecasts):
         sys.exit(1)
