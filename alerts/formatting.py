@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, tzinfo
 
-from storage.records import ForecastRecord
+from storage.records import ForecastRecord, SeriesStatus
+from storage.scores import ModelRecord
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ZONES = {"EST": "ET", "EDT": "ET"}
@@ -58,6 +59,29 @@ def reading(value: float, display: str | None = None) -> str:
     if abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.3g}" if 0 < abs(value) < 0.005 else f"{value:.2f}"
+
+
+def model_record(record: ModelRecord | None) -> str:
+    """`RMSE 2.41, worse than the mean of ten years (2.28)`."""
+    if record is None:
+        return "not scored"
+    digits = 3 if record.baseline_error < 1 else 2
+    own, naive = f"{record.error:.{digits}f}", f"{record.baseline_error:.{digits}f}"
+    verdict = "better than" if record.error < record.baseline_error else "worse than"
+    if own == naive:
+        verdict = "level with"
+    return f"{record.measure} {own}, {verdict} the {record.baseline} ({naive})"
+
+
+def input_remarks(series: SeriesStatus, today: date) -> list[str]:
+    """Where an input's reading is not simply the publisher's newest value."""
+    remarks = []
+    if series.override:
+        remarks.append(f"imported from {series.override}, overriding the publisher")
+    if series.projected_through:
+        last = period(series.projected_through, series.frequency, today)
+        remarks.append(f"projected through {last}")
+    return remarks
 
 
 def day(when: date, today: date) -> str:

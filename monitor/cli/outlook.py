@@ -26,27 +26,36 @@ from monitor.clock import end_of, utc_now
     is_flag=True,
     help="Exit with 1 if the daemon is down, an input overdue or an alert stuck.",
 )
+@option(
+    "--all",
+    "show_all",
+    is_flag=True,
+    help="Also show the challengers, each with its record against the naive baseline.",
+)
 @home_option
 @unread_config_option
-def status(json: bool, check: bool, home: Path) -> None:
+def status(json: bool, check: bool, show_all: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
     from alerts.outlook import load_outlook
     from monitor.cli import screens
     from monitor.questions import health, reading
-    from storage import history, outbox
+    from storage import forecasts, history, outbox, scores
 
     with history.read(home) as db:
         outlook = load_outlook(db, utc_now())
         state, tripped = health.check(db, home, outlook), outbox.tripped_rules(db)
+        refitting = forecasts.awaiting_refit(db)
         if json:
             held = [s for s in outlook.series.values() if s.source or s.last_period]
             inputs = [{**vars(s), "stale": s.stale(outlook.now)} for s in held]
             more = {"inputs": inputs, "tripped": tripped, **vars(state)}
+            more |= {"refitting": refitting, "records": scores.model_records(db)}
             output.as_json(reading.as_data(outlook) | more)
         elif check:
             output.say("\n".join(state.problems) or "ok")
         else:
-            screens.status(outlook, state, tripped)
+            records = scores.model_records(db) if show_all else None
+            screens.status(outlook, state, tripped, refitting, records)
     if check and state.problems:
         sys.exit(1)
 

@@ -49,13 +49,14 @@ def as_text(scenario: Scenario) -> None:
 
 
 def _edge(trip: Trip, name: str, outlook: Outlook, series: str) -> str:
-    if (edge := trip.at[name]) is None:
+    edge = trip.at[name]
+    if edge is None:
         return f"{'any' if trip.tripped else 'no'} nearby {name}"
     return f"{name} {'above' if trip.trips_above[name] else 'below'} {outlook.show(series, edge)}"
 
 
 def _says(outlook: Outlook, model: str) -> str:
     current = outlook.current(model)
-    return (
-        formatting.level(current.value, outlook.models[model].quantity) if current else "no answer"
-    )
+    if current is None:
+        return "no answer"
+    return formatting.forecast_level(current, outlook.models[model].quantity)

@@ -1,12 +1,13 @@
 """Readings, inputs and passes, laid out for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from alerts import explain, formatting, outlook_text
 from alerts.outlook import Outlook
 from monitor.cli import output
 from storage.records import SeriesStatus
+from storage.scores import ModelRecord
 
 if TYPE_CHECKING:
     from monitor.questions.health import Health
@@ -22,26 +23,55 @@ _OUTCOMES = {
 }
 
 
-def status(outlook: Outlook, health: "Health", tripped: Sequence[str]) -> None:
-    reading(outlook)
+def status(
+    outlook: Outlook,
+    health: "Health",
+    tripped: Sequence[str],
+    refitting: Sequence[str],
+    records: Mapping[str, ModelRecord] | None = None,
+) -> None:
+    """Print the status. The challengers are shown only with their `records`."""
+    challengers = outlook.in_role("other")
+    reading(outlook, leave_out=challengers)
+    if challengers and records is not None:
+        _challengers(outlook, challengers, records)
+    elif challengers:
+        counted = formatting.count(len(challengers), "challenger")
+        failing = len(outlook.errors.keys() & challengers)
+        if failing:
+            counted += f" ({failing} with no answer)"
+        output.say(f"Not shown: {counted}. See `nowcast status --all`.\n")
     inputs(outlook)
-    facts = [
-        f"Tripped rules: {', '.join(tripped) or 'none'}.",
-        outlook.silenced and f"Silenced: {', '.join(outlook.silenced)}.",
-        health.pending_alerts and f"Alerts not yet delivered: {health.pending_alerts}.",
-        f"The daemon is {health.daemon}.",
-    ]
-    output.say(" ".join(str(fact) for fact in facts if fact))
+    facts = [f"Tripped rules: {', '.join(tripped) or 'none'}."]
+    if refitting:
+        facts.append(f"Waiting for a refit, and not current until then: {', '.join(refitting)}.")
+    if outlook.silenced:
+        facts.append(f"Silenced: {', '.join(outlook.silenced)}.")
+    if health.pending_alerts:
+        facts.append(f"Alerts not yet delivered: {health.pending_alerts}.")
+    output.say(" ".join([*facts, f"The daemon is {health.daemon}."]))
 
 
-def reading(outlook: Outlook) -> None:
+def reading(outlook: Outlook, leave_out: Sequence[str] = ()) -> None:
+    """Print the headlines, and a table of the other models."""
     if not outlook.models:
         output.say("No model has run. The config has none, or `nowcast run` has yet to start.\n")
     headlines(outlook)
-    if others := [
-        _model_row(outlook, name) for name in outlook.models if name not in outlook.headlines
-    ]:
-        output.table(["Model", "Target", "Says", ""], others, right=[2])
+    others = [name for name in outlook.models if name not in (*outlook.headlines, *leave_out)]
+    if others:
+        rows = [_model_row(outlook, name) for name in others]
+        output.table(["Model", "Target", "Says", ""], rows, right=[2])
+
+
+def _challengers(
+    outlook: Outlook, names: Sequence[str], records: Mapping[str, ModelRecord]
+) -> None:
+    rows = [
+        [*_model_row(outlook, name), formatting.model_record(records.get(name))] for name in names
+    ]
+    output.table(["Challenger", "Target", "Says", "", "Record"], rows, right=[2])
+    if any(name not in records for name in names):
+        output.say("`nowcast evaluate recession` and `nowcast evaluate growth` score them.\n")
 
 
 def headlines(outlook: Outlook) -> None:
@@ -76,7 +106,8 @@ def inputs(outlook: Outlook) -> None:
     output.table(["Input", "", "Through", "Value", "State"], rows[:MOST_INPUTS], right=[3])
     if len(rows) > MOST_INPUTS:
         output.say(f'And {len(rows) - MOST_INPUTS:,} more: nowcast sql "FROM series"')
-    if absent := [s.series for s in every if s.source and not s.last_period]:
+    absent = [s.series for s in every if s.source and not s.last_period]
+    if absent:
         output.say(f"No data: {', '.join(absent)}.")
     faulty = sorted((s for s in every if s.fault), key=lambda s: s.last_period is None)
     if faulty:
@@ -87,13 +118,11 @@ def pass_summary(outlook: Outlook, poll_records: "Sequence[PollRecord]") -> None
     outcomes = [poll_record.outcome for poll_record in poll_records]
     counts = [f"{outcomes.count(o)} {name}" for o, name in _OUTCOMES.items() if o in outcomes]
     output.say(f"Sources: {', '.join(counts) or 'none'}.")
-    if faults := [
-        [poll_record.series, poll_record.detail]
-        for poll_record in poll_records
-        if poll_record.detail
-    ]:
+    faults = [[poll.series, poll.detail] for poll in poll_records if poll.detail]
+    if faults:
         output.table(["Failed", "Why"], faults)
-    if stale := [s.series for s in outlook.series.values() if s.stale(outlook.now)]:
+    stale = [s.series for s in outlook.series.values() if s.stale(outlook.now)]
+    if stale:
         output.say(f"Stale inputs: {', '.join(stale)}.")
     for name in outlook.headlines:
         output.say(outlook_text.state(outlook, name) + outlook_text.staleness(outlook, name))
@@ -124,27 +153,19 @@ def _model_row(outlook: Outlook, name: str) -> list[str]:
     info, current = outlook.models[name], outlook.current(name)
     if current is None:
         return [info.title, "", "", outlook.errors.get(name, "not run yet")]
-    own_words = (
-        current.notes[0]
-        if current.notes and not current.contributions and info.quantity == "probability"
-        else None
-    )
-    remarks = [
-        info.unit,
-        own_words,
-        current.category,
-        outlook_text.staleness(outlook, name).strip(" []"),
-    ]
-    return [
-        info.title,
-        current.target,
-        formatting.level(current.value, info.quantity),
-        ", ".join(filter(None, remarks)),
-    ]
+    remarks = [info.unit, current.category]
+    if info.quantity == "probability" and not current.contributions:
+        remarks += current.notes[:1]  # With no SHAP values, its first note is its explanation.
+    remarks.append(outlook_text.staleness(outlook, name).strip(" []"))
+    says = formatting.forecast_level(current, info.quantity)
+    return [info.title, current.target, says, ", ".join(filter(None, remarks))]
 
 
 def _state(outlook: Outlook, series: SeriesStatus) -> str:
-    freshness = (
-        "STALE" if series.stale(outlook.now) else "fresh" if series.fresh_until else "imported"
-    )
-    return freshness + ", silenced" * (series.series in outlook.silenced)
+    states = ["fresh" if series.fresh_until else "imported"]
+    if series.stale(outlook.now):
+        states = ["STALE"]
+    states += formatting.input_remarks(series, outlook.now.date())
+    if series.series in outlook.silenced:
+        states.append("silenced")
+    return ", ".join(states)

@@ -20,7 +20,8 @@ def _headline(outlook: Outlook, role: Role) -> dict[str, Any]:
     name = next(iter(outlook.in_role(role)), None)
     if name is None:
         return {role: None, f"{role}_reason": f"the config names no `headline.{role}` model"}
-    if (found := _model(outlook, name)) is None:
+    found = _model(outlook, name)
+    if found is None:
         return {role: None, f"{role}_reason": outlook.errors.get(name, "it has not run yet")}
     return {role: found}
 
@@ -43,11 +44,9 @@ def _model(outlook: Outlook, name: str) -> dict[str, Any] | None:
 
 
 def _forecast(forecast: ForecastRecord, quantity: str) -> dict[str, Any]:
-    own = (
-        {"probability": forecast.value, "horizon": forecast.target}
-        if quantity == "probability"
-        else {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
-    )
+    own: dict[str, Any] = {"probability": forecast.value, "horizon": forecast.target}
+    if quantity == "growth":
+        own = {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
     return {
         **own,
         "base": forecast.base,

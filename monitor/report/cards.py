@@ -1,6 +1,6 @@
 """The headline readings: where each stands, what it is made of, and what moved it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
@@ -22,15 +22,19 @@ class Bar:
     colour: str
     start: float
     end: float
-    """Both in percent of the track, once `_fitted`."""
+    """`start` and `end` are in the forecast's unit until `_scaled` puts them in percent."""
 
 
 @dataclass(frozen=True)
 class Card:
+    """All that the page shows of one headline."""
+
     info: ModelInfo
     current: ForecastRecord | None
     context: str
     stale: Sequence[SeriesStatus]
+    outdated: bool
+    """Whether the model has yet to run on the latest data, or is waiting for a refit."""
     move: Change | None
     movement: str
     steps: Sequence[Bar]
@@ -48,7 +52,10 @@ class Quarter:
     zero: float
 
 
-def headline(outlook: Outlook, role: Role, since: datetime) -> Card | None:
+def headline(
+    outlook: Outlook, role: Role, since: datetime, outdated: Collection[str]
+) -> Card | None:
+    """The card of the model in a role, with its move since a moment."""
     name = next(iter(outlook.in_role(role)), None)
     if name is None:
         return None
@@ -60,9 +67,10 @@ def headline(outlook: Outlook, role: Role, since: datetime) -> Card | None:
         current,
         outlook_text.context(outlook, name),
         outlook.stale(name),
+        name in outdated,
         move,
         formatting.sentence(explain.movement(outlook, move)) if move else "",
-        _steps(outlook, move) if move else [],
+        _steps(outlook, move) if move and not formatting.is_yes_or_no(move.after) else [],
         _parts(outlook, current) if current else [],
     )
 
@@ -84,7 +92,7 @@ def _steps(outlook: Outlook, move: Change) -> list[Bar]:
     quantity = outlook.models[move.after.model].quantity
     steps = explain.steps(outlook, move)
     starts = accumulate((step.size for step in steps), initial=0.0)
-    return _fitted(
+    return _scaled(
         [
             Bar(
                 step.label,
@@ -103,7 +111,7 @@ def _steps(outlook: Outlook, move: Change) -> list[Bar]:
 def _parts(outlook: Outlook, forecast: ForecastRecord) -> list[Bar]:
     quantity = outlook.models[forecast.model].quantity
     readings = {r.input: outlook.show(r.series, r.value) for r in forecast.readings}
-    return _fitted(
+    return _scaled(
         [
             Bar(
                 formatting.sentence(outlook.input_title(forecast, name)),
@@ -119,7 +127,7 @@ def _parts(outlook: Outlook, forecast: ForecastRecord) -> list[Bar]:
     )
 
 
-def _fitted(bars: Sequence[Bar], quantity: str) -> list[Bar]:
+def _scaled(bars: Sequence[Bar], quantity: str) -> list[Bar]:
     ends = [0.0, *(bar.end for bar in bars)]
     middle, half = (min(ends) + max(ends)) / 2, SHORTEST_TRACK[quantity] / 2
     ends += [middle - half, middle + half]

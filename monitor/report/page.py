@@ -17,7 +17,7 @@ from alerts import charts, formatting
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.report import cards, plots, tables
-from storage import catalog, history, outbox
+from storage import catalog, forecasts, history, outbox, scores
 from storage.files import replacing
 from storage.rows import Connection
 from storage.store import LOCK_SECONDS, Store
@@ -47,10 +47,11 @@ def publish(store: Store, now: datetime) -> None:
 
 
 def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
+    """Write the page to `path`, or else to the home folder."""
     desk = catalog.desk(db)
     outlook = replace(load_outlook(db, now, WEEK), zone=ZoneInfo(desk.timezone))
     drawn = plots.Plots(db, outlook, charts.recessions(db, desk.recessions_series))
-    odds, gdp = (cards.headline(outlook, role, now - WEEK) for role in ("recession", "gdp"))
+    outdated = {*filter(outlook.outdated, outlook.models), *forecasts.awaiting_refit(db)}
     script = (TEMPLATES / "page.js").read_text(encoding="utf-8")
     page = _environment().get_template("page.html")
     html = page.render(
@@ -58,8 +59,10 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         simulated=(home / SIMULATED).exists(),
         outlook=outlook,
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
-        odds=odds,
-        gdp=gdp,
+        odds=cards.headline(outlook, "recession", now - WEEK, outdated),
+        gdp=cards.headline(outlook, "gdp", now - WEEK, outdated),
+        outdated=outdated,
+        records=scores.model_records(db),
         odds_plot=drawn.odds(),
         gdp_plot=drawn.growth(),
         models_plot=drawn.models(),

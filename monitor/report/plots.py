@@ -39,7 +39,7 @@ class Plots:
     def __init__(
         self, db: Connection, outlook: Outlook, recessions: Sequence[tuple[date, date]]
     ) -> None:
-        self._situation = outlook
+        self._outlook = outlook
         self._time = cache(lambda moment: _seconds(formatting.local(moment, outlook.zone)))
         self._recessions = [
             (
@@ -62,9 +62,9 @@ class Plots:
         }
 
     def odds(self) -> Plot | None:
-        for name in self._drawable(self._situation.in_role("recession")):
+        for name in self._drawable(self._outlook.in_role("recession")):
             points = self._points[name]
-            layers = charts.layers(self._situation, self._last[name], points)
+            layers = charts.layers(self._outlook, self._last[name], points)
             return Plot(
                 "probability",
                 [self._line(name, "Recession odds", charts.INK)],
@@ -76,19 +76,19 @@ class Plots:
         return None
 
     def growth(self) -> Plot | None:
-        for name in self._drawable(self._situation.in_role("gdp")):
+        for name in self._drawable(self._outlook.in_role("gdp")):
             points = self._points[name]
             ranges = [
                 None if p.low80 is None or p.high80 is None else (p.low80, p.high80) for p in points
             ]
-            label = f"{self._last[name].target} {self._situation.models[name].title}"
+            label = f"{self._last[name].target} {self._outlook.models[name].title}"
             line = self._line(name, label, charts.INK)
             return Plot("growth", [line], _replayed(points), ranges=ranges)
         return None
 
     def models(self) -> Plot | None:
-        models = self._situation.models
-        ranked = self._situation.in_role("recession", "beside", "watched", "other")
+        models = self._outlook.models
+        ranked = self._outlook.in_role("recession", "beside", "watched", "other")
         names = self._drawable([name for name in ranked if models[name].quantity == "probability"])
         if len(names) < 2:
             return None
@@ -102,19 +102,22 @@ class Plots:
         return [name for name in names if len(self._points.get(name, ())) > 1]
 
     def _line(self, model: str, label: str, colour: str) -> Line:
-        points, quantity = self._points[model], self._situation.models[model].quantity
+        points, quantity = self._points[model], self._outlook.models[model].quantity
         values = [point.value for point in points]
+        texts = [formatting.level(value, quantity) for value in values]
+        if formatting.is_yes_or_no(self._last[model]):
+            texts = [formatting.yes_or_no(value) for value in values]
         return Line(
             label,
             colour,
             [self._time(point.as_of) for point in points],
             _percents(values) if quantity == "probability" else values,
-            [formatting.level(value, quantity) for value in values],
+            texts,
         )
 
 
 def _seconds(wall_clock: datetime) -> int:
-    """The script formats these as UTC, so every reader sees the desk's dates."""
+    """A local time in epoch seconds, as if UTC, so that every reader sees the desk's dates."""
     return int(wall_clock.replace(tzinfo=UTC).timestamp())
 
 

@@ -74,7 +74,7 @@ def test_a_day_before_the_data_gives_null_and_the_reason(past):
 @pytest.mark.parametrize(
     ("start", "end"), [("2019-03-01", "2019-09-06"), ("2021-05-07", "2021-06-10")]
 )
-def test_explain_adds_up_and_agrees_with_the_sql_macro(past, start, end):
+def test_explain_and_the_sql_macro_add_up_to_the_same_change(past, start, end):
     found = command(past, "explain", "--from", start, "--to", end, "--json")["recession"]
     first, last = (
         command(past, "forecast", "--as-of", day, "--json")["recession"]["probability"]
@@ -85,7 +85,18 @@ def test_explain_adds_up_and_agrees_with_the_sql_macro(past, start, end):
     macro = past.rows(
         f"SELECT input, cause, change FROM explain_change('{start}', '{end}') WHERE model = 'probit'"
     )
-    assert {(name, cause): change for name, cause, change in macro} == pytest.approx(parts)
+    assert sum(change for _, _, change in macro) == pytest.approx(found["change"])
+
+
+def test_explain_is_the_same_with_no_stored_history_and_in_any_order(past, tmp_path):
+    spread = 'inputs.spread = { series = "spread", mean_of_last = 5 }\n'
+    reordered = CONFIG.replace(spread, "").replace("\n[models.gdp]", spread + "\n[models.gdp]")
+    bare, splits = Desk(tmp_path, reordered), []
+    bare.poll()
+    for desk in (past, bare):
+        found = command(desk, "explain", "--from", "2019-06-07", "--to", "2021-06-04", "--json")
+        splits.append({(p["input"], p["cause"]): p["change"] for p in found["recession"]["parts"]})
+    assert splits[0] == pytest.approx(splits[1], abs=1e-9) and len(splits[0]) == 3
 
 
 def test_explain_across_two_slow_fits_is_the_gap_between_the_two_forecasts(past, tmp_path):

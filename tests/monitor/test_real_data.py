@@ -52,6 +52,13 @@ def test_a_past_day_reads_as_it_should_adds_up_and_matches_the_weekly_history(
     assert stored == [(pytest.approx(recession["probability"], abs=1e-9),)]
 
 
+def test_explain_gives_each_input_the_sign_of_its_readings_on_stored_days_and_others(mirrored):
+    for start, end in (("2019-06-07", "2021-06-04"), ("2019-06-08", "2021-06-05")):
+        found = mirrored.json("explain", "--from", start, "--to", end)["recession"]
+        parts = {part["input"]: part["change"] for part in found["parts"]}
+        assert parts["nfci"] < 0 and parts["spread"] < 0 and -0.2 < parts["ads"] < 0
+
+
 def test_both_models_have_a_weekly_history_from_1985(mirrored):
     found = mirrored.rows(
         "SELECT model, year(min(as_of)), count(*) > 2150 FROM forecasts WHERE replayed GROUP BY 1 ORDER BY 1"

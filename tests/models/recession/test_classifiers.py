@@ -97,6 +97,16 @@ def test_news_adds_up_and_tells_a_revision_from_new_data(probit, economy):
     assert [n.input for n in news if n.cause == "new_data"] == ["spread", "ads"]
 
 
+def test_a_revision_and_a_larger_move_back_sum_to_the_sign_of_the_readings(probit, economy):
+    before = through(economy, pd.Period("2024-11"))
+    before = changed(changed(before, "ADS", "2024-11-01", 0.0), "spread", "2024-11-01", 0.0)
+    after = changed(changed(economy, "ADS", "2024-11-01", -1.0), "ADS", "2024-12-01", 0.05)
+    after = changed(changed(after, "spread", "2024-11-01", 0.0), "spread", "2024-12-01", 9.0)
+    news = probit.news(probit.fit(SingleVintage(before)), before, after)["12m"]
+    ads = {n.cause: n.change for n in news if n.input == "ads"}
+    assert ads["revision"] > 0 > ads["new_data"] and sum(ads.values()) < 0
+
+
 def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
     sound = said(probit, economy)
     monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
