@@ -65,7 +65,7 @@ def due_fit(desk, moment):
         pytest.param("monthly", 500, 0.05, 0, 1, id="a small slip, corrected next day"),
         pytest.param("monthly", 500, 0.05, 8, 1, id="an older one, corrected next day"),
         pytest.param("quarterly", slice(400, 700), 2.0, 8, 9, id="a block, corrected late"),
-        pytest.param("yearly", slice(None), 0.3, 8, 9, id="the whole history shifted"),
+        pytest.param("yearly", slice(None), 0.1, 8, 9, id="the whole history shifted"),
     ],
 )
 def test_a_wrong_value_held_on_the_fits_last_day_goes_once_it_is_corrected(
