@@ -1,4 +1,4 @@
-"""All times are naive UTC, as in the store."""
+"""The clock. All times are naive UTC, as in the store."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
@@ -14,12 +14,18 @@ def end_of(day: date) -> datetime:
     return datetime.combine(day, time.max)
 
 
-def never_back(clock: Clock, last: datetime) -> Clock:
-    """If the machine's clock is set back, a new vintage must still come after the old ones."""
+class SteadyClock:
+    """A clock whose every reading is later than the last, even if the machine's is set back."""
 
-    def read() -> datetime:
-        nonlocal last
-        last = max(clock(), last + timedelta.resolution)
-        return last
+    def __init__(self, machine: Clock, last: datetime) -> None:
+        self.machine = machine
+        self.last = last
 
-    return read
+    def __call__(self) -> datetime:
+        self.last = max(self.machine(), self.last + timedelta.resolution)
+        return self.last
+
+
+def never_back(clock: Clock, last: datetime) -> SteadyClock:
+    """Return a clock that stays after `last`, so that a new vintage follows the old ones."""
+    return SteadyClock(clock, last)

@@ -1,7 +1,7 @@
-"""Tells a bad download from a release, by comparing it with the series already held.
+"""Tells a bad download from a good one, by comparing it with the series already held.
 
-Only shared history is compared, and by medians. So a new value of any size gets through, and so
-does the correction of a few old ones.
+Only shared history is compared, and by medians. So the correction of a few old values gets
+through. Single new values are judged in `sources.slips`.
 """
 
 import numpy as np
@@ -22,7 +22,7 @@ MAX_MISFIT_WHEN_RESCALED = 0.2
 
 
 def suspect(old: pd.Series, new: pd.Series) -> str | None:
-    """Why `new` should be set aside rather than replace `old`; None for an ordinary release."""
+    """Return why `new` should be set aside and not replace `old`, or None if it may."""
     old, new = old.dropna().sort_index(), new.dropna().sort_index()
     if old.empty:
         return None
@@ -46,7 +46,7 @@ def _cut_short(old: pd.Series, new: pd.Series) -> str | None:
 
 
 def _history_gone(old: pd.Series, new: pd.Series, lost: np.ndarray) -> str | None:
-    """A rolling window loses early periods too, but keeps its length and has no holes."""
+    # A rolling window loses early periods too, but keeps its length and has no holes.
     shrunk = len(old) - len(new) > max(FEW_PERIODS, MAX_SHRINKAGE * len(old))
     holed = (lost > new.index.to_numpy()[0]).sum() > max(FEW_PERIODS, MAX_HOLES * len(old))
     if shrunk or holed:
@@ -55,7 +55,7 @@ def _history_gone(old: pd.Series, new: pd.Series, lost: np.ndarray) -> str | Non
 
 
 def _unlike(old: np.ndarray, new: np.ndarray) -> str | None:
-    """Takes the values of the periods that both have."""
+    """Return how two series differ in kind, given their values in the periods that both have."""
     nonzero = (old != 0) & (new != 0)
     ratios = np.abs(new[nonzero] / old[nonzero])
     if len(ratios) < FEW_PERIODS:

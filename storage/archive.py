@@ -1,4 +1,4 @@
-"""As-of reads."""
+"""Reads a series as it stood at any moment."""
 
 from bisect import bisect_right
 from collections import OrderedDict, defaultdict
@@ -9,19 +9,25 @@ from datetime import datetime, timedelta
 from math import inf
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from storage import catalog
-from storage.periods import last_period_out
+from storage.periods import last_period_begun, last_period_out
 from storage.records import SeriesSettings
 from storage.rows import Connection, scalar
 
 
 class VintageEntry(NamedTuple):
+    """One stored vintage of a series, without its values."""
+
     vintage: datetime
     release: int
+    """The id of the series update that brought it."""
     whole: bool
+    """Whether it is the entire series. Otherwise it is a list of changes."""
     self_contained: bool
+    """Whether its own rows hold every value."""
     seen_at: datetime
     acted_at: datetime
     """When its release was whole, or had been waited for long enough."""
@@ -29,18 +35,25 @@ class VintageEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Vintage:
+    """One series as it stood at one time."""
+
     identity: str
     """Equal identities mean equal values."""
     values: pd.Series
     cut_at: pd.Timestamp | None = None
     """Set when the vintage is later than the moment asked for: the last period out by then."""
+    begun: pd.Timestamp | None = None
+    """Set when the values run past the moment asked for: the last period begun by then."""
 
     @property
     def count(self) -> int:
-        """How many of the values were known."""
-        if self.cut_at is None:
-            return len(self.values)
-        return int(self.values.index.values.searchsorted(self.cut_at.to_datetime64(), "right"))
+        """How many of the values could be read at that moment."""
+        count = len(self.values)
+        for last in (self.cut_at, self.begun):
+            if last is not None:
+                within = self.values.index.values.searchsorted(last.to_datetime64(), "right")
+                count = min(count, int(within))
+        return count
 
 
 class Cache:
@@ -65,11 +78,12 @@ class Cache:
 
 
 def last_release(db: Connection) -> int:
+    """Return the id of the newest series update, or 0."""
     return int(scalar(db, "SELECT coalesce(max(id), 0) FROM raw.releases"))
 
 
 class Archive:
-    """The vintages that the store held once release number `through` was in."""
+    """The vintages that the store held once series update number `through` was in."""
 
     def __init__(
         self,
@@ -85,7 +99,7 @@ class Archive:
         self.settings = {**catalog.settings(db), **(settings or {})}
         query = """
             SELECT e.series, undo.id, vintage, release, whole, self_contained, r.seen_at,
-                   coalesce(w.acted_at, r.seen_at)
+                   coalesce(w.acted_at, r.seen_at), r.last_period > r.seen_at
             FROM raw.editions e JOIN raw.releases r ON r.id = e.release
             LEFT JOIN raw.releases undo ON undo.retracts = e.release
             LEFT JOIN (
@@ -96,11 +110,12 @@ class Archive:
             ORDER BY vintage, release
         """
         found = db.execute(query, [None if only is None else list(only)]).fetchall()
-        self._every = [(series, undo, VintageEntry(*edition)) for series, undo, *edition in found]
+        self._every = [(series, undo, VintageEntry(*entry)) for series, undo, *entry, _ in found]
+        self._ran_ahead = {row[0] for row in found if row[-1]}
         self._stand_at(last_release(db) if through is None else through)
 
     def at(self, through: int) -> "Archive":
-        """The same store as it stood after another release."""
+        """Return the same store as it stood after another series update."""
         other = copy(self)
         other._stand_at(through)
         return other
@@ -109,9 +124,9 @@ class Archive:
         self.through = through
         self.editions: dict[str, list[VintageEntry]] = defaultdict(list)
         self._identities: dict[tuple[str, int], str] = {}
-        for series, retraction, edition in self._every:
-            if edition.release <= through < (retraction or inf):
-                self.editions[series].append(edition)
+        for series, retraction, entry in self._every:
+            if entry.release <= through < (retraction or inf):
+                self.editions[series].append(entry)
 
     def before_waiting(self, series: str, moment: datetime) -> datetime:
         """The moment to read a series at, so as to miss any part of a release that is half in."""
@@ -123,14 +138,14 @@ class Archive:
         return readable
 
     def identity(self, series: str, moment: datetime) -> str | None:
-        """Names the vintage that `read` would give, and every one before it."""
+        """Return a name for the vintage that `read` would give, and every one before it."""
         count = self._count(series, moment)
         if not count:
             return None
         if (series, count) not in self._identities:
-            editions = self.editions[series][:count]
-            newest = max(editions, key=lambda edition: edition.release)
-            name = f"{series}|{editions[-1].vintage}|{count}|{newest.release}|{newest.seen_at}"
+            entries = self.editions[series][:count]
+            newest = max(entries, key=lambda entry: entry.release)
+            name = f"{series}|{entries[-1].vintage}|{count}|{newest.release}|{newest.seen_at}"
             self._identities[series, count] = name
         return self._identities[series, count]
 
@@ -141,9 +156,25 @@ class Archive:
             return None
         values = self.cache.get(identity)
         if values is None:
-            editions = self.editions[series][: self._count(series, moment)]
-            values = self.cache.put(identity, self._load(series, editions))
-        return Vintage(identity, values, self.cut_at(series, moment))
+            entries = self.editions[series][: self._count(series, moment)]
+            values = self.cache.put(identity, self._load(series, entries))
+        begun = self._begun(series, values, moment)
+        return Vintage(identity, values, self.cut_at(series, moment), begun)
+
+    def future_count(self, series: str, moment: datetime) -> int:
+        """Return how many values lie in the future, without reading a series that has none."""
+        vintage = self.read(series, moment) if series in self._ran_ahead else None
+        if vintage is None or vintage.cut_at is not None:
+            return 0
+        return len(vintage.values) - vintage.count
+
+    def _begun(self, series: str, values: pd.Series, moment: datetime) -> pd.Timestamp | None:
+        periods = values.index.values
+        if not len(periods) or periods[-1] <= np.datetime64(moment):
+            return None
+        dated = self.editions[series][self._count(series, moment) - 1].vintage
+        frequency = self.settings[series].frequency if series in self.settings else "daily"
+        return last_period_begun(frequency, moment, dated)
 
     def cut_at(self, series: str, moment: datetime) -> pd.Timestamp | None:
         if not self.editions.get(series) or self.editions[series][0].vintage <= moment:
@@ -151,33 +182,34 @@ class Archive:
         return last_period_out(self.settings[series], moment.date())
 
     def latest(self, series: str) -> pd.Series | None:
+        """Return the newest values, with any that lie in the future."""
         vintage = self.read(series, datetime.max)
         return None if vintage is None or vintage.values.empty else vintage.values
 
     def scan(self, series: str, moment: datetime) -> pd.Series:
-        """A vintage from all its rows, past the cache and every shortcut."""
+        """Return a vintage worked out from all its rows, without the cache."""
         return self._fold(series, self.editions[series][: self._count(series, moment)])
 
     def _count(self, series: str, moment: datetime) -> int:
-        editions = self.editions.get(series)
-        if not editions:
+        entries = self.editions.get(series)
+        if not entries:
             return 0
-        return bisect_right(editions, max(moment, editions[0].vintage), key=lambda e: e.vintage)
+        return bisect_right(entries, max(moment, entries[0].vintage), key=lambda e: e.vintage)
 
-    def _load(self, series: str, editions: list[VintageEntry]) -> pd.Series:
+    def _load(self, series: str, entries: list[VintageEntry]) -> pd.Series:
         # ADS revises its whole history every time, so nothing older need be scanned.
-        start = max((n for n, e in enumerate(editions) if e.self_contained), default=0)
-        return self._fold(series, editions[start:])
+        start = max((n for n, e in enumerate(entries) if e.self_contained), default=0)
+        return self._fold(series, entries[start:])
 
-    def _fold(self, series: str, editions: list[VintageEntry]) -> pd.Series:
+    def _fold(self, series: str, entries: list[VintageEntry]) -> pd.Series:
         query = """
             SELECT period, arg_max_null(value, vintage) AS newest FROM raw.observations
             WHERE series = ? AND vintage BETWEEN ? AND ?
               AND release IN (SELECT unnest(?::BIGINT[]))
             GROUP BY period HAVING newest IS NOT NULL ORDER BY period
         """
-        releases = list({edition.release for edition in editions})
-        span = editions[0].vintage, editions[-1].vintage
+        releases = list({entry.release for entry in entries})
+        span = entries[0].vintage, entries[-1].vintage
         found = self._db.execute(query, [series, *span, releases]).fetchnumpy()
         index = pd.DatetimeIndex(found["period"]).as_unit("us")
         return pd.Series(found["newest"], index=index, dtype=float, name=series)

@@ -1,7 +1,7 @@
 """What the config says of series and models, kept so that readers need no config."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 
 from storage import rows
 from storage.records import DeskSettings, ModelInfo, SeriesSettings, SeriesStatus
@@ -23,7 +23,7 @@ def configure(db: Connection, series: Sequence[SeriesSettings]) -> None:
 
 
 def introduce(db: Connection, series: Sequence[SeriesSettings]) -> None:
-    """Note series that the config does not mention."""
+    """Add series that the config does not mention."""
     configured = {s.id for s in settings(db).values() if s.position is not None}
     rows.replace(db, "series", "id", [vars(s) for s in series if s.id not in configured])
 
@@ -32,8 +32,10 @@ def settings(db: Connection) -> dict[str, SeriesSettings]:
     return {row["id"]: SeriesSettings(**row) for row in rows.select(db, "FROM raw.series")}
 
 
-def statuses(db: Connection) -> dict[str, SeriesStatus]:
-    found = rows.select(db, "FROM series ORDER BY position NULLS LAST, series")
+def statuses(db: Connection, now: datetime | None = None) -> dict[str, SeriesStatus]:
+    """Return the `series` view, read up to `now`. That is the machine's time unless given."""
+    query = "FROM raw.series_at(coalesce(?::TIMESTAMP, raw.utc_now())) ORDER BY position, series"
+    found = rows.select(db, query, [now])
     return {row["series"]: SeriesStatus(**row) for row in found}
 
 
@@ -47,6 +49,17 @@ def models(db: Connection) -> dict[str, ModelInfo]:
     return {row["name"]: ModelInfo(**row) for row in found}
 
 
-def last_values(db: Connection, series: str, count: int) -> list[tuple[date, float]]:
-    query = "SELECT period, value FROM observations WHERE series = ? ORDER BY period DESC LIMIT ?"
-    return db.execute(query, [series, count]).fetchall()[::-1]
+def last_values(
+    db: Connection, series: str, count: int, now: datetime | None = None
+) -> list[tuple[date, float]]:
+    """Return a series' latest values, oldest first, leaving out periods that have not begun."""
+    query = """
+        SELECT period, value FROM observations WHERE series = $1 AND period <= (
+            SELECT raw.last_period_begun(
+                any_value(frequency), coalesce($3::TIMESTAMP, raw.utc_now()), max(seen_at)
+            )
+            FROM raw.releases r LEFT JOIN raw.series s ON s.id = r.series WHERE r.series = $1
+        )
+        ORDER BY period DESC LIMIT $2
+    """
+    return db.execute(query, [series, count, now]).fetchall()[::-1]

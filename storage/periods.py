@@ -1,10 +1,10 @@
-"""When a period ends, is published and turns stale.
+"""When a period begins, ends, is published and turns stale.
 
 The SQL views say the same for clients that run no Python, and a test holds the two together.
 """
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 import pandas as pd
@@ -12,15 +12,30 @@ import pandas as pd
 from storage.records import Frequency, SeriesSettings, SeriesStatus
 
 PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
+FURTHEST_EAST = timedelta(hours=14)
+"""How far a publisher's clock can be ahead of UTC."""
+
+
+def last_period_begun(frequency: Frequency, moment: datetime, seen_at: datetime) -> pd.Timestamp:
+    """Return the latest date that a row can have and not lie in the future at `moment`.
+
+    A row seen at `seen_at` may be dated by a publisher whose day had already turned. A week is
+    dated by its last day, so it begins six days before its date.
+    """
+    day = max(moment, min(seen_at, moment) + FURTHEST_EAST).date()
+    if frequency == "weekly":
+        day += timedelta(days=6)
+    return pd.Timestamp(day)
 
 
 def period_end(period: pd.Timestamp, frequency: Frequency, days_later: int = 0) -> date:
+    """Return the last day of a period, or a day so many days later."""
     end = period.to_period(PERIOD_CODES.get(frequency, "D")).end_time
     return date(end.year, end.month, end.day) + timedelta(days=days_later)
 
 
 def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> SeriesStatus:
-    """As the `series` view would give it, for values that are not the stored latest ones."""
+    """Return the status that the `series` view would give a series with these values."""
     status = SeriesStatus(settings.id, settings.title, settings.frequency, display=settings.display)
     if values is None:
         return status
@@ -31,7 +46,7 @@ def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> Seri
 
 @lru_cache(maxsize=256)
 def last_period_out(settings: SeriesSettings, day: date) -> pd.Timestamp:
-    """The last period whose usual publication lag has passed."""
+    """Return the last period whose usual publication lag has passed on a day."""
     ended_by = day - timedelta(days=settings.lag_days)
     if settings.frequency not in PERIOD_CODES:
         return pd.Timestamp(ended_by)

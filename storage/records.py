@@ -35,6 +35,8 @@ class SeriesSettings:
 
 @dataclass(frozen=True)
 class SeriesStatus:
+    """A series' current reading and the health of its feed: a row of the `series` view."""
+
     series: str
     title: str
     frequency: Frequency
@@ -51,6 +53,7 @@ class SeriesStatus:
     fault: str | None = None
     fault_since: datetime | None = None
     set_aside: bool = False
+    """Whether a download, or some values of one, await `nowcast accept`."""
     projected_through: date | None = None
     """The last period of a series that runs into the future. `last_period` stops at today."""
     override: str | None = None
@@ -62,6 +65,8 @@ class SeriesStatus:
 
 @dataclass(frozen=True)
 class SeriesUpdate:
+    """One download, import or retraction that changed one series."""
+
     id: int
     batch: int
     series: str

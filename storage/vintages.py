@@ -1,6 +1,6 @@
 """Adding vintages, and taking them back. Call these inside a transaction.
 
-A whole edition is stored as its differences from the edition before. When something is put before
+A whole vintage is stored as its differences from the one before. When something is put before
 it, or taken away, rows are added to it so that it reads as it did. That is why the order of
 loading does not matter, and why nothing is ever overwritten.
 """
@@ -15,21 +15,26 @@ import pandas as pd
 
 from storage import rows
 from storage.archive import Archive, Cache
+from storage.moves import sets_record
+from storage.periods import last_period_begun
 from storage.records import SeriesUpdate, StoreError
 from storage.rows import Connection
 
 NOTHING = pd.Series(index=pd.DatetimeIndex([]).as_unit("us"), dtype=float)
 Anchors = list[tuple[str, datetime, int, pd.Series]]
+"""Whole vintages that must read as they did: each one's series, date, update and values."""
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """How and when some values reached the store."""
+
     kind: Literal["download", "backfill", "import", "accepted"]
     origin: str
     seen_at: datetime
     sha256: str | None = None
 
-    def release(self, id: int, batch: int, series: str, published: datetime | None) -> SeriesUpdate:
+    def update(self, id: int, batch: int, series: str, published: datetime | None) -> SeriesUpdate:
         return SeriesUpdate(
             id, batch, series, self.kind, self.origin, self.seen_at, published, self.sha256
         )
@@ -37,27 +42,27 @@ class Arrival:
 
 def add_whole(
     db: Connection,
-    editions: Mapping[str, Mapping[datetime | None, pd.Series]],
+    wholes: Mapping[str, Mapping[datetime | None, pd.Series]],
     arrival: Arrival,
     cache: Cache | None = None,
 ) -> list[SeriesUpdate]:
     """Store whole series, by published time. None means undated: it takes the seen time."""
-    before = Archive(db, only=editions, cache=cache)
+    before = Archive(db, only=wholes, cache=cache)
     ids, writer = count(before.through + 1), _Writer(db)
-    releases, anchors = [], []
-    for series, dated in editions.items():
+    updates, anchors = [], []
+    for series, dated in wholes.items():
         fresh = dict(sorted(_unseen(before, series, dated, arrival), key=lambda item: item[0]))
         if not fresh:
             continue
         published = max(fresh) if max(fresh) != arrival.seen_at else None
-        release = arrival.release(next(ids), before.through + 1, series, published)
+        update = arrival.update(next(ids), before.through + 1, series, published)
         anchors += _anchors(before, series, fresh)
-        writer.write_editions(before, release, fresh)
+        writer.write_vintages(before, update, fresh)
         held = before.editions.get(series)
         newest = not held or max(fresh) > held[-1].vintage
-        releases.append((release, fresh[max(fresh)] if newest else None))
+        updates.append((update, fresh[max(fresh)] if newest else None))
     writer.flush()
-    return _close(db, before, releases, anchors)
+    return _close(db, before, updates, anchors)
 
 
 def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[SeriesUpdate]:
@@ -77,12 +82,12 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[S
     if clashes := db.execute(query).fetchall():
         raise _clash(*clashes[0])
     dates = db.execute("SELECT series, list(DISTINCT vintage) FROM fresh GROUP BY 1 ORDER BY 1")
-    releases, anchors = [], []
+    updates, anchors = [], []
     for id, (series, vintages) in enumerate(dates.fetchall(), start=before.through + 1):
-        for edition in before.editions.get(series, []):
-            if edition.whole and edition.vintage in vintages:
-                raise _clash(series, edition.vintage, edition.release)
-        releases.append((arrival.release(id, before.through + 1, series, max(vintages)), None))
+        for entry in before.editions.get(series, []):
+            if entry.whole and entry.vintage in vintages:
+                raise _clash(series, entry.vintage, entry.release)
+        updates.append((arrival.update(id, before.through + 1, series, max(vintages)), None))
         anchors += _anchors(before, series, vintages)
     numbered = (
         f"(SELECT *, {before.through} + dense_rank() OVER (ORDER BY series) AS id FROM fresh)"
@@ -93,11 +98,11 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[S
         INSERT INTO raw.editions SELECT DISTINCT series, vintage, id, false, false FROM {numbered};
         DROP TABLE fresh
     """)
-    return _close(db, before, releases, anchors)
+    return _close(db, before, updates, anchors)
 
 
 def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[SeriesUpdate]:
-    """Take an import out of every read. Its rows stay, and the retraction is a release."""
+    """Take an import out of every read. Its rows stay, and the retraction is recorded."""
     query = (
         "FROM releases WHERE batch = ? AND kind IN ('import', 'accepted') AND retracted_at IS NULL"
     )
@@ -108,7 +113,7 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Seri
             "nowcast sql \"SELECT batch, origin, series FROM releases WHERE kind = 'import'\""
         )
     before = Archive(db, only=[row["series"] for row in found])
-    releases, anchors = [], []
+    updates, anchors = [], []
     for id, row in enumerate(found, start=before.through + 1):
         series = row["series"]
         gone = [e.vintage for e in before.editions[series] if e.release == row["id"]]
@@ -116,34 +121,44 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Seri
         undo = SeriesUpdate(
             id, before.through + 1, series, "retraction", reason, now, retracts=row["id"]
         )
-        releases.append((undo, None))
-    return _close(db, before, releases, anchors)
+        updates.append((undo, None))
+    return _close(db, before, updates, anchors)
 
 
 def since(db: Connection, release: int) -> list[SeriesUpdate]:
+    """Return the series updates after the one with this id."""
     found = rows.select(db, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
     return [SeriesUpdate(**row) for row in found]
 
 
+def standing_updates(db: Connection, series: str) -> list[SeriesUpdate]:
+    """Return the updates of one series that have not been retracted, oldest first."""
+    query = """
+        SELECT * EXCLUDE (retracted_at) FROM releases
+        WHERE series = ? AND retracts IS NULL AND retracted_at IS NULL ORDER BY id
+    """
+    return [SeriesUpdate(**row) for row in rows.select(db, query, [series])]
+
+
 def differences(old: pd.Series, new: pd.Series) -> pd.Series:
-    """The values that turn `old` into `new`, with NaN for a withdrawal."""
+    """Return the values that turn `old` into `new`, with NaN for a withdrawal."""
     old, new = old.align(new)
     return new[old != new]
 
 
 class _Writer:
-    """Collects whole editions, so that a file of many series or vintages is one insert."""
+    """Collects whole vintages, so that a file of many series or vintages is one insert."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
         self._changes: list[pd.DataFrame] = []
-        self._editions: list[dict[str, Any]] = []
+        self._entries: list[dict[str, Any]] = []
 
-    def write_editions(
-        self, before: Archive, release: SeriesUpdate, fresh: Mapping[datetime, pd.Series]
+    def write_vintages(
+        self, before: Archive, update: SeriesUpdate, fresh: Mapping[datetime, pd.Series]
     ) -> None:
-        series = release.series
-        held = [edition.vintage for edition in before.editions.get(series, [])]
+        series = update.series
+        held = [entry.vintage for entry in before.editions.get(series, [])]
         earlier = {late: early for early, late in pairwise(sorted([*held, *fresh]))}
         for n, (vintage, values) in enumerate(fresh.items()):
             if vintage not in earlier:
@@ -153,16 +168,16 @@ class _Writer:
             elif n == 0:
                 changes = differences(_values(before, series, vintage), values)
             else:
-                # The edition before is about to gain rows itself, so lean on nothing in it.
+                # The vintage before is about to gain rows itself, so lean on nothing in it.
                 others = [_values(before, series, vintage), *list(fresh.values())[:n]]
                 changes = values.reindex(pd.concat([values, *others]).index.unique())
-            self.write(series, vintage, release.id, changes)
+            self.write(series, vintage, update.id, changes)
             alone = bool(changes.count() == len(values))
-            self._editions.append(
+            self._entries.append(
                 {
                     "series": series,
                     "vintage": vintage,
-                    "release": release.id,
+                    "release": update.id,
                     "whole": True,
                     "self_contained": alone,
                 }
@@ -177,8 +192,8 @@ class _Writer:
     def flush(self) -> None:
         if self._changes:
             rows.insert_frame(self._db, "observations", pd.concat(self._changes))
-        rows.insert(self._db, "editions", self._editions)
-        self._changes, self._editions = [], []
+        rows.insert(self._db, "editions", self._entries)
+        self._changes, self._entries = [], []
 
 
 def _values(archive: Archive, series: str, moment: datetime) -> pd.Series:
@@ -189,7 +204,8 @@ def _values(archive: Archive, series: str, moment: datetime) -> pd.Series:
 def _unseen(
     before: Archive, series: str, dated: Mapping[datetime | None, pd.Series], arrival: Arrival
 ) -> Iterator[tuple[datetime, pd.Series]]:
-    taken = {edition.vintage: edition.release for edition in before.editions.get(series, [])}
+    """Yield the vintages that the store lacks, each with the date to store it under."""
+    taken = {entry.vintage: entry.release for entry in before.editions.get(series, [])}
     undated = [e.vintage for e in before.editions.get(series, []) if e.vintage == e.seen_at]
     for published, values in dated.items():
         hidden = published and (published in taken or any(published < seen for seen in undated))
@@ -205,58 +221,65 @@ def _unseen(
 
 
 def _anchors(before: Archive, series: str, touched: Iterable[datetime]) -> Anchors:
-    """The first whole edition after each touched date, as it reads now."""
+    """Return the first whole vintage after each touched date, as it reads now."""
     anchors, waiting = [], sorted(touched, reverse=True)
     skip = set(waiting)
-    for edition in before.editions.get(series, []):
-        if (
-            edition.whole
-            and edition.vintage not in skip
-            and waiting
-            and waiting[-1] < edition.vintage
-        ):
-            values = _values(before, series, edition.vintage)
-            anchors.append((series, edition.vintage, edition.release, values))
-            waiting = [vintage for vintage in waiting if vintage > edition.vintage]
+    for entry in before.editions.get(series, []):
+        if entry.whole and entry.vintage not in skip and waiting and waiting[-1] < entry.vintage:
+            values = _values(before, series, entry.vintage)
+            anchors.append((series, entry.vintage, entry.release, values))
+            waiting = [vintage for vintage in waiting if vintage > entry.vintage]
     return anchors
 
 
 def _close(
     db: Connection,
     before: Archive,
-    releases: list[tuple[SeriesUpdate, pd.Series | None]],
+    updates: list[tuple[SeriesUpdate, pd.Series | None]],
     anchors: Anchors,
 ) -> list[SeriesUpdate]:
-    """Restore the anchors, and record each release with its effect on the latest values."""
-    if not releases:
+    """Restore the anchors, and record each update with its effect on the latest values."""
+    if not updates:
         return []
-    if anchors or any(latest is None for _, latest in releases):
-        rows.insert(db, "releases", [vars(release) for release, _ in releases])
-        after = Archive(db, only=[release.series for release, _ in releases])
+    if anchors or any(latest is None for _, latest in updates):
+        rows.insert(db, "releases", [vars(update) for update, _ in updates])
+        after = Archive(db, only=[update.series for update, _ in updates])
         writer = _Writer(db)
         for series, vintage, id, values in anchors:
             writer.write(series, vintage, id, differences(after.scan(series, vintage), values))
             writer.flush()
-        releases = [(r, _values(after, r.series, datetime.max)) for r, _ in releases]
-    counted = [
-        _counted(release, _values(before, release.series, datetime.max), cast(pd.Series, latest))
-        for release, latest in releases
-    ]
-    rows.replace(db, "releases", "id", [vars(release) for release in counted])
+        updates = [(r, _values(after, r.series, datetime.max)) for r, _ in updates]
+    counted = [_counted(before, update, cast(pd.Series, latest)) for update, latest in updates]
+    rows.replace(db, "releases", "id", [vars(update) for update in counted])
     return counted
 
 
-def _counted(release: SeriesUpdate, old: pd.Series, new: pd.Series) -> SeriesUpdate:
+def _counted(before: Archive, update: SeriesUpdate, new: pd.Series) -> SeriesUpdate:
+    """Return an update with its effect on the latest values filled in."""
+    old = _values(before, update.series, datetime.max)
     changes = differences(old, new)
     added, withdrawn = int((~changes.index.isin(old.index)).sum()), int(changes.isna().sum())
     return replace(
-        release,
+        update,
         added=added,
         withdrawn=withdrawn,
         revised=len(changes) - added - withdrawn,
         last_period=None if new.empty else new.index[-1].date(),
         last_value=None if new.empty else float(new.iloc[-1]),
+        largest_move=_is_largest_move(before, update, old, new),
     )
+
+
+def _is_largest_move(before: Archive, update: SeriesUpdate, old: pd.Series, new: pd.Series) -> bool:
+    settings = before.settings.get(update.series)
+    if settings is None or update.retracts:
+        return False
+    begun = last_period_begun(settings.frequency, update.seen_at, update.seen_at)
+    old, new = old.loc[:begun], new.loc[:begun]
+    if old.empty:
+        return False
+    new_count = len(new) - int(new.index.searchsorted(old.index[-1], "right"))
+    return sets_record(new, new_count, is_rate=settings.display in ("percent", "bp"))
 
 
 def _clash(series: str, vintage: datetime, release: int) -> StoreError:

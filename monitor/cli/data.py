@@ -22,6 +22,7 @@ from monitor.errors import UsageError
 if TYPE_CHECKING:
     from sources.tables import Table
     from storage.records import SeriesUpdate
+    from storage.store import Store
 
 
 MOST_SERIES_SHOWN = 40
@@ -54,6 +55,7 @@ def import_file(
     from pydantic import ValidationError
 
     from monitor.pipeline import importing
+    from monitor.pipeline.clock_repair import next_moment
     from sources.tables import ReadOptions, read_bytes, read_table
     from storage.store import Store
     from storage.vintages import Arrival
@@ -68,15 +70,13 @@ def import_file(
     table = read_table(data, file.name, options)
     _show(table)
     settings = environment.config(config, home)
-    arrival = Arrival("import", file.name, utc_now(), hashlib.sha256(data).hexdigest())
-    with (
-        Store.scratch(home) if dry_run else nullcontext(Store(home)) as store,
-        store.session(),
-    ):
+    with Store.scratch(home) if dry_run else nullcontext(Store(home)) as store:
         with store.transaction() as db:
+            now = next_moment(db, utc_now())
+            arrival = Arrival("import", file.name, now, hashlib.sha256(data).hexdigest())
             added = importing.add(db, settings, table, arrival, replace)
         if not dry_run:
-            store.publish()
+            _publish(store)
     output.say(_outcome(added, dry_run))
 
 
@@ -90,15 +90,16 @@ def retract(number: int, reason: str, home: Path) -> None:
 
     NUMBER is the one that `import` printed: `batch` in the releases view.
     """
+    from monitor.pipeline.clock_repair import next_moment
     from storage import vintages
     from storage.store import Store
 
     store = Store(home)
     with store.transaction() as db:
-        undone = vintages.retract(db, number, reason, utc_now())
-    store.publish()
+        undone = vintages.retract(db, number, reason, next_moment(db, utc_now()))
+    _publish(store)
     output.say(
-        f"Retracted import {number}: {formatting.listing([release.series for release in undone])}."
+        f"Retracted import {number}: {formatting.listing([update.series for update in undone])}."
     )
 
 
@@ -107,17 +108,23 @@ def retract(number: int, reason: str, home: Path) -> None:
 @home_option
 @unread_config_option
 def accept(series: str, home: Path) -> None:
-    """Store a download that was set aside as suspect."""
+    """Store a download, or single values, that were set aside as suspect."""
     from monitor.pipeline import importing
     from storage.store import Store
 
     store = Store(home)
     with store.transaction() as db:
         added = importing.accept(db, series, utc_now())
-    store.publish()
+    _publish(store)
     output.say(
         f"Accepted {series}." + "".join(f" To undo it: nowcast retract {r.batch}" for r in added)
     )
+
+
+def _publish(store: "Store") -> None:
+    from monitor.report import page
+
+    page.publish(store, utc_now())
 
 
 def _outcome(added: "list[SeriesUpdate]", dry_run: bool) -> str:

@@ -35,24 +35,26 @@ class DataAsOf:
         return self.until(end_of(day.date())).known()
 
     def known(self) -> Snapshot:
+        """Return each series as it stood, up to its last period that had begun."""
         wholes, pseudo = {}, set()
         for id in self.ids:
             if (vintage := self._vintage(id)) is not None and (count := vintage.count):
                 wholes[id] = vintage.values, count
-                pseudo |= {id} if vintage.cut_at is not None else set()
+                if vintage.cut_at is not None:
+                    pseudo.add(id)
         return Snapshot(self.day, TruncatedSeries(wholes), frozenset(pseudo))
 
     def vintage_days(self, series: str) -> list[pd.Timestamp]:
         days = {
-            edition.vintage.date()
+            entry.vintage.date()
             for id in self.config.stored_behind([series])
-            for edition in self.archive.editions.get(id, ())
-            if edition.vintage <= self.moment
+            for entry in self.archive.editions.get(id, ())
+            if entry.vintage <= self.moment
         }
         return [pd.Timestamp(day) for day in sorted(days)]
 
     def recent(self, id: str, days: int) -> list[tuple[date, float]]:
-        """The last `days` of one series, and a few values before."""
+        """Return the last `days` of one series, and a few values before."""
         vintage = self._vintage(id)
         if vintage is None or not vintage.count:
             return []
@@ -62,14 +64,18 @@ class DataAsOf:
         return list(zip(dates, values[start:].tolist(), strict=True))
 
     def fingerprint(self) -> str:
-        """Changes if, and only if, something that could be read up to `moment` does."""
+        """Return text that changes only when something readable up to `moment` does."""
         stored = self.config.stored_behind(self.ids)
         vintages = [
             (self.archive.identity(id, self._moment_for(id)), self.archive.cut_at(id, self.moment))
             for id in stored
         ]
         lags = [self.archive.settings[id].lag_days for id in stored if id in self.archive.settings]
-        return f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
+        fingerprint = f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
+        for id in stored:
+            if unread := self.archive.future_count(id, self._moment_for(id)):
+                fingerprint += f" {id} has {unread} to come"
+        return fingerprint
 
     def _moment_for(self, id: str) -> datetime:
         """Models and rules act on a release whole, so its early parts are not read."""
@@ -99,4 +105,5 @@ class DataAsOf:
             values = formula({name: parent.values for name, parent in parents.items()})
             self.archive.cache.put(identity, values)
         cuts = [parent.cut_at for parent in parents.values() if parent.cut_at is not None]
-        return Vintage(identity, values, min(cuts, default=None))
+        ends = [parent.begun for parent in parents.values() if parent.begun is not None]
+        return Vintage(identity, values, min(cuts, default=None), min(ends, default=None))

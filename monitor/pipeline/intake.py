@@ -1,21 +1,26 @@
-"""Polls become releases. Fetching may run on any thread; storing runs on one."""
+"""Polls become series updates. Fetching may run on any thread; storing runs on one."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from monitor.clock import Clock
+import pandas as pd
+
+from monitor.clock import Clock, SteadyClock
 from monitor.config.schema import Config
 from monitor.forecasting.fits import digest
+from monitor.pipeline import copies
+from monitor.pipeline.clock_repair import keep_in_step
 from monitor.pipeline.fetching import Fetched, fetch
-from sources.base import Download
-from sources.checks import suspect
+from monitor.pipeline.screening import Screen, describe_held
+from sources.base import Download, Poll
+from sources.file import FileSource
 from sources.web import Web
 from storage import polls, vintages
 from storage.archive import Archive, Cache
 from storage.polls import Feed, PollRecord, SetAside
-from storage.records import StoreError
+from storage.records import SeriesUpdate, StoreError
 from storage.rows import Connection
 from storage.store import Store
 from storage.vintages import Arrival
@@ -24,12 +29,15 @@ log = logging.getLogger(__name__)
 
 
 class Intake:
+    """Polls the configured sources, and stores what passes the checks."""
+
     def __init__(self, config: Config, store: Store, web: Web, clock: Clock, cache: Cache) -> None:
         self._store, self._web, self._clock, self._cache = store, web, clock, cache
+        self._settings = config.series_settings
         self.sources = {id: entry.source for id, entry in config.series.items() if entry.source}
-        with store.session() as db:
-            self._feeds = polls.feeds(db)
+        self._feeds: dict[str, Feed] = {}
         self._news = False
+        self._catch_up()
 
     def fetch(self, series: str) -> Fetched:
         """Poll one series."""
@@ -41,25 +49,33 @@ class Intake:
         states = {series: self._feed(series).poll_state for series in group}
         return fetch(sources, self._web, states)
 
+    def has_fault(self, series: str) -> bool:
+        """Return whether the last poll failed, or its download or newest value was set aside."""
+        feed = self._feed(series)
+        return feed.failed or feed.set_aside or any(held.newest for held in feed.held_back)
+
     def changes_nothing(self, item: Fetched) -> bool:
-        """Whether storing this poll would only add a row to `polls`, which can wait."""
+        """Return whether storing this poll would only add a row to `polls`, which can wait."""
+        if item.poll is not None and item.poll.download is not None:
+            return False
         feed = self._feed(item.series)
-        if item.poll is None:
-            return item.error == feed.fault and not feed.set_aside
-        same_state = item.poll.poll_state == feed.poll_state
-        return item.poll.download is None and same_state and item.poll.warning == feed.fault
+        return self._take(item, feed)[1] == feed
 
     def store(self, fetched: Sequence[Fetched]) -> list[PollRecord]:
         """Commit series updates with their values. Only then are the downloads marked as seen."""
+        self._catch_up()
         if not fetched:
             return []
+        records, feeds = [], dict[str, Feed]()
         now = self._clock()
-        records = [self._take(item, item.unchanged_at or now) for item in fetched]
-        feeds: dict[str, Feed] = {}
-        for item, record in zip(fetched, records, strict=True):
+        for item in fetched:
+            if item.series in feeds:
+                now = self._clock()  # Two vintages of one series cannot share a time.
             before = feeds.get(item.series) or self._feed(item.series)
-            feeds[item.series] = _after(before, item, record)
-            if record.outcome == "release" or record.detail != before.fault:
+            polled = replace(before, polled_at=min(item.unchanged_at or now, now))
+            record, feeds[item.series] = self._take(item, polled)
+            records.append(record)
+            if record.outcome == "release" or feeds[item.series].fault != before.fault:
                 self._news = True
                 detail = {"detail": record.detail} if record.detail else {}
                 log.info("poll", extra={"series": item.series, "outcome": record.outcome, **detail})
@@ -69,12 +85,19 @@ class Intake:
         return records
 
     def take_news(self) -> bool:
-        """Whether, since the last call, a poll brought a release or a change in a feed's health."""
+        """Return whether, since the last call, a series or the health of a feed has changed."""
         news, self._news = self._news, False
         return news
 
+    def _catch_up(self) -> None:
+        """Take in what has changed behind our back: the machine's clock, and `accept`."""
+        with self._store.transaction() as db:
+            if isinstance(self._clock, SteadyClock):
+                self._news |= keep_in_step(db, self._clock)
+            self._feeds = polls.feeds(db)
+
     def _feed(self, series: str) -> Feed:
-        """A poll state holds only for the settings, and the use of a key, that wrote it."""
+        """Return a feed's state, which holds only for the settings and key that wrote it."""
         source = self.sources[series]
         settings = digest(
             type(source).__name__,
@@ -83,73 +106,106 @@ class Intake:
             self._web.mirrored,
         )
         feed = self._feeds.get(series)
-        return (
-            feed if feed and feed.settings == settings else Feed(series, settings, {}, datetime.min)
-        )
+        if feed is None or feed.settings != settings:
+            return Feed(series, settings, {}, datetime.min)
+        return feed
 
-    def _take(self, item: Fetched, now: datetime) -> PollRecord:
+    def _take(self, item: Fetched, feed: Feed) -> tuple[PollRecord, Feed]:
+        """Store one poll, made at `feed.polled_at`. Return its record and the feed after it."""
+        record = PollRecord(item.series, feed.polled_at, item.seconds, "unchanged")
         if item.poll is None:
-            return PollRecord(item.series, now, item.seconds, "failed", item.error)
-        poll_record = PollRecord(item.series, now, item.seconds, "unchanged", item.poll.warning)
+            return self._concluded(replace(record, outcome="failed", detail=item.error), feed)
+        record = replace(record, detail=item.poll.warning)
         if item.poll.download is None:
-            return poll_record
+            served = copies.after_no_change(feed.copies, feed.polled_at)
+            feed = replace(feed, poll_state=item.poll.poll_state, set_aside=False, copies=served)
+            return self._concluded(record, feed)
         try:
             with self._store.transaction() as db:
-                return self._check_and_add(db, item.poll.download, poll_record)
+                return self._take_download(db, item.poll, item.poll.download, record, feed)
         except StoreError:
             raise
         except Exception as error:  # One odd download must not hold up the others.
             log.exception("download not stored", extra={"series": item.series})
-            return replace(
-                poll_record, outcome="failed", detail=f"not stored: {type(error).__name__}"
-            )
+            detail = f"not stored: {type(error).__name__}"
+            return self._concluded(replace(record, outcome="failed", detail=detail), feed)
 
-    def _check_and_add(
-        self, db: Connection, download: Download, poll_record: PollRecord
-    ) -> PollRecord:
-        series = poll_record.series
-        held = Archive(db, only=[series], cache=self._cache).latest(series)
-        if held is not None and (reason := suspect(held, download.values)):
-            polls.set_aside(
-                db, series, SetAside(download.values, download.sha256, download.published)
-            )
+    def _take_download(
+        self, db: Connection, poll: Poll, download: Download, record: PollRecord, feed: Feed
+    ) -> tuple[PollRecord, Feed]:
+        series, now = feed.series, feed.polled_at
+        archive = Archive(db, only=[series], cache=self._cache)
+        screen = Screen(archive, self._settings[series], now)
+        version = copies.version_of(download.values)
+        stored_version = None if screen.stored is None else copies.version_of(screen.stored)
+        feed = replace(feed, copies=replace(feed.copies, taken=feed.copies.taken or stored_version))
+        if version != stored_version and self._is_outdated(feed, version):
+            return self._ignore(record, feed)
+        if reason := screen.reason_to_refuse(download.values):
+            if version != feed.copies.refused or not feed.set_aside:
+                kept = SetAside(
+                    download.values, download.sha256, download.published, archive.through
+                )
+                polls.set_aside(db, series, kept)
             advice = f"set aside: {reason.rstrip('.')}. If it is right: nowcast accept {series}"
-            return replace(poll_record, outcome="set_aside", detail=advice)
-        return self._add(db, download, poll_record)
-
-    def _add(self, db: Connection, download: Download, poll_record: PollRecord) -> PollRecord:
-        series, added = poll_record.series, []
-        arrival = Arrival(
-            "download", type(self.sources[series]).__name__, poll_record.polled_at, download.sha256
+            served = copies.after_refusing(feed.copies, version, now)
+            feed = replace(feed, set_aside=True, copies=served)
+            return self._concluded(replace(record, outcome="set_aside", detail=advice), feed)
+        held_back = screen.hold_back(download.values, feed.held_back)
+        values, past = screen.without(download.values, held_back), download.vintages
+        if past is not None:
+            past = screen.past_vintages(past, values, [*feed.held_back, *held_back])
+        record = self._add(db, replace(download, values=values), past, record)
+        if held_back and record.outcome == "unchanged":
+            record = replace(record, outcome="set_aside")
+        feed = replace(
+            feed,
+            poll_state=poll.poll_state,
+            set_aside=False,
+            held_back=tuple(held_back),
+            copies=copies.after_taking(feed.copies, version, now),
+            agreed_through=feed.agreed_through if held_back else archive.through,
         )
-        if download.vintages is not None and len(download.vintages):
+        return self._concluded(record, feed)
+
+    def _is_outdated(self, feed: Feed, version: str) -> bool:
+        source = self.sources[feed.series]
+        if isinstance(source, FileSource) and source.path:
+            return False  # No cache stands before a file on disk: its owner undid an edit.
+        return copies.is_outdated(feed.copies, version, feed.polled_at)
+
+    def _ignore(self, record: PollRecord, feed: Feed) -> tuple[PollRecord, Feed]:
+        """Record an outdated copy. It is no fault, and it ends none but a failure to answer."""
+        feed = replace(feed, copies=copies.after_ignoring(feed.copies, feed.polled_at))
+        if not feed.set_aside:
+            record, feed = self._concluded(record, feed)
+        return replace(record, detail="an earlier version of the file, ignored for now"), feed
+
+    def _add(
+        self, db: Connection, download: Download, past: pd.DataFrame | None, record: PollRecord
+    ) -> PollRecord:
+        series, now = record.series, record.polled_at
+        arrival = Arrival("download", type(self.sources[series]).__name__, now, download.sha256)
+        added: list[SeriesUpdate] = []
+        if past is not None and len(past):
             try:
-                table = download.vintages.assign(series=series)
+                table = past.assign(series=series)
                 added += vintages.add_changes(db, table, replace(arrival, kind="backfill"))
             except StoreError as error:
-                poll_record = replace(poll_record, detail=f"past vintages not stored: {error}")
+                record = replace(record, detail=f"past vintages not stored: {error}")
         # A publisher's clock may run ahead of ours, and a release must not be hidden until then.
-        published = (
-            download.published
-            if download.published and download.published < poll_record.polled_at
-            else None
-        )
-        added += vintages.add_whole(
-            db, {series: {published: download.values}}, arrival, self._cache
-        )
-        return (
-            replace(poll_record, outcome="release", release=added[-1].id) if added else poll_record
-        )
+        published = download.published if download.published and download.published < now else None
+        if len(download.values):
+            wholes = {series: {published: download.values}}
+            added += vintages.add_whole(db, wholes, arrival, self._cache)
+        return replace(record, outcome="release", release=added[-1].id) if added else record
 
-
-def _after(feed: Feed, item: Fetched, record: PollRecord) -> Feed:
-    """The state of a feed after a poll."""
-    good = item.poll if record.outcome in ("release", "unchanged") else None
-    return replace(
-        feed,
-        poll_state=good.poll_state if good else feed.poll_state,
-        polled_at=record.polled_at,
-        fault=record.detail,
-        fault_since=(feed.fault_since or record.polled_at) if record.detail else None,
-        set_aside=record.outcome == "set_aside" or (feed.set_aside and not good),
-    )
+    def _concluded(self, record: PollRecord, feed: Feed) -> tuple[PollRecord, Feed]:
+        """Return both with the feed's fault in words: the poll's own, and any values held back."""
+        faults = [record.detail] if record.detail else []
+        if feed.held_back and not feed.set_aside:
+            faults.append(describe_held(self._settings[feed.series], feed.held_back))
+        fault = "; also ".join(faults) or None
+        since = (feed.fault_since or feed.polled_at) if fault else None
+        feed = replace(feed, fault=fault, fault_since=since, failed=record.outcome == "failed")
+        return replace(record, detail=fault), feed

@@ -26,12 +26,12 @@ def monthly(values):
     return pd.Series({MONTHS[n]: v for n, v in sorted(values.items())}, dtype=float)
 
 
-def add(db, whole, editions):
+def add(db, whole, entries):
     if whole:
-        dated = {day(n): monthly(values) for n, values in editions.items()}
+        dated = {day(n): monthly(values) for n, values in entries.items()}
         return vintages.add_whole(db, {"X": dated}, IMPORT)
     table = pd.DataFrame(
-        [("X", MONTHS[m], day(n), v) for n, values in editions.items() for m, v in values.items()],
+        [("X", MONTHS[m], day(n), v) for n, values in entries.items() for m, v in values.items()],
         columns=["series", "period", "vintage", "value"],
     )
     return vintages.add_changes(db, table.astype({"value": float}), IMPORT)
@@ -64,13 +64,13 @@ def files(draw):
         value = st.sampled_from([1.0, 2.0] if kinds[owner] else [1.0, 2.0, None])
         values = draw(st.dictionaries(st.integers(0, 4), value, min_size=1))
         found.setdefault(owner, {})[n] = values
-    return draw(st.permutations([(kinds[owner], editions) for owner, editions in found.items()]))
+    return draw(st.permutations([(kinds[owner], entries) for owner, entries in found.items()]))
 
 
 def expected(loaded, until):
     state = {}
-    editions = [(n, whole, values) for whole, file in loaded for n, values in file.items()]
-    for n, whole, values in sorted(editions):
+    entries = [(n, whole, values) for whole, file in loaded for n, values in file.items()]
+    for n, whole, values in sorted(entries):
         if n <= until:
             state = {**({} if whole else state), **values}
     return {MONTHS[m]: v for m, v in state.items() if v is not None}
