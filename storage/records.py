@@ -53,7 +53,7 @@ class SeriesStatus:
     fault: str | None = None
     fault_since: datetime | None = None
     set_aside: bool = False
-    """Whether a download, or some values of one, await `nowcast accept`."""
+    """Whether the fault is a download, or some values of one, awaiting `nowcast accept`."""
     projected_through: date | None = None
     """The last period of a series that runs into the future. `last_period` stops at today."""
     override: str | None = None

@@ -133,6 +133,14 @@ def test_a_failed_poll_does_not_let_a_held_value_be_forgotten(desk, yields):
     assert status(desk, "DGS10").fault.startswith(f"held back {slip:g}")
 
 
+def test_a_second_slip_is_told_though_the_first_is_still_held(desk):
+    desk.add_week(9999)
+    desk.poll()
+    desk.add_week(-999)
+    (post,) = desk.poll(days=7)
+    assert "-999 for 18 Jun 2021" in post
+
+
 def test_a_slip_in_the_first_download_is_held_too(tmp_path):
     desk = Desk(tmp_path)
     desk.add_week(9999)
