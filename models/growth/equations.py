@@ -16,6 +16,8 @@ class Equation:
 
     intercept: float
     slopes: Floats
+    standard_error: float = 1.0
+    """The usual size of a residual. Only `regress` measures it."""
 
     def at(self, x: Floats) -> float:
         return self.intercept + float(x @ self.slopes)
@@ -58,4 +60,5 @@ def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Equati
     shifts = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0])
     recent = trust * 0.5 ** (age / shrinkage.intercept_half_life)
     intercept = recent @ (rows[:, 0] - rows[:, 1:] @ shifts) / recent.sum()
-    return Equation(float(intercept), prior + shifts)
+    variance = weights @ (centred[:, 0] - centred[:, 1:] @ shifts) ** 2 / weights.sum()
+    return Equation(float(intercept), prior + shifts, float(np.sqrt(variance)) + _TINY)

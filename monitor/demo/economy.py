@@ -9,12 +9,12 @@ from models.base import Floats
 
 YEARS = 36
 LAST_RECESSION = (-11, -5)
-"""In months before the end."""
+"""The last recession's start and end, in months before the end of the simulation."""
 SHARES = {"PCECC96": 68, "PNFIC1": 13, "PRFIC1": 4, "EXPGSC1": 11, "IMPGSC1": -14, "GCEC1": 18}
 
 
 class Economy:
-    """`series` holds each one's true values by FRED id, whether or not they are out yet."""
+    """The simulation. `series` holds true values by FRED id, whether or not they are out yet."""
 
     def __init__(self, end: date, seed: int) -> None:
         self._random = np.random.default_rng(seed)
@@ -25,7 +25,9 @@ class Economy:
         self._activity = 0.25 - 2.0 * self._slump + self._wander(0.6, 0.28)
         self._prices = 0.2 + self._wander(0.7, 0.05)
         self.series = self._markets(starts) | self._indicators()
-        self.series |= self._accounts()
+        government = self._level(1, np.full(len(self._months), 0.15), 0.15)
+        self.series |= self._accounts(government)
+        self.series |= self._details(government) | {"GDPNOW": self._peer()}
 
     def _recession_starts(self) -> list[int]:
         starts = [len(self._months) + LAST_RECESSION[0]]
@@ -73,7 +75,7 @@ class Economy:
         survey = 8 + 14 * self._activity + self._wander(0, 4)
         return made | {"GACDFSA066MSFRBPHI": pd.Series(survey, self._months).round(1)}
 
-    def _accounts(self) -> dict[str, pd.Series]:
+    def _accounts(self, government: pd.Series) -> dict[str, pd.Series]:
         prices = self.series["CPILFESL"]
         sources = {
             "PNFIC1": "AMDMVS",
@@ -82,10 +84,7 @@ class Economy:
             "IMPGSC1": "BOPTIMP",
         }
         monthly = {id: self.series[source] / prices for id, source in sources.items()}
-        monthly |= {
-            "PCECC96": self.series["PCEC96"],
-            "GCEC1": self._level(1, np.full(len(prices), 0.15), 0.15),
-        }
+        monthly |= {"PCECC96": self.series["PCEC96"], "GCEC1": government}
         parts = {}
         for id, values in monthly.items():
             quarters = values.resample("QS").mean()
@@ -96,8 +95,30 @@ class Economy:
         gdp = sum(values * (-1 if id == "IMPGSC1" else 1) for id, values in parts.items())
         return {id: values.round(3) for id, values in {**parts, "GDPC1": gdp}.items()}
 
+    def _details(self, government: pd.Series) -> dict[str, pd.Series]:
+        """Return the indicators that follow a broader series, each with noise of its own."""
+        # The series followed, the size against it, and the noise in percent.
+        shapes = {
+            "USGOVT": (government, 15_000, 0.1),
+            "PERMIT": (self.series["HOUST"], 1.05, 2.0),
+            "HSN1F": (self.series["HOUST"], 0.5, 4.0),
+            "NEWORDER": (self.series["AMDMVS"], 0.3, 1.0),
+            "AMDMTI": (self.series["BUSINV"], 0.22, 0.1),
+            "WHLSLRIMSA": (self.series["BUSINV"], 0.35, 0.1),
+        }
+        details = {}
+        for id, (broader, size, noise) in shapes.items():
+            details[id] = (size * broader * np.exp(self._wander(0.5, noise) / 100)).round(4)
+        return details
+
+    def _peer(self) -> pd.Series:
+        """Return another forecaster's call of each quarter's annualised growth."""
+        gdp = self.series["GDPC1"]
+        growth = 100 * ((gdp / gdp.shift()) ** 4 - 1).dropna()
+        return (growth + self._random.normal(0, 0.8, len(growth))).round(2)
+
     def _bumps(self, starts: list[int], first: int, last: int) -> Floats:
-        """1 from `first` to `last` months after each start, with soft edges."""
+        """Return 1 from `first` to `last` months after each start, with soft edges."""
         on = np.zeros(len(self._months))
         for start in starts:
             on[max(0, start + first) : start + last] = 1

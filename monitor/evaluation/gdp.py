@@ -1,8 +1,9 @@
-"""The GDP nowcast on every Friday with new data, scored against first releases."""
+"""The GDP nowcast on past days, scored against first releases and beside its peers."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,16 @@ from models.accuracy import accuracy
 from models.base import Model, OfGrowth
 from models.first_releases import FirstRelease, first_releases
 from models.growth.base import TargetModel
-from models.growth.gdp.scorecard import Call, before_release, by_days_to_release, coverage
+from models.growth.gdp.pooled import PooledGdp
+from models.growth.gdp.scorecard import (
+    QUARTER_DAYS,
+    QUARTER_LABEL,
+    Call,
+    before_release,
+    by_days_to_release,
+    coverage,
+    over_the_quarter,
+)
 from models.growth.gdp.simple import GdpModel
 from models.study import Study
 from monitor.clock import end_of
@@ -24,30 +34,39 @@ from monitor.evaluation.result import Drawing, Result
 from monitor.evaluation.samples import ERROR_NOTE, PANDEMIC_YEAR, samples
 from monitor.forecasting.backfill import History, fridays
 
+BY_DAYS = "By days to release"
+
 
 def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
     peer_table = peers.read(peer_file) if peer_file else None
     names, model = _chosen(backtest)
     publications = PublicationDays.of(backtest, model.series)
-    moments = _moments(backtest, names, publications)
-    histories = backtest.run(dict.fromkeys(names, moments))
     releases = first_releases(publications, model.series, model.outcomes)
+    moments = _moments(backtest, names, publications, releases)
+    histories = backtest.run(dict.fromkeys(names, moments))
     calls = {name: _calls(history) for name, history in histories.items()}
+    peer_ids = backtest.config.general.headline.gdp_peers
+    if isinstance(model, PooledGdp):
+        own = [Call(call.day, call.target, call.measures["own"]) for call in calls[names[0]]]
+        calls.setdefault(model.own, own)
+        peer_ids = (*peer_ids, model.peer)
+    stored_peers = peers.stored_calls(backtest.data_as_of(*peer_ids))
     if not before_release(calls[names[0]], releases):
         reasons = failure_notes(histories) or ["Widen --from and --to."]
         raise UsageError(" ".join([f"`{names[0]}` forecast no quarter since published.", *reasons]))
-    tables = _scorecards(calls, releases, model.band, backtest.seed)
+    tables = _scorecards(calls | stored_peers, releases, model.band, backtest.seed)
     drawings: dict[str, Drawing] = {
         heading: partial(rmse_by_days, table)
         for heading, table in tables.items()
-        if "RMSE" in table
+        if heading.startswith(BY_DAYS)
     }
     notes = [
-        f"{len(moments)} Fridays, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
+        f"{len(moments)} days, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
         f"annualised percent. {publications.outcome_note(model.series)}",
         "Each row scores the last forecast made at least that many days before the release.",
         timing_note(histories),
         *_input_notes(histories[names[0]]),
+        *_pooling_notes(names[0], model),
         ERROR_NOTE,
         *failure_notes(histories),
     ]
@@ -62,14 +81,14 @@ def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
     return Result("gdp", Study(f"{model.series}: the backtest", tables, tuple(notes)), drawings)
 
 
-def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel]:
+def _chosen(backtest: Backtest) -> tuple[list[str], GdpModel | PooledGdp]:
     """Return the models to score, and the first of them, which the others are compared with."""
     config = backtest.config
     suitable = [name for name, entry in config.models.items() if _is_of_gdp(entry.model)]
     headline = config.general.headline.gdp
     names = backtest.chosen(suitable, [headline] if headline else suitable[:1], "quarterly GDP")
     model = config.models[names[0]].model
-    if not isinstance(model, GdpModel):
+    if not isinstance(model, GdpModel | PooledGdp):
         raise UsageError(f"`{names[0]}` is not a nowcast. Score it with `nowcast evaluate growth`.")
     for name in names:
         other = config.models[name].model
@@ -86,19 +105,36 @@ def _is_of_gdp(model: Model) -> bool:
 
 
 def _moments(
-    backtest: Backtest, names: Sequence[str], publications: PublicationDays
+    backtest: Backtest,
+    names: Sequence[str],
+    publications: PublicationDays,
+    releases: Mapping[str, FirstRelease],
 ) -> list[datetime]:
-    """Return each Friday on which the store knew more than the week before."""
+    """Return each Friday with new data, and the scored days before each release."""
     reads = [id for name in names for id in backtest.config.models[name].model.reads]
     data_as_of = backtest.data_as_of(*dict.fromkeys(reads))
-    moments, last = [], None
+    moments, last = set(), None
     for moment in fridays(publications.start.date(), end_of(publications.end.date())):
-        if (fingerprint := data_as_of.until(moment).fingerprint()) != last:
-            moments.append(moment)
+        fingerprint = data_as_of.until(moment).fingerprint()
+        if fingerprint != last:
+            moments.add(moment)
         last = fingerprint
+    for release, days in product(releases.values(), QUARTER_DAYS):
+        day = release.day - pd.Timedelta(days=days)
+        if publications.start <= day <= publications.end:
+            moments.add(end_of(day.date()))
     if not moments:
         raise UsageError("there is no Friday between --from and --to. Widen them.")
-    return moments
+    return sorted(moments)
+
+
+def _pooling_notes(name: str, model: Model) -> list[str]:
+    if not isinstance(model, PooledGdp):
+        return []
+    return [
+        f"`{name}` takes in {model.peer}, and `{model.own}` is our model alone. Where the store "
+        f"dates a release later than {model.peer} saw it, `{name}` counts half of that news twice."
+    ]
 
 
 def _calls(history: History) -> list[Call]:
@@ -123,11 +159,14 @@ def _scorecards(
     spans: dict[str, Mapping[str, FirstRelease]] = {f"without {PANDEMIC_YEAR}": calm}
     if len(before_release(ours, releases)) > len(before_release(ours, calm)):
         spans[f"with {PANDEMIC_YEAR}"] = releases
-    tables = {
-        f"By days to release, {words}": by_days_to_release(calls, sample, band=band, seed=seed)
-        for words, sample in spans.items()
-    }
-    covered = {words: coverage(ours, sample) for words, sample in spans.items()}
-    if covered := {words: table for words, table in covered.items() if len(table)}:
+    tables, covered = {}, {}
+    for words, sample in spans.items():
+        heading = f"At {QUARTER_LABEL} days together, {words}"
+        tables[heading] = over_the_quarter(calls, sample, band=band, seed=seed)
+        tables[f"{BY_DAYS}, {words}"] = by_days_to_release(calls, sample, band=band, seed=seed)
+        held = coverage(ours, sample)
+        if len(held):
+            covered[words] = held
+    if covered:
         tables["Range coverage"] = pd.concat(covered, names=["sample"]).reset_index("sample")
     return {heading: table for heading, table in tables.items() if len(table)}

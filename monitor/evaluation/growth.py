@@ -12,6 +12,7 @@ from models.accuracy import accuracy
 from models.first_releases import FirstRelease, first_prints, first_releases
 from models.growth.base import TargetModel
 from models.growth.gdp.nowcast import GdpNowcast
+from models.growth.gdp.pooled import PooledGdp
 from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
@@ -66,7 +67,9 @@ def evaluate(backtest: Backtest) -> Result:
 def _comparisons(backtest: Backtest) -> Iterator[Comparison]:
     entries = backtest.config.models.items()
     models = {name: e.model for name, e in entries if isinstance(e.model, TargetModel)}
-    challengers = [name for name, model in models.items() if not isinstance(model, GdpNowcast)]
+    challengers = [
+        name for name, model in models.items() if not isinstance(model, GdpNowcast | PooledGdp)
+    ]
     groups: dict[str, list[str]] = defaultdict(list)
     for name in backtest.chosen(list(models), challengers or list(models), "growth"):
         groups[f"{models[name].series}, {models[name].unit}"].append(name)

@@ -1,4 +1,4 @@
-"""Other forecasters' calls, from a table with a row for each quarter."""
+"""Other forecasters' calls: from the store, or from a table with a row for each quarter."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ import pandas as pd
 from models.first_releases import FirstRelease, first_prints
 from models.growth.gdp.scorecard import NAIVE_MEAN, Call, as_they_stood, naive_calls
 from monitor.errors import UsageError
+from monitor.forecasting.data_as_of import DataAsOf
 
 LARGEST_BYTES = 1_000_000
 LAST_CALL, MID_QUARTER = "Beside peers at the last call", "Beside peers at mid-quarter"
@@ -18,6 +19,18 @@ NOTE = (
     "mid-quarter call the one standing on the 15th of the middle month. A peer's final call may "
     "have had more data."
 )
+
+
+def stored_calls(data: DataAsOf) -> dict[str, list[Call]]:
+    """Return every call in the true vintages of each series, which holds one value a quarter."""
+    calls: dict[str, list[Call]] = {}
+    for id in dict.fromkeys(data.ids):
+        for day in data.vintage_days(id):
+            values = data.as_of(day).series.get(id)
+            if values is not None:
+                quarter = str(values.index[-1].to_period("Q"))
+                calls.setdefault(id, []).append(Call(day, quarter, float(values.iloc[-1])))
+    return calls
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -69,7 +82,8 @@ def comparisons(
         theirs = table[[column for column in table if column.endswith(ENDINGS[occasion])]]
         naive = naive_calls(releases, days)[NAIVE_MEAN]
         compared = as_they_stood(calls, days).assign(**theirs, **{NAIVE_MEAN: naive})
-        if len(compared := compared.dropna(subset=compared.columns[0])):
+        compared = compared.dropna(subset=compared.columns[0])
+        if len(compared):
             found[occasion] = compared
     if not found:
         raise UsageError("--peers has none of the backtest's quarters. Widen --from and --to.")

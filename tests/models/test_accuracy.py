@@ -8,7 +8,7 @@ from scipy import stats
 from models.accuracy import bootstrap_rmse, diebold_mariano
 from models.base import Snapshot
 from models.first_releases import FirstRelease, Naive, first_releases
-from models.growth.gdp.scorecard import Call, by_days_to_release, coverage
+from models.growth.gdp.scorecard import Call, by_days_to_release, coverage, over_the_quarter
 from models.growth.gdp.simple import SimpleGdp
 
 T = pd.Timestamp
@@ -66,10 +66,12 @@ def test_scores_the_call_that_stood_at_each_horizon():
     calls, calm = {"ours": forecasts, "peer": peer}, {"2019Q3": releases["2019Q3"]}
     table, whole = (by_days_to_release(calls, r, band=0.5, seed=0) for r in (calm, releases))
     ours = table[table["forecaster"] == "ours"]
-    assert ours[["days to release", "RMSE"]].to_numpy().tolist() == [[1, 1], [30, 3]]
+    assert ours[["days to release", "RMSE"]].to_numpy().tolist() == [[1, 1], [22, 3]]
     assert table["MAE"][:4].tolist() == [1, 1, 3, 0.5]
     assert table["category F1"][:4].tolist() == [1, 1, 0, 1]
     assert coverage(forecasts, calm).iloc[0].tolist() == ["all", 2, 0, 0.5]
+    together = over_the_quarter(calls, calm, band=0.5, seed=0)
+    assert together.loc[0, ["forecasts", "RMSE"]].tolist() == [2, pytest.approx(5**0.5)]
     assert whole.loc[0, ["forecaster", "RMSE", "MAE"]].tolist() == ["ours", 5, 4]
     assert whole.loc[3, ["forecaster", "periods", "first row's RMSE"]].tolist() == ["peer", 1, 1]
 
@@ -77,6 +79,7 @@ def test_scores_the_call_that_stood_at_each_horizon():
 def test_nothing_to_score_gives_no_scorecard():
     calls = [call("2019-10-25", "2019Q3", 2.0)]
     assert by_days_to_release({"ours": calls}, {}, band=0.5, seed=0).empty
+    assert over_the_quarter({"ours": calls}, {}, band=0.5, seed=0).empty
     assert coverage(calls, {}).empty
 
 

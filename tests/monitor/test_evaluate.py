@@ -168,6 +168,30 @@ def test_gdp_is_scored_against_first_releases_beside_peers(home, tmp_path):
     assert "Outcomes are the first releases" in notes
 
 
+def test_a_stored_peer_is_scored_on_the_calls_that_stood_over_the_quarter(tmp_path):
+    table, first = vintages()
+    rows = []
+    for quarter, growth in first.iloc[-4:].items():
+        period = pd.Period(quarter)
+        release = period.end_time.normalize() + pd.Timedelta(days=28)
+        for days, miss in {71: 3, 43: 1, 22: 1, 1: 1, 0: 0}.items():
+            rows.append(
+                ("PEER", period.start_time, release - pd.Timedelta(days=days), growth + miss)
+            )
+    pd.concat([table, pd.DataFrame(rows, columns=table.columns)]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    config = CONFIG.replace(
+        "[series]", 'gdp_peers = ["PEER"]\n[series]\nPEER.frequency = "quarterly"'
+    )
+    (tmp_path / "config.toml").write_text(config)
+    nowcast(tmp_path, "import", tmp_path / "t.csv")
+    tables, _ = evaluate(tmp_path, "gdp", "--from", "2015-02-01")
+    scores = tables["At 1, 22, 43 and 71 days together, without 2020"].set_index("forecaster")
+    assert list(scores.index) == ["gdp", "mean of 40 quarters", "last quarter", "PEER"]
+    assert scores.loc["PEER", ["forecasts", "RMSE"]].tolist() == pytest.approx([16, 3**0.5])
+
+
 def test_gdp_says_whether_it_is_in_real_time(home):
     assert (
         "Real time: every"

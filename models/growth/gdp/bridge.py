@@ -1,14 +1,14 @@
-"""GDP added up from its components, each bridged from its monthly source data."""
+"""The bridge equations, which forecast each component of GDP from its monthly source data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import Field
 
-from models.base import Floats, ModelError, Settings
+from models.base import Floats, ModelError
 from models.growth.equations import Shrinkage, regress
+from models.growth.gdp.accounts import Accounts, Component, Line
+from models.growth.gdp.grid import HISTORY_QUARTERS
 from models.growth.gdp.indicators import Indicator
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import (
@@ -20,40 +20,23 @@ from models.growth.timeseries import (
     quarter_means,
 )
 
-EQUATION = Shrinkage(prior_rows=8, half_life=40, intercept_half_life=6)
+EQUATION = Shrinkage(prior_rows=8, half_life=80, intercept_half_life=6, prior_doubt=0.35)
 IDENTITY = Shrinkage(prior_rows=0, half_life=8, intercept_half_life=8, prior_doubt=0.4)
 TRADE_SIGMAS = 3.0
-REST = "other components"
+LAST_PUBLISHED = HISTORY_QUARTERS - 1
+OTHER_COMPONENTS = "other components"
 
-
-class Component(Settings):
-    series: str
-    """The quarterly series, in chained dollars."""
-    role: Literal["spending", "exports", "imports", "inventories"] = "spending"
-    sources: dict[str, float] = Field(default_factory=dict)
-    """Monthly series, each with the elasticity that accounting suggests; a deflator's is negative.
-
-    For inventories: investment in percent of GDP, per percent of change over the quarter.
-    """
-
-    @property
-    def sign(self) -> int:
-        return -1 if self.role == "imports" else 1
+Source = tuple[Floats, float]
+"""A monthly series' growth by quarter, and the elasticity that accounting suggests."""
 
 
 @dataclass(frozen=True)
-class Accounts:
-    """By quarter of the grid."""
+class Bridge:
+    """The bridge's forecast on one day's data."""
 
-    levels: Mapping[str, Floats]
-    """By series, in chained dollars."""
-    contributions: Mapping[str, Floats]
-    """By component, in annualised points. They add up to `growth`."""
-    growth: Floats
-    demand: Floats
-    """Growth without trade and inventories, which are the worst measured."""
-    absorbed: Floats
-    """The part of a swing in net exports that is set against inventories."""
+    accounts: Accounts
+    stocked: Floats
+    """The part of a swing in net exports that is set against inventories, not annualised."""
     inferred: tuple[str, ...]
     """The components without data, which are forecast as GDP less the others."""
 
@@ -63,73 +46,102 @@ def add_up(
     published: Mapping[str, Floats],
     months: Mapping[str, Indicator],
     gdp: Floats,
-) -> Accounts:
+) -> Bridge:
+    """Forecast every component to the end of the grid."""
     held = {name: c for name, c in components.items() if c.series in published}
     absent = {name: c for name, c in components.items() if name not in held}
-    parts = list(held.values())
-    if all(c.role == "inventories" for c in parts):
+    if all(component.role == "inventories" for component in held.values()):
         raise ModelError(f"no data for {', '.join(c.series for c in absent.values())}")
-    names, roles = list(held), np.array([c.role for c in parts])
-    # The components' own sum stands in for GDP, which may be on another base year for some weeks.
-    total = compound(gdp, _bridge(log_change(gdp), [])) if absent else None
-    levels = _levels(parts, published, months, total)
-    signed = np.column_stack([c.sign * levels[c.series] for c in parts])
-    if total is None:
-        total = signed.sum(axis=1)
-    points = 100 * (signed - lagged(signed)) / lagged(total)[:, None]
-    known = min(last_observed(published[c.series]) for c in parts) + 1
+    known = 1 + min(last_observed(published[c.series]) for c in held.values())
+    growth = 100 * (gdp / lagged(gdp) - 1)
+    growth[known:] = np.nan
     if absent:
-        rest = _rest(list(absent.values()), points[:known].sum(axis=1), months, gdp)
-        points = np.column_stack([points, rest])
-        name, role = (REST, "spending")
-        if len(absent) == 1:
-            [(name, component)] = absent.items()
-            role = component.role
-        names, roles = [*names, name], np.append(roles, role)
+        trend, _ = _extend(log_change(gdp), [])
+        lines = _lines(held, published, months, compound(gdp, trend))
+        lines |= _remainder(absent, growth - Accounts(lines).points(), months)
     else:
-        points *= _relative_prices(points[:known], gdp[:known])
-    excess = np.zeros(len(points))
-    if "inventories" in roles:
-        excess = _excess_trade(points[:, np.isin(roles, ["exports", "imports"])].sum(axis=1), known)
-        points -= np.outer(excess, roles == "inventories")
-    # (1 + g)^4 - 1 is g times this, so the parts keep their proportions even where g is zero.
-    rise = 1 + points.sum(axis=1) / 100
-    compounding = (1 + rise) * (1 + rise**2)
-    annual = points * compounding[:, None]
-    return Accounts(
-        levels=levels,
-        contributions=dict(zip(names, annual.T, strict=True)),
-        growth=annual.sum(axis=1),
-        demand=annual[:, roles == "spending"].sum(axis=1),
-        absorbed=excess * compounding,
-        inferred=tuple(absent),
-    )
+        lines = _at_current_prices(_lines(held, published, months, None), growth)
+    stocked = np.zeros(len(gdp))
+    for name, line in lines.items():
+        if line.role == "inventories":
+            stocked = _unusual_trade(Accounts(lines).points("exports", "imports"), known)
+            lines[name] = line.plus(-stocked)
+    return Bridge(Accounts(lines), stocked, tuple(absent))
 
 
-def _levels(
-    parts: list[Component],
+def _lines(
+    components: Mapping[str, Component],
     published: Mapping[str, Floats],
     months: Mapping[str, Indicator],
-    sales: Floats | None,
-) -> dict[str, Floats]:
-    flows = [c for c in parts if c.role != "inventories"]
-    if signed := [c.series for c in flows if (published[c.series] <= 0).any()]:
-        raise ModelError(f"{signed[0]} is not always positive, which only inventories may be")
-    levels = {c.series: _spending(published[c.series], c, months) for c in flows}
-    if sales is None:
-        sales = np.sum([c.sign * levels[c.series] for c in flows], axis=0)
-    return levels | {
-        c.series: _inventories(published[c.series], sales, c, months)
-        for c in parts
-        if c.role == "inventories"
-    }
+    gdp: Floats | None,
+) -> dict[str, Line]:
+    """Return each component's line, at the prices of its base year.
 
-
-def _sources(component: Component, months: Mapping[str, Indicator]) -> list[tuple[Floats, float]]:
-    """Return each source's growth by quarter, with its elasticity.
-
-    Inventory investment is itself a change, so it follows the stock from end to end.
+    Without `gdp`, their own sum stands in for it, since GDP can be on another base year for weeks.
     """
+    levels, errors = {}, {}
+    for name, component in components.items():
+        if component.role != "inventories":
+            levels[name], errors[name] = _spending(component, published, months)
+    signs = {name: -1 if c.role == "imports" else 1 for name, c in components.items()}
+    total = np.sum([signs[name] * levels[name] for name in levels], axis=0) if gdp is None else gdp
+    for name, component in components.items():
+        if component.role == "inventories":
+            levels[name], errors[name] = _inventories(component, published, months, total)
+            total = total + levels[name] if gdp is None else gdp
+    lines = {}
+    for name, component in components.items():
+        per_dollar = 100 * signs[name] / lagged(total)
+        points = per_dollar * (levels[name] - lagged(levels[name]))
+        variance = float(errors[name] * per_dollar[LAST_PUBLISHED]) ** 2
+        lines[name] = Line(component.role, points, variance, levels[name], per_dollar)
+    return lines
+
+
+def _spending(
+    component: Component, published: Mapping[str, Floats], months: Mapping[str, Indicator]
+) -> tuple[Floats, float]:
+    """Return the component's levels, and the usual size of an error, in chained dollars."""
+    levels = published[component.series]
+    if (levels <= 0).any():
+        raise ModelError(
+            f"{component.series} is not always positive, as all but inventories must be"
+        )
+    growth, error = _extend(log_change(levels), _sources(component, months))
+    levels = compound(levels, growth)
+    return levels, error * levels[LAST_PUBLISHED] / 100
+
+
+def _inventories(
+    component: Component,
+    published: Mapping[str, Floats],
+    months: Mapping[str, Indicator],
+    sales: Floats,
+) -> tuple[Floats, float]:
+    """Return inventory investment, and the usual size of an error, in chained dollars."""
+    share, error = _extend(100 * published[component.series] / sales, _sources(component, months))
+    return share * sales / 100, error * sales[LAST_PUBLISHED] / 100
+
+
+def _remainder(
+    absent: Mapping[str, Component], left_over: Floats, months: Mapping[str, Indicator]
+) -> dict[str, Line]:
+    """Return one line for the growth that the other components leave over.
+
+    It is a difference of growth rates, since levels can be on two base years.
+    """
+    sources = []
+    for component in absent.values():
+        sources += [(growth, 0.0) for growth, _ in _sources(component, months)]
+    points, error = _extend(left_over, sources)
+    if len(absent) > 1:
+        return {OTHER_COMPONENTS: Line("spending", points, error**2)}
+    [(name, component)] = absent.items()
+    return {name: Line(component.role, points, error**2)}
+
+
+def _sources(component: Component, months: Mapping[str, Indicator]) -> list[Source]:
+    """Return a component's sources. Inventories follow their stock from quarter's end to end."""
     sources = []
     for id, elasticity in component.sources.items():
         if id in months:
@@ -139,55 +151,41 @@ def _sources(component: Component, months: Mapping[str, Indicator]) -> list[tupl
     return sources
 
 
-def _spending(levels: Floats, component: Component, months: Mapping[str, Indicator]) -> Floats:
-    return compound(levels, _bridge(log_change(levels), _sources(component, months)))
+def _extend(values: Floats, sources: Sequence[Source]) -> tuple[Floats, float]:
+    """Forecast a quarterly series from its own lag, and its sources in this quarter and the last.
 
-
-def _inventories(
-    investment: Floats, sales: Floats, component: Component, months: Mapping[str, Indicator]
-) -> Floats:
-    return _bridge(100 * investment / sales, _sources(component, months)) * sales / 100
-
-
-def _rest(
-    absent: list[Component], explained: Floats, months: Mapping[str, Indicator], gdp: Floats
-) -> Floats:
-    """Return the growth that the others leave over, bridged from the absent ones' sources.
-
-    It is a difference of growth rates, since levels can be on two base years.
+    Returns the completed series and the equation's standard error.
     """
-    rest = np.full(len(gdp), np.nan)
-    rest[: len(explained)] = 100 * (gdp / lagged(gdp) - 1)[: len(explained)] - explained
-    sources = [(growth, 0.0) for c in absent for growth, _ in _sources(c, months)]
-    return _bridge(rest, sources)
-
-
-def _bridge(values: Floats, sources: list[tuple[Floats, float]]) -> Floats:
-    """Extend a quarterly series from its sources, this quarter and last, and its own lag."""
-    current = [source for source, _ in sources]
-    x = np.column_stack([lagged(values), *current, *map(lagged, current)])
-    prior = np.array([0.0, *(weight for _, weight in sources), *(0.0 for _ in sources)])
-    equation = regress(values, x, prior, EQUATION)
+    columns, prior = [lagged(values)], [0.0]
+    for growth, elasticity in sources:
+        columns += [growth, lagged(growth)]
+        prior += [elasticity, 0.0]
+    x = np.column_stack(columns)
+    equation = regress(values, x, np.array(prior), EQUATION)
     filled = values.copy()
     for quarter in range(last_observed(values) + 1, len(values)):
         x[quarter, 0] = filled[quarter - 1]
         filled[quarter] = equation.at(x[quarter])
-    return filled
+    return filled, equation.standard_error
 
 
-def _relative_prices(points: Floats, gdp: Floats) -> Floats:
-    """What a chained dollar of each component now adds to GDP.
+def _at_current_prices(lines: Mapping[str, Line], gdp_growth: Floats) -> dict[str, Line]:
+    """Scale each line by what a chained dollar of it now adds to GDP.
 
-    It is 1 in the base year and then drifts with the component's price against GDP's. The
+    That is 1 in the base year, and then drifts with the component's price against GDP's. The
     accounts are an identity, so recent quarters reveal it without the current-dollar series.
     """
-    growth = 100 * (gdp / lagged(gdp) - 1)
-    ones = np.ones(points.shape[1])
-    return regress(growth, points, ones, IDENTITY).slopes
+    points = np.column_stack([line.points for line in lines.values()])
+    prices = regress(gdp_growth, points, np.ones(len(lines)), IDENTITY).slopes
+    scaled = {}
+    for (name, line), price in zip(lines.items(), prices, strict=True):
+        per_dollar = price * line.points_per_dollar
+        scaled[name] = replace(line, points=price * line.points, points_per_dollar=per_dollar)
+    return scaled
 
 
-def _excess_trade(net_exports: Floats, known: int) -> Floats:
-    """The part of a forecast swing in net exports that is beyond the usual range.
+def _unusual_trade(net_exports: Floats, known: int) -> Floats:
+    """Return the part of a forecast swing in net exports that is beyond the usual range.
 
     Goods rushed in ahead of a strike or a tariff are stocked, not taken from production, and the
     monthly inventory surveys catch few of them.

@@ -56,12 +56,12 @@ class QuarterGrid:
 
 
 def _months_of(series: pd.Series) -> np.ndarray:
-    """Each value's month, counted from January 1970."""
+    """Return each value's month, counted from January 1970."""
     return np.asarray(series.index.values.astype("datetime64[M]").astype(np.int64))
 
 
 def _place(slots: np.ndarray, values: Floats, size: int) -> Floats:
-    """The mean of each slot. Holes are interpolated; the two ends stay blank."""
+    """Return the mean of each slot. Holes are interpolated; the two ends stay blank."""
     inside = (slots >= 0) & (slots < size)
     counts = np.bincount(slots[inside], minlength=size)
     sums = np.bincount(slots[inside], values[inside], minlength=size)

@@ -24,9 +24,9 @@ class Indicator:
     published: Floats
     """Monthly changes in log percent, or a survey's balance; blank where unpublished."""
     changes: Floats
-    """The same, forecast to the end of the grid."""
+    """Those changes, forecast to the end of the grid."""
     levels: Floats
-    """In the publisher's unit, forecast to the end of the grid."""
+    """Levels in the publisher's unit, forecast to the end of the grid."""
 
 
 def usable(levels: Floats, survey: bool) -> bool:
@@ -52,9 +52,9 @@ def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
     return _extend(np.vstack([values, *helpers]).tobytes(), len(values))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _extend(table: bytes, months: int) -> Floats:
-    """Remembered, since splitting news changes one series at a time and leaves the rest."""
+    """Do the work of `extend`. It is cached, since splitting news leaves most series unchanged."""
     values, *helpers = np.frombuffer(table).reshape(-1, months)
     usual = RobustScale.of(observed(values))
     calm = usual.clip(values)

@@ -8,7 +8,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Floats, ModelError, Snapshot
-from models.growth.gdp import bridge, simple
+from models.growth.gdp import simple
+from models.growth.gdp.accounts import Component
+from models.growth.gdp.bridge import OTHER_COMPONENTS, Bridge, add_up
 from models.growth.gdp.factor_member import Factors, estimate
 from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
 from models.growth.gdp.indicators import Indicator, complete, usable
@@ -22,21 +24,20 @@ MEMBERS = {
     "factor": "factor model",
     "simple": "simple model",
 }
-REMAINDER = "other models"
 FURTHEST_MONTHS = 9
 """A series that stops earlier than this before a quarter says no less about it."""
 
 
 @dataclass(frozen=True)
-class MemberViews:
+class MemberForecasts:
     """Every member's forecasts on one day's data."""
 
     grid: QuarterGrid
     published: Floats
     """Annualised growth as published, by quarter of the grid."""
     growth: Mapping[str, Floats]
-    """The same as forecast, by member."""
-    accounts: bridge.Accounts | None
+    """Annualised growth as each member forecasts it."""
+    bridge: Bridge | None
     last_months: Floats
     """The month of the grid at which GDP, then each indicator, ends."""
     absent: tuple[str, ...]
@@ -44,12 +45,12 @@ class MemberViews:
     """Why a member has no forecast."""
 
     def months_known(self, quarter: int) -> float:
-        """How far the average series reaches into the quarter; negative if it stops short."""
+        """Return how far the average series reaches into the quarter; negative if short of it."""
         return float((self.last_months + 1 - 3 * quarter).clip(-FURTHEST_MONTHS, 3).mean())
 
 
 class Members(GdpModel):
-    """Their settings and forecasts. `GdpNowcast` adds the weights."""
+    """The members' settings and forecasts. `GdpNowcast` adds the weights."""
 
     indicators: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Monthly series, each with those above it that help forecast its missing months."""
@@ -57,29 +58,39 @@ class Members(GdpModel):
     """Indicators that are read as they are, not as growth rates."""
     factor: tuple[str, ...] = ()
     """The indicators in the factor model. Any that the bridge does not read joins them."""
-    components: dict[str, bridge.Component] = Field(default_factory=dict)
+    components: dict[str, Component] = Field(default_factory=dict)
     """The parts of GDP, by name: each a `series`, a `role` and its monthly `sources`."""
 
     @model_validator(mode="after")
-    def _check_names(self) -> Self:
+    def _check_indicators(self) -> Self:
         above: set[str] = set()
         for id, helpers in self.indicators.items():
-            if late := [helper for helper in helpers if helper not in above]:
-                raise ValueError(
-                    f"{id} is forecast from {late[0]}: list that above it in indicators"
-                )
+            for helper in helpers:
+                if helper not in above:
+                    raise ValueError(
+                        f"{id} is forecast from {helper}: list that above it in indicators"
+                    )
             above.add(id)
-        sources = [id for component in self.components.values() for id in component.sources]
-        if unlisted := [id for id in (*self.surveys, *self.factor, *sources) if id not in above]:
-            raise ValueError(f"{unlisted[0]} is used but not listed: add it to indicators")
-        if balances := [id for id in sources if id in self.surveys]:
-            raise ValueError(f"{balances[0]} is a survey: use it in indicators, not as a source")
+        for id in (*self.surveys, *self.factor, *self.sources):
+            if id not in above:
+                raise ValueError(f"{id} is used but not listed: add it to indicators")
+            if id in self.surveys and id in self.sources:
+                raise ValueError(f"{id} is a survey: use it in indicators, not as a source")
+        return self
+
+    @model_validator(mode="after")
+    def _check_components(self) -> Self:
         roles = [component.role for component in self.components.values()]
         if roles and ("spending" not in roles or roles.count("inventories") > 1):
             raise ValueError("components need one or more of spending, and at most one inventories")
-        if REMAINDER in self.components:
-            raise ValueError(f"'{REMAINDER}' names the remainder: rename that component")
+        if OTHER_COMPONENTS in self.components:
+            raise ValueError(f"'{OTHER_COMPONENTS}' names the remainder: rename that component")
         return self
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The monthly series that the components are bridged from."""
+        return tuple(id for component in self.components.values() for id in component.sources)
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -93,9 +104,7 @@ class Members(GdpModel):
     @property
     def factor_inputs(self) -> tuple[str, ...]:
         """The indicators listed under `factor`, and those that would otherwise go unread."""
-        bridged: set[str] = set()
-        for component in self.components.values():
-            bridged.update(component.sources)
+        bridged = set(self.sources)
         for id in reversed(self.indicators):
             if id in bridged:
                 bridged.update(self.indicators[id])
@@ -113,22 +122,31 @@ class Members(GdpModel):
             return str(error)
 
     def months(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Indicator]:
-        held = {id: grid.monthly(known.series[id]) for id in self.indicators if id in known.series}
-        levels = {id: v for id, v in held.items() if usable(v, id in self.surveys)}
+        """Return the indicators that have enough data, forecast to the end of the grid."""
+        levels = {}
+        for id in self.indicators:
+            if id in known.series:
+                values = grid.monthly(known.series[id])
+                if usable(values, id in self.surveys):
+                    levels[id] = values
         return complete(levels, self.indicators, self.surveys)
 
-    def views(self, factors: Factors | str, index: str | None, known: Snapshot) -> MemberViews:
-        """`factors` is the fitted factor model, or why there is none."""
+    def forecast_members(
+        self, factors: Factors | str, index: str | None, known: Snapshot
+    ) -> MemberForecasts:
+        """Run every member. `factors` is the fitted factor model, or why there is none."""
         grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)
         held = {id: grid.quarterly(known.series[id]) for id in self.quarterly if id in known.series}
         gdp = held[self.series]
         quarterly = {id: v for id, v in held.items() if len(observed(v)) >= MIN_QUARTERS}
-        growth, failures, accounts = {}, {}, None
+        growth, failures, bridge = {}, {}, None
         if self.components:
             try:
-                accounts = bridge.add_up(self.components, quarterly, monthly, gdp)
-                growth = {"bridge": accounts.growth, "demand": accounts.demand}
+                bridge = add_up(self.components, quarterly, monthly, gdp)
+                accounts = bridge.accounts
+                growth["bridge"] = accounts.annualised(accounts.points())
+                growth["demand"] = accounts.annualised(accounts.points("spending", "government"))
             except ModelError as error:
                 failures["bridge"] = str(error)
         if isinstance(factors, Factors):
@@ -140,11 +158,11 @@ class Members(GdpModel):
         reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.series[id]) for id in monthly)]
         wanted = dict.fromkeys((*self.indicators, index, *self.quarterly))
         used = {*monthly, *quarterly, *path.parts}
-        return MemberViews(
+        return MemberForecasts(
             grid=grid,
             published=annualise(log_change(gdp)),
             growth=growth | {"simple": path.growth},
-            accounts=accounts,
+            bridge=bridge,
             last_months=np.array(reached),
             absent=tuple(id for id in wanted if id and id not in used),
             failures=failures,

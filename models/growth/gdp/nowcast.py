@@ -1,4 +1,4 @@
-"""The headline nowcast: the members, combined by their earlier errors."""
+"""The GDP nowcast: its members, combined by their past errors."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,14 +7,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from models.base import Forecast, News, RealTimeData, Snapshot, revised
-from models.growth.gdp import weights as blend
-from models.growth.gdp.bridge import REST
+from models.base import Floats, Forecast, News, RealTimeData, Snapshot, revised
+from models.growth.gdp.accounts import PRIVATE_FINAL_SALES, Accounts, measure_of
+from models.growth.gdp.bridge import OTHER_COMPONENTS
 from models.growth.gdp.factor_member import Factors
 from models.growth.gdp.grid import HISTORY_QUARTERS, QuarterGrid
-from models.growth.gdp.members import MEMBERS, REMAINDER, Members, MemberViews
+from models.growth.gdp.members import MEMBERS, MemberForecasts, Members
 from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
 from models.growth.gdp.simple import is_real_time
+from models.growth.gdp.weights import RANGES, Combination, combine, ranges
 from models.growth.outliers import capped
 
 NOTABLE_POINTS = 0.05
@@ -31,16 +32,42 @@ class NowcastFit:
     record: PastErrors
 
 
+@dataclass(frozen=True)
+class Nowcasts:
+    """The combined forecasts on one day's data, before they are explained."""
+
+    members: MemberForecasts
+    combinations: Mapping[int, Combination]
+    """One for each unpublished quarter of the grid."""
+
+    @property
+    def growth(self) -> Floats:
+        return np.array([combination.value for combination in self.combinations.values()])
+
+    def accounts(self) -> Accounts | None:
+        """Return the bridge's components, adjusted to add up to the combined forecasts."""
+        if self.members.bridge is None:
+            return None
+        return self.members.bridge.accounts.reconciled(self.growth)
+
+
 class GdpNowcast(Members):
+    """Real GDP growth in every unpublished quarter and the next, by component."""
+
     slow: ClassVar[bool] = True
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return (*self.components, REST, REMAINDER, *MEMBERS.values())
+        return (*self.components, OTHER_COMPONENTS, *MEMBERS.values())
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return (*blend.RANGES, *MEMBERS, *(f"{m}_weight" for m in MEMBERS), "months_known")
+        names = [*RANGES, *MEMBERS, *(f"{member}_weight" for member in MEMBERS), "months_known"]
+        for name, component in self.components.items():
+            names.append(measure_of(name, component.role))
+        if any(component.role == "government" for component in self.components.values()):
+            names.append(PRIVATE_FINAL_SALES)
+        return tuple(names)
 
     def fit(self, past: RealTimeData) -> NowcastFit:
         snapshots = [past.as_of(day) for day in (*past_days(past), past.day)]
@@ -51,104 +78,148 @@ class GdpNowcast(Members):
         return NowcastFit(factors, None, past_errors(self, snapshots, None))
 
     def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
-        views = self.views(fit.factors, fit.index, known)
-        return [self._headline(views, fit.record, quarter) for quarter in views.grid.targets]
+        nowcasts = self._nowcasts(fit, known)
+        members, accounts = nowcasts.members, nowcasts.accounts()
+        contributions = accounts.contributions() if accounts else {}
+        by_component = accounts.measures() if accounts else {}
+        forecasts = []
+        for quarter, combination in nowcasts.combinations.items():
+            base, parts = 0.0, _in_quarter(contributions, quarter)
+            if accounts is None:
+                base, parts = _by_member(members, combination.weights, quarter)
+            measures = self._measures(members, combination, quarter)
+            forecast = self.answer(
+                members.grid.label(quarter),
+                combination.value,
+                base=base,
+                contributions=parts,
+                measures=measures | _in_quarter(by_component, quarter),
+                absent=members.absent,
+                notes=_notes(members, combination, quarter),
+            )
+            forecasts.append(forecast)
+        return forecasts
 
     def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
-        """The exact split, with each newest value beside the one expected, in the series' unit."""
+        """Return the exact split, with each newest value beside the one that was expected."""
+        without_new = {}
+        for id in self.reads:
+            if id in before.series and id in after.series:
+                kept = revised(before.series[id], after.series[id])
+                if 0 < len(kept) < len(after.series[id]):
+                    without_new[id] = kept
+        expected = self._expected_months(after, without_new)
+        expected |= self._expected_quarters(fit, after, without_new)
         split = super().news(fit, before, after)
-        arrived = {n.input for parts in split.values() for n in parts if n.cause == "new_data"}
-        extended = arrived & set(before.series)
-        unseen = {id: revised(before.series[id], after.series[id]) for id in extended}
-        expected = self._expected_months(after, unseen)
-        expected |= self._expected_quarters(fit, after, unseen)
-        return {
-            target: [
-                replace(n, expected=expected.get(n.input), actual=_newest(after, n.input))
-                if n.cause == "new_data"
-                else n
-                for n in parts
-            ]
-            for target, parts in split.items()
-        }
+        for parts in split.values():
+            for position, part in enumerate(parts):
+                if part.cause == "new_data":
+                    actual = float(after.series[part.input].iloc[-1])
+                    parts[position] = replace(
+                        part, expected=expected.get(part.input), actual=actual
+                    )
+        return split
 
-    def _expected_months(self, after: Snapshot, unseen: dict[str, pd.Series]) -> dict[str, float]:
-        """Each indicator's newest value, as forecast from all the other data."""
+    def growth_by_quarter(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
+        """Return the forecasts alone, which is quicker than explaining them."""
+        nowcasts = self._nowcasts(fit, known)
+        labels = map(nowcasts.members.grid.label, nowcasts.combinations)
+        return dict(zip(labels, nowcasts.growth.tolist(), strict=True))
+
+    def _values(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
+        return self.growth_by_quarter(fit, known)
+
+    def _nowcasts(self, fit: NowcastFit, known: Snapshot) -> Nowcasts:
+        members = self.forecast_members(fit.factors, fit.index, known)
+        scored = fit.record.scored(list(members.growth))
+        combinations = {}
+        for quarter in members.grid.targets:
+            values = _in_quarter(members.growth, quarter)
+            if scored:
+                judged = {member: values[member] for member in scored}
+                combinations[quarter] = combine(fit.record, judged, members.months_known(quarter))
+            else:
+                spread = float(capped(members.published).std())
+                combinations[quarter] = Combination.equal(values, spread)
+        return Nowcasts(members, combinations)
+
+    def _measures(
+        self, members: MemberForecasts, combination: Combination, quarter: int
+    ) -> dict[str, float]:
+        widening = (1 + len(members.absent) / len(self.reads)) ** 0.5
+        measures = ranges(combination.value, combination.mean_error * widening)
+        measures |= _in_quarter(members.growth, quarter)
+        for member in members.growth:
+            measures[f"{member}_weight"] = combination.weights.get(member, 0.0)
+        return measures | {"months_known": members.months_known(quarter)}
+
+    def _expected_months(
+        self, after: Snapshot, without_new: Mapping[str, pd.Series]
+    ) -> dict[str, float]:
+        """Return each indicator's newest value, as forecast from all the other data."""
         grid = QuarterGrid.of(after, self.series)
         expected = {}
-        for id in unseen.keys() & self.indicators.keys():
-            months = self.months(grid, after.with_series({id: unseen[id]})).get(id)
+        for id in without_new.keys() & self.indicators.keys():
+            months = self.months(grid, after.with_series({id: without_new[id]})).get(id)
             month = grid.last_month(after.series[id])
             if months and month < len(months.levels):
                 expected[id] = float(months.levels[month])
         return expected
 
     def _expected_quarters(
-        self, fit: NowcastFit, after: Snapshot, unseen: dict[str, pd.Series]
+        self, fit: NowcastFit, after: Snapshot, without_new: Mapping[str, pd.Series]
     ) -> dict[str, float]:
-        """GDP and its components give each other away, so all are held back together."""
-        held = {id: unseen[id] for id in self.quarterly if id in unseen}
-        if not held:
+        """Return the same for GDP and its components, all held back, as each gives others away."""
+        held_back = {id: without_new[id] for id in self.quarterly if id in without_new}
+        if not held_back:
             return {}
-        views = self.views(fit.factors, fit.index, after.with_series(held))
-        paths = dict(views.accounts.levels) if views.accounts else {}
-        if self.series in held:
-            calls = [self._headline(views, fit.record, q).value for q in views.grid.targets]
-            rises = np.r_[np.ones(HISTORY_QUARTERS), (1 + np.array(calls) / 100) ** 0.25]
-            paths[self.series] = held[self.series].iloc[-1] * rises.cumprod()
-        newest = {id: views.grid.last_month(after.series[id]) // 3 for id in held if id in paths}
-        return {id: float(paths[id][q]) for id, q in newest.items() if q < views.grid.size}
-
-    def _headline(self, views: MemberViews, record: PastErrors, quarter: int) -> Forecast:
-        values = {member: float(growth[quarter]) for member, growth in views.growth.items()}
-        months_known = views.months_known(quarter)
-        scored = record.scored(list(values))
-        if scored:
-            mix = blend.learn(record, {m: values[m] for m in scored}, months_known)
-        else:
-            spread = float(capped(views.published).std())
-            mix = blend.Blend(dict.fromkeys(values, 1 / len(values)), spread)
-        value = sum(weight * values[member] for member, weight in mix.weights.items())
-        base, parts = _explained(views, mix.weights, quarter, value)
-        widening = (1 + len(views.absent) / len(self.reads)) ** 0.5
-        weights = {f"{member}_weight": mix.weights.get(member, 0.0) for member in values}
-        ranges = blend.ranges(value, mix.mean_error * widening)
-        return self.answer(
-            views.grid.label(quarter),
-            value,
-            base=base,
-            contributions=parts,
-            measures=ranges | values | weights | {"months_known": months_known},
-            absent=views.absent,
-            notes=_notes(views, quarter, scored),
-        )
+        nowcasts = self._nowcasts(fit, after.with_series(held_back))
+        accounts, grid = nowcasts.accounts(), nowcasts.members.grid
+        paths = {}
+        if self.series in held_back:
+            rises = np.r_[np.ones(HISTORY_QUARTERS), (1 + nowcasts.growth / 100) ** 0.25]
+            paths[self.series] = held_back[self.series].iloc[-1] * rises.cumprod()
+        if accounts:
+            for name, line in accounts.lines.items():
+                if line.levels is not None:
+                    paths[self.components[name].series] = line.levels
+        expected = {}
+        for id in held_back.keys() & paths.keys():
+            quarter = grid.last_month(after.series[id]) // 3
+            if quarter < grid.size:
+                expected[id] = float(paths[id][quarter])
+        return expected
 
 
-def _explained(
-    views: MemberViews, weights: Mapping[str, float], quarter: int, value: float
+def _in_quarter(series: Mapping[str, Floats], quarter: int) -> dict[str, float]:
+    return {name: float(values[quarter]) for name, values in series.items()}
+
+
+def _by_member(
+    members: MemberForecasts, weights: Mapping[str, float], quarter: int
 ) -> tuple[float, dict[str, float]]:
-    """A base and parts that add up to `value`: by component if there is a bridge, or by member."""
-    if views.accounts and "bridge" in weights:
-        parts = {name: float(c[quarter]) for name, c in views.accounts.contributions.items()}
-        return 0.0, parts | {REMAINDER: value - sum(parts.values())}
-    base = float(capped(views.published).mean())
-    gaps = {member: float(views.growth[member][quarter]) - base for member in weights}
-    return base, {MEMBERS[member]: weight * gaps[member] for member, weight in weights.items()}
+    """Return mean growth, and each member's weighted distance from it."""
+    base = float(capped(members.published).mean())
+    parts = {}
+    for member, weight in weights.items():
+        parts[MEMBERS[member]] = weight * float(members.growth[member][quarter] - base)
+    return base, parts
 
 
-def _newest(known: Snapshot, id: str) -> float:
-    return float(known.series[id].iloc[-1])
-
-
-def _notes(views: MemberViews, quarter: int, scored: list[str]) -> tuple[str, ...]:
-    notes = [f"The {MEMBERS[m]} is left out: {why}." for m, why in views.failures.items()]
-    if not scored:
+def _notes(members: MemberForecasts, combination: Combination, quarter: int) -> tuple[str, ...]:
+    notes = [f"The {MEMBERS[m]} is left out: {why}." for m, why in members.failures.items()]
+    unweighted = [MEMBERS[member] for member in members.growth if member not in combination.weights]
+    if not combination.learned:
         notes.append("Too few past errors: weights are equal, and ranges follow past growth.")
-    elif unscored := [MEMBERS[member] for member in views.growth if member not in scored]:
-        notes.append(f"Too few past errors to give weight to: {', '.join(unscored)}.")
-    if views.accounts and views.accounts.inferred:
-        inferred = ", ".join(views.accounts.inferred)
+    elif unweighted:
+        notes.append(f"Too few past errors to give weight to: {', '.join(unweighted)}.")
+    bridge = members.bridge
+    if bridge is None:
+        return tuple(notes)
+    if bridge.inferred:
+        inferred = ", ".join(bridge.inferred)
         notes.append(f"Forecast as GDP less the other components, for want of data: {inferred}.")
-    if views.accounts and abs(absorbed := views.accounts.absorbed[quarter]) > NOTABLE_POINTS:
-        notes.append(f"Inventories include {-absorbed:+.1f} to offset an unusual swing in trade.")
+    stocked = bridge.accounts.annualised(bridge.stocked)[quarter]
+    if abs(stocked) > NOTABLE_POINTS:
+        notes.append(f"Inventories include {-stocked:+.1f} to offset an unusual swing in trade.")
     return tuple(notes)

@@ -1,4 +1,4 @@
-"""The members' earlier errors, from forecasting again on what was known in each past month."""
+"""The members' past errors, from forecasting again on what was known in each past month."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from models.growth.gdp.members import MEMBERS, Members
 MIN_ERRORS = 12
 PAST_MONTHS = 120
 DAY_OF_MONTH = 22
-"""After a month's retail sales and production, and before any GDP release."""
+"""The day to forecast on: after retail sales and production, and before any GDP release."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class PastErrors:
     """A column for each of `MEMBERS`, blank where it had no answer."""
 
     def scored(self, members: Sequence[str]) -> list[str]:
-        """Those with enough errors in common to be judged on."""
+        """Return the members with enough errors in common to be judged on."""
         kept: list[str] = []
         for member in members:
             if len(self.of([*kept, member]).errors) >= MIN_ERRORS:
@@ -33,7 +33,7 @@ class PastErrors:
         return kept
 
     def of(self, members: Sequence[str]) -> "PastErrors":
-        """These members' columns, in the rows where all of them answered."""
+        """Return these members' columns, in the rows where all of them answered."""
         errors = self.errors[:, [list(MEMBERS).index(member) for member in members]]
         complete = np.isfinite(errors).all(axis=1)
         return PastErrors(self.months_known[complete], errors[complete])
@@ -57,14 +57,14 @@ def past_errors(members: Members, snapshots: Sequence[Snapshot], index: str | No
         try:
             if isinstance(factors, str) and count % 12 == 0:
                 factors = members.estimate_factors(known)
-            views = members.views(factors, index, known)
+            forecasts = members.forecast_members(factors, index, known)
         except ModelError:  # GDP's history was still too short.
             continue
-        for q in np.flatnonzero(np.isfinite(views.published))[-4:]:
-            outcomes.setdefault(views.grid.label(q), views.published[q])
-        for q in views.grid.targets:
-            values = [views.growth[m][q] if m in views.growth else np.nan for m in MEMBERS]
-            calls.append((views.grid.label(q), views.months_known(q), values))
+        for q in np.flatnonzero(np.isfinite(forecasts.published))[-4:]:
+            outcomes.setdefault(forecasts.grid.label(q), forecasts.published[q])
+        for q in forecasts.grid.targets:
+            values = [forecasts.growth[m][q] if m in forecasts.growth else np.nan for m in MEMBERS]
+            calls.append((forecasts.grid.label(q), forecasts.months_known(q), values))
     rows = [[stage, *np.subtract(v, outcomes[q])] for q, stage, v in calls if q in outcomes]
     table = np.array(rows).reshape(-1, 1 + len(MEMBERS))
     return PastErrors(table[:, 0], table[:, 1:])

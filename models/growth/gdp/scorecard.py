@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
-import numpy as np
 import pandas as pd
 
 from models.accuracy import accuracy
 from models.first_releases import FirstRelease, first_prints
 
-HORIZON_DAYS = (1, 30, 60, 75, 90, 120, 180)
-"""Days before the release: 1 is the last call, and 75 is about mid-quarter."""
+QUARTER_DAYS = (1, 22, 43, 71)
+"""Days before the release that span the quarter, from its eve back to mid-quarter."""
+QUARTER_LABEL = "1, 22, 43 and 71"
+HORIZON_DAYS = (*QUARTER_DAYS, 90, 120, 180)
 MAX_AGE_DAYS = 31
-"""A call older than this is no call: its forecaster had stopped."""
+"""A call older than this is not scored, since its forecaster had stopped."""
 NAIVE_MEAN, NAIVE_LAST = "mean of 40 quarters", "last quarter"
 
 
@@ -29,21 +31,43 @@ class Call:
 def as_they_stood(
     calls: Mapping[str, Sequence[Call]], days: Mapping[str, pd.Timestamp]
 ) -> pd.DataFrame:
-    """A row for each quarter in `days`: each forecaster's call on that day, or NaN."""
-    said = {
-        name: [c.value if (c := _standing(made, q, day)) else None for q, day in days.items()]
-        for name, made in calls.items()
-    }
-    return pd.DataFrame(said, list(days), dtype=float)
+    """Return a row for each quarter in `days`, with each forecaster's call on that day or NaN."""
+    said = pd.DataFrame(index=list(days), columns=list(calls), dtype=float)
+    for name, made in calls.items():
+        for quarter, day in days.items():
+            call = _standing(made, quarter, day)
+            if call:
+                said.loc[quarter, name] = call.value
+    return said
 
 
 def naive_calls(
     releases: Mapping[str, FirstRelease], days: Mapping[str, pd.Timestamp]
 ) -> pd.DataFrame:
-    """The same for the naive forecasters."""
-    naives = (releases[quarter].naive(day) for quarter, day in days.items())
-    said = [(naive.mean, naive.last) if naive else (None, None) for naive in naives]
-    return pd.DataFrame(said, list(days), [NAIVE_MEAN, NAIVE_LAST], dtype=float)
+    """Return the same for the naive forecasters."""
+    said = pd.DataFrame(index=list(days), columns=[NAIVE_MEAN, NAIVE_LAST], dtype=float)
+    for quarter, day in days.items():
+        naive = releases[quarter].naive(day)
+        if naive:
+            said.loc[quarter] = naive.mean, naive.last
+    return said
+
+
+def over_the_quarter(
+    calls: Mapping[str, Sequence[Call]],
+    releases: Mapping[str, FirstRelease],
+    *,
+    band: float,
+    seed: int,
+) -> pd.DataFrame:
+    """Score the calls at all of `QUARTER_DAYS` together."""
+    by_days = {days: _side_by_side(days, calls, releases) for days in QUARTER_DAYS}
+    said = pd.concat(by_days).swaplevel()
+    if said.empty:
+        return pd.DataFrame()
+    actual = first_prints(releases).reindex(said.index, level=0)
+    table = accuracy(said, actual, band=band, seed=seed, steps=len(QUARTER_DAYS))
+    return table.rename(columns={"periods": "forecasts"})
 
 
 def by_days_to_release(
@@ -53,15 +77,11 @@ def by_days_to_release(
     band: float,
     seed: int,
 ) -> pd.DataFrame:
-    """At each horizon: the first forecaster, the naive baselines, then the others.
-
-    All are taken as they stood on the day of the first one's call.
-    """
-    first, actual, tables = next(iter(calls)), first_prints(releases), []
+    """Score the calls at each of `HORIZON_DAYS`."""
+    actual, tables = first_prints(releases), []
     for days in HORIZON_DAYS:
-        if made_on := {call.target: call.day for call in _made_by(days, calls[first], releases)}:
-            said = as_they_stood(calls, made_on)
-            said = pd.concat([said.pop(first), naive_calls(releases, made_on), said], axis=1)
+        said = _side_by_side(days, calls, releases)
+        if len(said):
             table = accuracy(said, actual, band=band, seed=seed, steps=1 + days // 90)
             table.insert(0, "days to release", days)
             tables.append(table)
@@ -69,37 +89,57 @@ def by_days_to_release(
 
 
 def coverage(calls: Sequence[Call], releases: Mapping[str, FirstRelease]) -> pd.DataFrame:
-    """How often the ranges held the outcome: over every call before it, then at each horizon."""
-    spans = {"all": before_release(calls, releases)}
-    spans |= {str(days): _made_by(days, calls, releases) for days in HORIZON_DAYS}
+    """Return how often the ranges held the outcome: in all, over the quarter and by horizon."""
+    ranged = [call for call in calls if "low80" in call.measures]
+    spans = {"all": before_release(ranged, releases), QUARTER_LABEL: []}
+    for days in HORIZON_DAYS:
+        spans[str(days)] = _made_by(days, ranged, releases)
+        if days in QUARTER_DAYS:
+            spans[QUARTER_LABEL] += spans[str(days)]
     rows = []
     for span, made in spans.items():
-        if ranged := [
-            (c.measures, releases[c.target].growth) for c in made if "low80" in c.measures
-        ]:
-            shares = [
-                np.mean([m[f"low{level}"] <= actual <= m[f"high{level}"] for m, actual in ranged])
-                for level in (50, 80)
-            ]
-            rows.append((span, len(ranged), *shares))
-    return pd.DataFrame(
-        rows, columns=["days to release", "forecasts", "in 50% range", "in 80% range"]
-    )
+        if made:
+            shares = _share_held(50, made, releases), _share_held(80, made, releases)
+            rows.append((span, len(made), *shares))
+    columns = ["days to release", "forecasts", "in 50% range", "in 80% range"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def before_release(calls: Sequence[Call], releases: Mapping[str, FirstRelease]) -> list[Call]:
     return [c for c in calls if c.target in releases and c.day < releases[c.target].day]
 
 
+def _share_held(level: int, calls: Sequence[Call], releases: Mapping[str, FirstRelease]) -> float:
+    held = 0
+    for call in calls:
+        outcome = releases[call.target].growth
+        held += call.measures[f"low{level}"] <= outcome <= call.measures[f"high{level}"]
+    return held / len(calls)
+
+
+def _side_by_side(
+    days: int, calls: Mapping[str, Sequence[Call]], releases: Mapping[str, FirstRelease]
+) -> pd.DataFrame:
+    """Return the first forecaster's calls at a horizon, then the naive ones, then the others'.
+
+    All are taken as they stood on the day of the first one's call.
+    """
+    first = next(iter(calls))
+    made_on = {call.target: call.day for call in _made_by(days, calls[first], releases)}
+    said = as_they_stood(calls, made_on)
+    return pd.concat([said.pop(first), naive_calls(releases, made_on), said], axis=1)
+
+
 def _made_by(days: int, calls: Sequence[Call], releases: Mapping[str, FirstRelease]) -> list[Call]:
-    """Each quarter's last call made at least `days` before its release."""
-    return [
-        call
-        for quarter, release in releases.items()
-        if (call := _standing(calls, quarter, release.day - pd.Timedelta(days=days)))
-    ]
+    """Return each quarter's last call made at least `days` before its release."""
+    made = []
+    for quarter, release in releases.items():
+        call = _standing(calls, quarter, release.day - pd.Timedelta(days=days))
+        if call:
+            made.append(call)
+    return made
 
 
 def _standing(calls: Sequence[Call], target: str, day: pd.Timestamp) -> Call | None:
     made = [c for c in calls if c.target == target and 0 <= (day - c.day).days <= MAX_AGE_DAYS]
-    return max(made, key=lambda call: call.day, default=None)
+    return max(made, key=attrgetter("day"), default=None)

@@ -1,59 +1,110 @@
-"""Weights and ranges, from the members' earlier errors when as much of the quarter was known."""
+"""Weights and ranges, from the members' past errors when as much of the quarter was known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
 
 import numpy as np
 
 from models import libraries
+from models.base import Floats
 from models.growth.gdp.past_errors import MIN_ERRORS, PastErrors
 from models.growth.outliers import RobustScale
 
 BANDWIDTH_MONTHS = 0.8
 OWN_ERROR_PENALTY = 0.2
 """Added to each member's error variance, so that near-twins share their weight."""
-DISCORD_SHARE = 0.5
+LEAST_WEIGHT = 0.01
+"""Keeps a member with a poor record, and the indicators that only it reads, in the forecast."""
+PULL_LIMIT = 0.5
+"""How far the others can pull the forecast from the bridge, as a share of its mean error."""
+DISAGREEMENT_SHARE = 0.5
 RANGES = ("low50", "high50", "low80", "high80", "fall_probability")
 TAIL_DEGREES = 5
 _MEAN_ABSOLUTE_T = 0.949
-"""Of Student's t with `TAIL_DEGREES`."""
+"""The mean absolute value of Student's t with `TAIL_DEGREES`."""
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Blend:
+class Combination:
+    """The members' forecasts of one quarter, combined."""
+
+    value: float
     weights: dict[str, float]
     mean_error: float
-    """The mean absolute error of the weighted forecast, in annualised points."""
+    """The mean absolute error to expect, in annualised points."""
+    learned: bool = True
+    """Whether the weights come from past errors."""
+
+    @classmethod
+    def equal(cls, values: Mapping[str, float], mean_error: float) -> Self:
+        weights = dict.fromkeys(values, 1 / len(values))
+        return cls(fmean(values.values()), weights, mean_error, learned=False)
 
 
-def learn(record: PastErrors, values: Mapping[str, float], months_known: float) -> Blend:
-    """The weights, none negative and adding to one, that would have erred least.
+def combine(record: PastErrors, values: Mapping[str, float], months_known: float) -> Combination:
+    """Combine the members with the weights that would have erred least at this stage.
 
-    The error to expect grows when the members' `values` are further apart than they used to be.
+    The error to expect grows when their `values` are further apart than they used to be.
     """
-    members = list(values)
+    members, calls = list(values), np.array(list(values.values()))
     shared = record.of(members)
-    errors, stages = shared.errors, shared.months_known
+    errors, relevance = shared.errors, _relevance(shared, months_known)
+    weights = _least_error_weights((errors.T * relevance) @ errors)
+    disagreement = calls.std() / (relevance @ errors.std(axis=1) + _TINY)
+    widening = 1 + DISAGREEMENT_SHARE * max(disagreement - 1, 0)
+    mean_error = float(relevance @ np.abs(errors @ weights) * widening)
+    if "bridge" in members:
+        bridge = members.index("bridge")
+        limit = PULL_LIMIT * float(relevance @ np.abs(errors[:, bridge]))
+        weights = _near_bridge(weights, calls, bridge, limit)
+    by_member = dict(zip(members, weights.tolist(), strict=True))
+    return Combination(float(weights @ calls), by_member, mean_error)
+
+
+def _relevance(record: PastErrors, months_known: float) -> Floats:
+    """Return a weight for each past forecast: high if it knew as much, and low for an outlier."""
+    errors, stages = record.errors, record.months_known
     distance = np.abs(stages - np.clip(months_known, stages.min(), stages.max())) / BANDWIDTH_MONTHS
     # Errors are larger early in a quarter, so an outlier is judged against its own stage.
     alike = errors[distance <= np.sort(distance)[MIN_ERRORS - 1] + 1]
     rows = np.exp((np.min(distance**2) - distance**2) / 2) * RobustScale.of(alike).trust(errors)
-    rows /= rows.sum()
-    moments = (errors.T * rows) @ errors
-    moments += np.diag(OWN_ERROR_PENALTY * moments.diagonal() + 1e-9)
+    return np.asarray(rows / rows.sum())
+
+
+def _least_error_weights(moments: Floats) -> Floats:
+    """Return the weights, none negative and adding to one, with the least squared error."""
+    moments = moments + np.diag(OWN_ERROR_PENALTY * moments.diagonal() + _TINY)
     # Minimising w'Mw/2 - sum(w) over w >= 0 gives the same direction as the constrained problem.
     root = np.linalg.cholesky(moments)
-    weights, _ = libraries.optimize.nnls(root.T, np.linalg.solve(root, np.ones(len(members))))
-    weights /= weights.sum()
-    discord = np.std(list(values.values())) / (rows @ errors.std(axis=1) + 1e-9)
-    mean_error = float(rows @ np.abs(errors @ weights) * (1 + DISCORD_SHARE * max(discord - 1, 0)))
-    return Blend(dict(zip(members, weights.tolist(), strict=True)), mean_error)
+    weights, _ = libraries.optimize.nnls(root.T, np.linalg.solve(root, np.ones(len(moments))))
+    weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT)
+    return np.asarray(weights / weights.sum())
+
+
+def _near_bridge(weights: Floats, calls: Floats, bridge: int, limit: float) -> Floats:
+    """Shift weight to the bridge, so that the result stays within `limit` points of it.
+
+    The other members smooth away its noise. A gap far beyond that noise is a shock, which only
+    the accounts can measure.
+    """
+    pull = abs(weights @ calls - calls[bridge]) / (limit + _TINY) + _TINY
+    weights = weights * float(np.tanh(pull) / pull)
+    weights[bridge] += 1 - weights.sum()
+    return weights
 
 
 def ranges(value: float, mean_error: float) -> dict[str, float]:
-    """The 50% and 80% ranges, and the chance that growth is below zero."""
-    scale = max(mean_error, 1e-9) / _MEAN_ABSOLUTE_T
+    """Return the 50% and 80% ranges, and the chance that growth is below zero."""
+    scale = max(mean_error, _TINY) / _MEAN_ABSOLUTE_T
     half50, half80 = (scale * libraries.special.stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
     fall = float(libraries.special.stdtr(TAIL_DEGREES, -value / scale))
     bounds = (value - half50, value + half50, value - half80, value + half80, fall)
     return dict(zip(RANGES, bounds, strict=True))
+
+
+def mean_error_of(measures: Mapping[str, float]) -> float:
+    """Return the mean absolute error that a forecast's ranges were made from."""
+    return (measures["high80"] - measures["low80"]) / (2 * ranges(0.0, 1.0)["high80"])

@@ -33,7 +33,7 @@ SETTINGS = {
         "inventories": {"series": "V", "role": "inventories", "sources": {"stocks": 0.4}},
         "exports": {"series": "X", "role": "exports", "sources": {"sold": 1, "prices": -1}},
         "imports": {"series": "M", "role": "imports", "sources": {"bought": 1, "prices": -1}},
-        "government": {"series": "G"},
+        "government": {"series": "G", "role": "government"},
     },
 }
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp import factor_member as factor
-from models.growth.gdp import weights as blend
+from models.growth.gdp import weights
 from models.growth.gdp.grid import QuarterGrid
 from models.growth.gdp.past_errors import PastErrors
 from models.growth.timeseries import log_change
@@ -65,15 +65,15 @@ def test_weights_go_to_whichever_member_was_better_at_that_stage():
     errors = rng.normal(size=(400, 4))
     errors[:, 0] *= np.where(stages > 0, 0.3, 2)
     values = {"bridge": 2.0, "simple": 2.0}
-    early, late = (blend.learn(PastErrors(stages, errors), values, at) for at in (-3, 2))
+    early, late = (weights.combine(PastErrors(stages, errors), values, at) for at in (-3, 2))
     assert early.weights["bridge"] == pytest.approx(0.2, abs=0.07)
     assert late.weights["bridge"] == pytest.approx(0.92, abs=0.05)
     assert sum(late.weights.values()) == pytest.approx(1)
 
 
 def test_ranges_cover_errors_of_the_stated_size():
-    errors = stats.t(blend.TAIL_DEGREES, scale=1.5).rvs(100_000, random_state=0)
-    m = blend.ranges(1.0, np.abs(errors).mean())
+    errors = stats.t(weights.TAIL_DEGREES, scale=1.5).rvs(100_000, random_state=0)
+    m = weights.ranges(1.0, np.abs(errors).mean())
     outcomes = 1.0 + errors
     assert np.quantile(outcomes, [0.1, 0.25, 0.75, 0.9]) == pytest.approx(
         [m["low80"], m["low50"], m["high50"], m["high80"]], abs=0.04

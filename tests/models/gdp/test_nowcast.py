@@ -39,11 +39,63 @@ def test_covers_every_unpublished_quarter_and_the_next(model, fit, economy):
     for f in forecasts:
         m = f.measures
         assert m["low80"] < m["low50"] < f.value < m["high50"] < m["high80"]
-        assert list(f.contributions) == [*model.components, "other models"]
+        assert list(f.contributions) == list(model.components)
         assert set(m) == set(model.measures)
         assert set(f.contributions) <= set(model.terms)
         assert (f.absent, f.notes) == ((), ())
         assert_adds_up(f)
+
+
+def test_the_components_growth_rates_rebuild_our_call(model, fit, economy):
+    known = economy.as_of(LATE)
+    forecast, last = (
+        model.forecast(fit, known)[0],
+        {id: known.series[id].iloc[-1] for id in "CVXMG"},
+    )
+    names = {"C": "consumption", "X": "exports", "M": "imports", "G": "government"}
+    now = {
+        id: last[id] * (1 + forecast.measures[f"{n}_growth"] / 100) ** 0.25
+        for id, n in names.items()
+    }
+    now["V"] = last["V"] + forecast.measures["inventories_change"]
+    was, will_be = (sum(each.values()) - 2 * each["M"] for each in (last, now))
+    assert abs(forecast.value - forecast.measures["bridge"]) > 0.05
+    assert 100 * ((will_be / was) ** 4 - 1) == pytest.approx(forecast.value, abs=0.005)
+    private = forecast.measures["private_final_sales_growth"]
+    assert private == pytest.approx(forecast.measures["consumption_growth"])
+
+
+def test_a_component_that_its_source_measures_exactly_is_not_adjusted(model, fit, economy):
+    known = economy.as_of(LATE).with_series({"spend": economy.series["spend"][:"2025-09"]})
+    spend = economy.series["C"]
+    true = 100 * ((spend["2025-07-01"] / spend["2025-04-01"]) ** 4 - 1)
+    assert model.forecast(fit, known)[0].measures["consumption_growth"] == pytest.approx(
+        true, abs=1e-3
+    )
+
+
+def test_the_headline_follows_the_bridge_through_a_shock(model, fit, economy):
+    shut = scaled(economy.as_of(LATE), 0.88, "spend", "retail", since="2025-07")
+    forecast = model.forecast(fit, shut)[0]
+    assert forecast.measures["bridge"] < -30
+    assert forecast.value == pytest.approx(forecast.measures["bridge"], abs=1)
+
+
+def test_the_news_does_not_depend_on_the_order_of_the_config(settings, model, fit, economy):
+    indicators = settings["indicators"]
+    order = ["stocks", "prices", "bought", "sold", "retail", "spend", "survey", "jobs"]
+    shuffled = {
+        "indicators": {id: indicators[id] for id in order},
+        "components": dict(reversed(settings["components"].items())),
+    }
+    before = economy.as_of("2025-09-20")
+    after = scaled(economy.as_of("2025-11-20"), 1.004, "spend", "sold", since="2025-06")
+    first, second = (
+        {(p.input, p.cause): p.change for p in each.news(fit, before, after)["2025Q4"]}
+        for each in (model, GdpNowcast(**settings | shuffled))
+    )
+    assert len(first) > 10
+    assert first == pytest.approx(second, abs=1e-7)
 
 
 def test_beats_the_mean_by_far_and_its_range_covers(model, fit, economy):
