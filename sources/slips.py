@@ -1,12 +1,13 @@
 """Finds single values that have the mark of a slip, such as 36.3 for 3.63.
 
-Size alone is never a mark. A value is a slip only if it is a placeholder, a zero, a wrong sign or
-a power of ten from the value before it, and the series has never moved so.
+A large move is not enough. A value is a slip only if the series has never moved so, and it is a
+placeholder, a zero, of the wrong sign, or out by a power of ten.
 """
 
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -118,11 +119,19 @@ class _History:
         self.last = float(values[-1])
         self._values = values
         self._moves = np.abs(np.diff(values))
-        self._large_move = float(np.quantile(self._moves, 0.99))
-        self._largest_recent_move = float(self._moves[-RECENT:].max())
-        self._always_positive = bool(values.min() > 0)
-        # Bills have dipped below zero, but an index or a spread is at home there.
-        self._is_index = bool(values.min() < -self._large_move)
+
+    @cached_property
+    def _large_move(self) -> float:
+        return float(np.quantile(self._moves, 0.99))
+
+    @property
+    def _largest_recent_move(self) -> float:
+        return float(self._moves[-RECENT:].max())
+
+    @property
+    def _is_index(self) -> bool:
+        """Whether it is at home below zero, as an index or a spread is. Bills only dipped there."""
+        return bool(self._values.min() < -self._large_move)
 
     def mark(self, value: float, steps: int) -> Mark | None:
         """Return the mark of a slip, if any, on a value that comes `steps` periods later."""
@@ -142,7 +151,7 @@ class _History:
 
     def _never_moves_to(self, value: float) -> bool:
         move, record = abs(value - self.last), self._moves.max()
-        if not self._always_positive:
+        if self._values.min() <= 0:
             # Near zero a ratio means nothing: bills have gone from 0.01 to 0.10.
             calm = move > CALM_IN_MOVES * self._largest_recent_move
             margin = BEYOND_RECORD if calm else FAR_BEYOND_RECORD

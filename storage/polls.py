@@ -69,6 +69,8 @@ class Feed:
     copies: Copies = field(default_factory=Copies)
     agreed_through: int = 0
     """The last series update at a time when the publisher's values were the stored ones."""
+    accepted_through: date | None = None
+    """The last period of the series when the user last accepted what was set aside."""
 
 
 @dataclass(frozen=True)

@@ -42,9 +42,9 @@ def clock_is_behind(db: Connection, now: datetime) -> bool:
     among many, since it may be a projection or hold a misdated row.
     """
     query = """
-        SELECT count(*) FILTER (last_period > $1::DATE + 7), count(*) FROM (
+        SELECT count(*) FILTER (last_period > $1::DATE + 1), count(*) FROM (
             SELECT max(last_period) AS last_period FROM raw.releases WHERE kind = 'download'
-            GROUP BY series HAVING bool_and(last_period <= seen_at::DATE + 7)
+            GROUP BY series HAVING bool_and(last_period <= seen_at::DATE + 1)
         )
     """
     ((later, downloaded),) = db.execute(query, [now]).fetchall()

@@ -57,7 +57,7 @@ def accept(db: Connection, series: str, now: datetime) -> list[SeriesUpdate]:
         values = _with_held_values(db, feed)
         arrival = Arrival("accepted", "values that were held back", now)
     cleared = replace(feed, fault=None, fault_since=None, set_aside=False, held_back=())
-    polls.record(db, [], [cleared])
+    polls.record(db, [], [replace(cleared, accepted_through=values.index[-1].date())])
     return vintages.add_whole(db, {series: {None: values}}, arrival)
 
 

@@ -151,7 +151,7 @@ class Intake:
             served = copies.after_refusing(feed.copies, version, now)
             feed = replace(feed, set_aside=True, copies=served)
             return self._concluded(replace(record, outcome="set_aside", detail=advice), feed)
-        held_back = screen.hold_back(download.values, feed.held_back)
+        held_back = screen.hold_back(download.values, feed)
         values, past = screen.without(download.values, held_back), download.vintages
         if past is not None:
             past = screen.past_vintages(past, values, [*feed.held_back, *held_back])

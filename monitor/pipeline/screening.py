@@ -12,7 +12,7 @@ from sources.checks import suspect
 from sources.slips import Slip, find_slips
 from storage.archive import Archive
 from storage.periods import PERIOD_CODES, last_period_begun, period_end
-from storage.polls import HeldValue
+from storage.polls import Feed, HeldValue
 from storage.records import SeriesSettings
 
 LONGEST_STEP_DAYS = {"daily": 5, "weekly": 7, "monthly": 31, "quarterly": 92, "annual": 366}
@@ -45,14 +45,16 @@ class Screen:
         old = self.stored.iloc[: self._well_dated(self.stored, self._stored_at)]
         return suspect(old, values.iloc[: self._well_dated(values, self._now)])
 
-    def hold_back(self, values: pd.Series, before: Sequence[HeldValue]) -> list[HeldValue]:
-        """Return the values to keep out of the store, given those that were kept out before."""
+    def hold_back(self, values: pd.Series, feed: Feed) -> list[HeldValue]:
+        """Return the values to keep out of the store, given what was held or accepted before."""
         standing = []
-        for held in before:
+        for held in feed.held_back:
             period = pd.Timestamp(held.period)
             if values.get(period) == held.value != self._stored_value(period):
                 standing.append(held)
-        found = self._early(values, [held for held in standing if held.early])
+        found = self._early(
+            values, [held for held in standing if held.early], feed.accepted_through
+        )
         found += [held for held in standing if not held.early]
         for slip in find_slips(self.stored, values, _periods(found)):
             found.append(self._held(slip.period, slip.value, _reason(slip)))
@@ -68,9 +70,10 @@ class Screen:
         if not held_back:
             return values
         kept = values.copy()
-        for period in _periods(held_back):
+        for held in held_back:
+            period = pd.Timestamp(held.period)
             stored = self._stored_value(period)
-            kept.loc[period] = np.nan if stored is None else stored
+            kept.loc[period] = np.nan if stored in (None, held.value) else stored
         return kept.dropna()
 
     def past_vintages(
@@ -86,7 +89,9 @@ class Screen:
             table = table[(table["period"] != period) | (table["value"] != value)]
         return table
 
-    def _early(self, values: pd.Series, before: Sequence[HeldValue]) -> list[HeldValue]:
+    def _early(
+        self, values: pd.Series, before: Sequence[HeldValue], accepted_through: date | None
+    ) -> list[HeldValue]:
         """Return the rows that are dated too late to be true, unless they are a projection."""
         if self.stored is None:
             allowed = self._well_dated(values, self._now)
@@ -102,7 +107,7 @@ class Screen:
         for period, value in values.iloc[allowed:].items():
             if period in known:
                 found.append(known[period])
-            elif value != self._stored_value(period):
+            elif accepted_through is None or period.date() > accepted_through:
                 found.append(self._held(period, value, self._why_early(period), early=True))
         return found
 

@@ -2,10 +2,17 @@ ALTER TABLE raw.releases ADD COLUMN largest_move BOOLEAN DEFAULT false;
 
 ALTER TABLE raw.feeds ADD COLUMN failed BOOLEAN DEFAULT false;
 ALTER TABLE raw.feeds ADD COLUMN agreed_through BIGINT DEFAULT 0;
+ALTER TABLE raw.feeds ADD COLUMN accepted_through DATE;
 ALTER TABLE raw.feeds ADD COLUMN held_back
     STRUCT(period DATE, value DOUBLE, reason VARCHAR, early BOOLEAN, newest BOOLEAN, replaces DOUBLE)[];
 ALTER TABLE raw.feeds ADD COLUMN copies STRUCT(
     taken VARCHAR, refused VARCHAR, replaced MAP(VARCHAR, TIMESTAMP), returned_at TIMESTAMP
+);
+
+-- A series that was stored with rows dated in the future is downloaded and checked again.
+UPDATE raw.feeds SET poll_state = MAP {} WHERE series IN (
+    SELECT series FROM raw.releases WHERE kind = 'download'
+    GROUP BY series HAVING arg_max(last_period > seen_at, id)
 );
 
 -- The last series update before a download was first set aside.

@@ -251,6 +251,19 @@ def test_a_stored_row_from_the_future_is_not_read_and_cuts_nothing_short(desk, k
     assert post.startswith("Recession odds over 99%") and "Not working" not in post
 
 
+def test_a_misdated_row_that_was_stored_is_withdrawn_unless_it_was_accepted(desk):
+    gdp = served(desk, "GDPC1")
+    spoiled = plus(gdp, {"2022-10-01": gdp.iloc[-1]})
+    bring(desk, "GDPC1", spoiled)
+    serve(desk, "GDPC1", spoiled)
+    assert "for 2022Q4 (a period that has not begun)" in desk.poll()[0]
+    assert len(stored(desk, "GDPC1")) == len(gdp)
+    accept(desk, "GDPC1")
+    serve(desk, "GDPC1", spoiled * 1.001)
+    assert "Working again: GDPC1" in desk.poll()[0]
+    assert len(stored(desk, "GDPC1")) == len(spoiled) and quarter(desk) == "2021Q2"
+
+
 def test_a_projection_is_stored_whole_and_read_up_to_today(tmp_path):
     desk = Desk(tmp_path)
     lines = 'POT = { source = "fred", frequency = "quarterly" }\ntwice = { formula = "2 * POT" }'

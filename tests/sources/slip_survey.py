@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sources.checks import suspect
 from sources.slips import find_slips
 
 SLIPS = {
@@ -116,6 +117,10 @@ def main(data):
     for title, steps in surveys.items():
         new, found = held_back(steps)
         print(f"{title}: {len(found)} held back, {new:,} new values", *found[:12], sep="\n  ")
+    for path in sorted(data.glob("*/*.parquet")):
+        pairs = [step for step in true_vintages(pd.read_parquet(path)) if step[1] is not None]
+        refused = [(name, why) for name, old, new in pairs if (why := suspect(old, new))]
+        print(f"{path.name}: {len(refused)} of {len(pairs):,} set aside", *refused, sep="\n  ")
     table = pd.DataFrame({name: caught(values) for name, values in latest.items()}).T
     print(table.to_string())
     positive = pd.Series({name: values.min() > 0 for name, values in latest.items()})

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage import catalog, periods, vintages
+from storage import catalog, periods, rows, vintages
 from storage.records import SeriesSettings
 from storage.store import Store
 
@@ -43,3 +43,16 @@ def test_a_period_is_out_and_turns_stale_on_the_same_days(store, frequency, end,
     assert periods.status_of(settings, values).fresh_until == in_sql.fresh_until
     in_python = values.loc[: periods.last_period_out(settings, day)]
     assert list(in_python.index.date) == [period for (period,) in out]
+
+
+@given(
+    frequency=st.sampled_from(list(STEPS)),
+    seen_at=st.datetimes(datetime(2020, 1, 1), datetime(2021, 1, 1)),
+    hours_later=st.integers(0, 200),
+)
+def test_a_period_begins_at_the_same_moment(store, frequency, seen_at, hours_later):
+    moment = seen_at + timedelta(hours=hours_later)
+    with store.session() as db:
+        query = "SELECT raw.last_period_begun(?, ?, ?)"
+        in_sql = rows.scalar(db, query, [frequency, moment, seen_at])
+    assert periods.last_period_begun(frequency, moment, seen_at).date() == in_sql
