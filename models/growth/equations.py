@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.base import Floats
+from models.growth.caching import cached
 from models.growth.outliers import RobustScale
 
 _TINY = 1e-9
@@ -45,7 +46,12 @@ def least_squares(y: Floats, x: Floats) -> Equation:
 def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
     """Fit the complete rows, with slopes shrunk toward `prior` and outliers given less weight."""
     rows = np.column_stack([y, x])
-    rows = rows[np.isfinite(rows).all(axis=1)]
+    return _regress(rows[np.isfinite(rows).all(axis=1)], prior, shrinkage)
+
+
+@cached(64)
+def _regress(rows: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
+    """Regress the first column on the rest."""
     if not len(rows):
         return Equation(0.0, prior)
     trust, age = RobustScale.of(rows).trust(rows), np.arange(len(rows))[::-1]

@@ -10,11 +10,12 @@ import pandas as pd
 
 from models import libraries
 from models.base import Floats, ModelError
+from models.growth.caching import cached
 
 MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FactorModel:
     """A fitted state-space model of a standardised table, with a row for each month."""
 
@@ -47,6 +48,7 @@ class FactorModel:
         shocks = selection @ matrices["state_cov"] @ selection.T
         return cls(matrices, libraries.linalg.solve_discrete_lyapunov(transition, shocks))
 
+    @cached(8)
     def smooth(self, table: Floats) -> Floats:
         """Return the smoothed states, a row for each, with the factors first."""
         kalman = libraries.kalman_smoother

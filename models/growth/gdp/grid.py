@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import Floats, ModelError, Snapshot
+from models.growth.caching import cached
 
 HISTORY_QUARTERS = 120
 MIN_QUARTERS = 12
@@ -28,7 +29,7 @@ class QuarterGrid:
             raise ModelError(
                 f"{target} must hold at least {MIN_QUARTERS} positive quarterly levels"
             )
-        months = _months_of(levels)
+        months = _months_of(levels.index.values)
         if np.diff(months).min() != 3:
             raise ModelError(f"{target} is not quarterly; set `series` to real GDP by quarter")
         published = int(months[-1]) // 3
@@ -46,22 +47,24 @@ class QuarterGrid:
         return f"{1970 + year}Q{within + 1}"
 
     def last_month(self, series: pd.Series) -> int:
-        return int(_months_of(series)[-1]) - 3 * self.first
+        return int(_months_of(series.index.values[-1:])[0]) - 3 * self.first
 
     def monthly(self, series: pd.Series) -> Floats:
-        return _place(_months_of(series) - 3 * self.first, series.to_numpy(), 3 * self.size)
+        return _place(series.index.values, series.values, 1, 3 * self.first, 3 * self.size)
 
     def quarterly(self, series: pd.Series) -> Floats:
-        return _place(_months_of(series) // 3 - self.first, series.to_numpy(), self.size)
+        return _place(series.index.values, series.values, 3, self.first, self.size)
 
 
-def _months_of(series: pd.Series) -> np.ndarray:
-    """Return each value's month, counted from January 1970."""
-    return np.asarray(series.index.values.astype("datetime64[M]").astype(np.int64))
+def _months_of(days: np.ndarray) -> np.ndarray:
+    """Return each day's month, counted from January 1970."""
+    return days.astype("datetime64[M]").astype(np.int64)
 
 
-def _place(slots: np.ndarray, values: Floats, size: int) -> Floats:
-    """Return the mean of each slot. Holes are interpolated; the two ends stay blank."""
+@cached(64)
+def _place(days: np.ndarray, values: Floats, months: int, first: int, size: int) -> Floats:
+    """Return the mean of each period of so many months, with holes interpolated and ends blank."""
+    slots = _months_of(days) // months - first
     inside = (slots >= 0) & (slots < size)
     counts = np.bincount(slots[inside], minlength=size)
     sums = np.bincount(slots[inside], values[inside], minlength=size)

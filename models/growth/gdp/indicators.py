@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from models.base import Floats
+from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import compound, lagged, last_observed, log_change, observed
@@ -40,22 +40,24 @@ def complete(
     """Extend each series in turn, from its own past and from the helpers before it."""
     done: dict[str, Indicator] = {}
     for id, values in levels.items():
-        published = values if id in surveys else log_change(values)
-        changes = extend(published, [done[h].changes for h in helpers[id] if h in done])
-        filled = changes if id in surveys else compound(values, changes)
-        done[id] = Indicator(published, changes, filled)
+        done[id] = _completed(
+            values, id in surveys, *(done[h].changes for h in helpers[id] if h in done)
+        )
     return done
+
+
+@cached(128)
+def _completed(levels: Floats, survey: bool, *helpers: Floats) -> Indicator:
+    if survey:
+        filled = extend(levels, helpers)
+        return Indicator(levels, filled, filled)
+    published = log_change(levels)
+    changes = extend(published, helpers)
+    return Indicator(published, changes, compound(levels, changes))
 
 
 def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
     """Forecast a stationary series from its lags, its year's trend and its helpers."""
-    return _extend(np.vstack([values, *helpers]).tobytes(), len(values))
-
-
-@lru_cache(maxsize=256)
-def _extend(table: bytes, months: int) -> Floats:
-    """Do the work of `extend`. It is cached, since splitting news leaves most series unchanged."""
-    values, *helpers = np.frombuffer(table).reshape(-1, months)
     usual = RobustScale.of(observed(values))
     calm = usual.clip(values)
     outside = [column for helper in helpers for column in (helper, lagged(helper))]
@@ -71,5 +73,4 @@ def _extend(table: bytes, months: int) -> Floats:
         x[month, OWN_LAGS] = year.sum() / TREND_MONTHS
         filled[month] = equation.at(x[month])
         calm[month] = usual.clip(filled[month])
-    filled.flags.writeable = False
     return filled
