@@ -98,6 +98,8 @@ class _HeldVintage:
         self._archive, self._series = archive, series
         vintage = archive.read(series, cutoff)
         assert vintage
+        self.frequency = archive.settings[series].frequency
+        self._last_period = vintage.values.index.max()
         self._periods = vintage.values.index[: vintage.count]
         self.values: Floats = vintage.values.to_numpy()[: vintage.count]
 
@@ -110,13 +112,10 @@ class _HeldVintage:
     def revised(self, date: datetime) -> NDArray[np.bool_]:
         return np.asarray(self.on(date) != self.values)
 
-    def is_reissued(self, date: datetime) -> bool:
-        """Whether the vintage of that date is off the calendar, as it brings no new period."""
-        if self._archive.settings[self._series].frequency in ("quarterly", "annual"):
-            return False  # Their second and third estimates bring none either.
+    def has_new_period(self, date: datetime) -> bool:
         vintage = self._archive.read(self._series, date)
         assert vintage
-        return bool((vintage.values.index <= self._periods[-1]).all())
+        return bool((vintage.values.index > self._last_period).any())
 
 
 def _prompt_correction(
@@ -125,8 +124,11 @@ def _prompt_correction(
     """The vintage that changed a few values within days of them, or on the day after the fit."""
     prompt = []
     for date in later:
-        next_day = cutoff < date <= cutoff + timedelta(days=1)
-        if date - published <= PROMPTLY or (next_day and held.is_reissued(date)):
+        # A quarter's second and third estimates come at about the turn of the month.
+        next_day = cutoff < date <= cutoff + timedelta(days=1) and held.frequency != "quarterly"
+        if date - published <= PROMPTLY or next_day:
+            if held.frequency != "daily" and held.has_new_period(date):
+                break  # That is the next release, which revises as a matter of course.
             prompt.append(date)
     if not prompt:
         return None

@@ -118,6 +118,14 @@ def test_ordinary_revisions_and_a_later_slip_leave_the_fit_alone(tmp_path):
         assert latest(desk, "fit") == fit
 
 
+def test_a_release_just_after_the_first_download_is_no_correction(desk):
+    fit = latest(desk, "fit")
+    serve(desk, nudged(nfci(desk), slice(-5, None), 0.01))
+    desk.add_week(-0.3)
+    desk.poll()
+    assert latest(desk, "fit") == fit
+
+
 def test_a_slow_fit_on_a_retracted_import_never_stands_in(tmp_path):
     desk = started(tmp_path, SLOW, NEW_YEARS_EVE)
     with asking(desk.home, desk.config_file) as questions:
