@@ -45,8 +45,8 @@ def replace_replayed(
 
 def latest(db: Connection) -> dict[str, list[ForecastRecord]]:
     """Each model's last live forecasts, nearest target first."""
-    last = "SELECT max(id) FROM raw.forecasts f WHERE f.model = forecasts.model AND f.position = 0"
-    return _by_model(_select(db, f"NOT replayed AND id >= ({last} AND NOT f.replayed)"))
+    last_run = "max(id) FILTER (position = 0) OVER (PARTITION BY model)"
+    return _by_model(_select(db, f"NOT replayed QUALIFY id >= {last_run}"))
 
 
 def recent(db: Connection, start: datetime) -> dict[str, list[ForecastRecord]]:

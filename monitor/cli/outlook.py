@@ -75,10 +75,10 @@ def forecast(
     from monitor.questions import reading
     from monitor.questions.answers import asking
 
-    with asking(home, config) as questions:
-        more = [one_of(name, questions.config.models, "--model") for name in model]
+    with asking(home, config) as runner:
+        more = [one_of(name, runner.config.models, "--model") for name in model]
         moment = end_of(as_of.date()) if as_of else utc_now()
-        outlook = questions.as_of(moment, dict.fromkeys([*questions.config.main_models, *more]))
+        outlook = runner.as_of(moment, dict.fromkeys([*runner.config.main_models, *more]))
         if json:
             output.as_json(reading.as_data(outlook))
         else:
@@ -105,17 +105,17 @@ def explain(
     last = end_of(end.date()) if end else utc_now()
     check_span(start, last)
     data: dict[str, Any] = {"from": start.date(), "to": last.date()}
-    with asking(home, config) as questions:
-        outlook, texts = questions.outlook(last, []), []
+    with asking(home, config) as runner:
+        outlook, texts = runner.outlook(last, []), []
         first = min(end_of(start.date()), last)
-        for role, found in moves.explain_headlines(questions, first, last).items():
+        for role, found in moves.explain_headlines(runner, first, last).items():
             if isinstance(found, str):
                 data |= {role: None, f"{role}_reason": found}
                 texts.append(f"No {role} explanation: {found}.\n")
             else:
                 data[role] = moves.as_data(found)
                 texts.append(
-                    moves.as_text(found, outlook, questions.config.model_infos[found.after.model])
+                    moves.as_text(found, outlook, runner.config.model_infos[found.after.model])
                 )
     if json:
         output.as_json(data)
@@ -139,6 +139,6 @@ def whatif(changes: tuple[str, ...], json: bool, home: Path, config: Path | None
     from monitor.questions.answers import asking
     from monitor.questions.scenario import Scenario
 
-    with asking(home, config) as questions:
-        scenario = Scenario(questions, utc_now(), changes)
+    with asking(home, config) as runner:
+        scenario = Scenario(runner, utc_now(), changes)
         (scenarios.as_json if json else scenarios.as_text)(scenario)

@@ -158,7 +158,7 @@ def _model_row(outlook: Outlook, name: str) -> list[str]:
         remarks += current.notes[:1]  # With no SHAP values, its first note is its explanation.
     remarks.append(outlook_text.staleness(outlook, name).strip(" []"))
     says = formatting.forecast_level(current, info.quantity)
-    return [info.title, current.target, says, ", ".join(filter(None, remarks))]
+    return [info.title, current.target, says, "; ".join(filter(None, remarks))]
 
 
 def _state(outlook: Outlook, series: SeriesStatus) -> str:

@@ -20,7 +20,7 @@ from storage.records import ForecastRecord
 from storage.rows import Connection
 
 
-class Questions:
+class ModelRunner:
     """Runs the configured models on the published history, at any moment."""
 
     def __init__(self, config: Config, home: Path, db: Connection) -> None:
@@ -64,13 +64,12 @@ class Questions:
         return self.outlook(moment, [self.answer(name, moment) for name in models])
 
     def outlook(self, moment: datetime, answers: Sequence[Answer]) -> Outlook:
+        """The outlook made of some answers, with each series as it stood at that moment."""
         data_as_of = DataAsOf(self.config, self.archive, list(self.config.series), moment)
-        state = data_as_of.known()
+        snapshot = data_as_of.known()
+        known = snapshot.series
         # Cut from a later vintage, a peer would show its final call on a day before it made it.
-        known, hidden = (
-            state.series,
-            state.pseudo.intersection(self.config.general.headline.gdp_peers),
-        )
+        hidden = snapshot.pseudo.intersection(self.config.general.headline.gdp_peers)
         series = {id: status_of(s, known.get(id)) for id, s in self.config.series_settings.items()}
         return Outlook(
             moment,
@@ -84,7 +83,8 @@ class Questions:
 
 
 @contextmanager
-def asking(home: Path, config: Path | None) -> Iterator[Questions]:
+def asking(home: Path, config: Path | None) -> Iterator[ModelRunner]:
+    """Open a home's published history, with the config that applies to it."""
     settings = environment.config(config, home)
     with history.read(home) as db:
-        yield Questions(settings, home, db)
+        yield ModelRunner(settings, home, db)

@@ -16,7 +16,7 @@ from models.base import ModelError
 from monitor import liveness
 from monitor.config.schema import Config
 from monitor.forecasting.forecaster import Answer
-from monitor.questions.answers import Questions
+from monitor.questions.answers import ModelRunner
 from storage import history
 from storage.records import ModelInfo
 
@@ -53,45 +53,45 @@ def as_text(move: Change, outlook: Outlook, info: ModelInfo) -> str:
 
 
 def explain_headlines(
-    questions: Questions, start: datetime, end: datetime
+    runner: ModelRunner, start: datetime, end: datetime
 ) -> dict[str, Change | str]:
     """Each headline's change, or the reason why it cannot be given, by role."""
-    headline, found = questions.config.general.headline, dict[str, Change | str]()
+    headline, found = runner.config.general.headline, dict[str, Change | str]()
     models = {"recession": headline.recession, "gdp": headline.gdp}
     begun = {}
     for model in models.values():
-        if model and _needs_two_slow_fits(questions, model, start, end):
-            begun[model] = _on_another_core(questions, model, start)
+        if model and _needs_two_slow_fits(runner, model, start, end):
+            begun[model] = _on_another_core(runner, model, start)
     for role, model in models.items():
         try:
             if model is None:
                 raise ModelError(f"the config names no `headline.{role}` model")
-            found[role] = _change(questions, model, start, end, begun.get(model))
+            found[role] = _change(runner, model, start, end, begun.get(model))
         except ModelError as error:
             found[role] = str(error)
     return found
 
 
-def _needs_two_slow_fits(questions: Questions, model: str, start: datetime, end: datetime) -> bool:
-    if questions.is_quick(model, start) or questions.is_quick(model, end):
+def _needs_two_slow_fits(runner: ModelRunner, model: str, start: datetime, end: datetime) -> bool:
+    if runner.is_quick(model, start) or runner.is_quick(model, end):
         return False
-    return questions.fit(model, start) != questions.fit(model, end)
+    return runner.fit(model, start) != runner.fit(model, end)
 
 
-def _on_another_core(questions: Questions, model: str, moment: datetime) -> "Future[Answer]":
+def _on_another_core(runner: ModelRunner, model: str, moment: datetime) -> "Future[Answer]":
     pool = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
-    answer = pool.submit(_answer, questions.config, questions.home, model, moment)
+    answer = pool.submit(_answer, runner.config, runner.home, model, moment)
     pool.shutdown(wait=False)  # Its process ends as soon as it is done.
     return answer
 
 
 def _answer(config: Config, home: Path, model: str, moment: datetime) -> Answer:
     with history.read(home) as db:
-        return Questions(config, home, db).answer(model, moment)
+        return ModelRunner(config, home, db).answer(model, moment)
 
 
 def _change(
-    questions: Questions, model: str, start: datetime, end: datetime, begun: "Future[Answer] | None"
+    runner: ModelRunner, model: str, start: datetime, end: datetime, begun: "Future[Answer] | None"
 ) -> Change:
     """The change in the target that is nearest at `end`, from one moment straight to the other.
 
@@ -99,9 +99,9 @@ def _change(
     """
     if begun:
         with suppress(Exception):  # Meanwhile, make the later fit. `answer` reports any failure.
-            questions.forecaster(model).fitted(questions.fit(model, end))
-    early = begun.result() if begun else questions.answer(model, start)
-    late = questions.answer(model, end, early.forecasts)
+            runner.forecaster(model).fitted(runner.fit(model, end))
+    early = begun.result() if begun else runner.answer(model, start)
+    late = runner.answer(model, end, early.forecasts)
     for answer, moment in ((early, start), (late, end)):
         if answer.run.error:
             raise ModelError(f"on {moment:%Y-%m-%d}, {answer.run.error}")

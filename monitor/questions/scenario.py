@@ -12,7 +12,7 @@ from alerts.rules.health import HealthRule
 from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.forecaster import Answer
-from monitor.questions.answers import Questions
+from monitor.questions.answers import ModelRunner
 from monitor.questions.changes import InputChange, read_change
 from storage import forecasts
 
@@ -38,24 +38,24 @@ class Trip:
 
 
 class Scenario:
-    def __init__(self, questions: Questions, now: datetime, changes: Sequence[str]) -> None:
-        self._questions, self._config, self._now = questions, questions.config, now
+    def __init__(self, runner: ModelRunner, now: datetime, changes: Sequence[str]) -> None:
+        self._runner, self._config, self._now = runner, runner.config, now
         self.changes = [read_change(text, self._data_as_of({})) for text in changes]
         if len({change.input.series for change in self.changes}) < len(self.changes):
             raise UsageError("one input is given twice; keep one")
         touched = [
             name
             for name, entry in self._config.models.items()
-            if self._reads(entry.model.reads) and questions.is_quick(name, now)
+            if self._reads(entry.model.reads) and runner.is_quick(name, now)
         ]
         names = list(dict.fromkeys([*self._config.main_models, *touched]))
-        self._forecasters = {name: questions.forecaster(name) for name in names}
+        self._forecasters = {name: runner.forecaster(name) for name in names}
         self._answer = cache(self._run_model)
-        self._today = {name: questions.answer(name, now) for name in names}
-        self.baseline = questions.outlook(now, list(self._today.values()))
+        self._today = {name: runner.answer(name, now) for name in names}
+        self.baseline = runner.outlook(now, list(self._today.values()))
         self._chosen = tuple(change.value for change in self.changes)
         self._answers = [self._answer(name, self._chosen) for name in names]
-        self.outcome = questions.outlook(now, self._answers)
+        self.outcome = runner.outlook(now, self._answers)
 
     def warnings(self) -> list[str]:
         """Where the scenario goes beyond an input's history, or beyond a model's training."""
@@ -97,7 +97,7 @@ class Scenario:
     def _trip_test(self, rule: Rule) -> TripTest:
         rule = rule.model_copy(update={"persist": 1})
         start = self._now - pd.Timedelta(days=rule.window_days)
-        said = forecasts.recent(self._questions.db, start)
+        said = forecasts.recent(self._runner.db, start)
         settled = rule.step(State(), self.baseline)[0]
         state = State(labels=settled.labels, marker="today")
 
@@ -130,7 +130,7 @@ class Scenario:
         }
 
     def _data_as_of(self, overrides: Mapping[str, pd.Series]) -> DataAsOf:
-        return DataAsOf(self._config, self._questions.archive, (), self._now, overrides)
+        return DataAsOf(self._config, self._runner.archive, (), self._now, overrides)
 
     def _reads(self, ids: Sequence[str], changes: Sequence[InputChange] = ()) -> bool:
         """Whether any of these series is changed, or is derived from one that is."""

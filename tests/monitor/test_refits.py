@@ -1,7 +1,7 @@
 """Which fit answers: after a correction, an upgrade, or while a refit is pending."""
 
 import sys
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +13,7 @@ from models.recession.probit import Probit
 from models.registry import MODELS
 from monitor.demo.publishers import fred_csv
 from monitor.forecasting import fits, forecaster
+from monitor.forecasting.backfill import fridays
 from monitor.forecasting.forecaster import REFIT_PENDING
 from monitor.pipeline import jobs
 from monitor.questions.answers import asking
@@ -20,6 +21,7 @@ from storage import vintages
 from storage.vintages import Arrival
 from tests.desk import CONFIG, Desk
 from tests.monitor.test_commands import command
+from tests.processes import Nowcast
 
 SLOW = CONFIG.replace('kind = "probit"', 'kind = "network"\nrefit = "monthly"')
 NEW_YEARS_EVE = datetime(2021, 12, 31, 13)
@@ -55,8 +57,8 @@ def nudged(values, rows, by):
 
 
 def due_fit(desk, moment):
-    with asking(desk.home, desk.config_file) as questions:
-        return questions.forecaster("probit").due_fit(moment)
+    with asking(desk.home, desk.config_file) as runner:
+        return runner.forecaster("probit").due_fit(moment)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +76,8 @@ def test_a_wrong_value_held_on_the_fits_last_day_goes_once_it_is_corrected(
     config = CONFIG.replace('kind = "probit"', f'kind = "probit"\nrefit = "{refit}"')
     desk = started(tmp_path, config, NEW_YEARS_EVE - timedelta(days=10))
     good = nfci(desk)
-    with asking(desk.home, desk.config_file) as questions:
-        clean = questions.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
+    with asking(desk.home, desk.config_file) as runner:
+        clean = runner.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
     serve(desk, nudged(good, rows, by))
     desk.poll(days=10 - days_before)
     desk.now = datetime(2022, 1, 1, 1)
@@ -83,13 +85,46 @@ def test_a_wrong_value_held_on_the_fits_last_day_goes_once_it_is_corrected(
     spoiled, then = latest(desk), desk.now
     serve(desk, good)
     desk.poll(days=days_after - 1, hours=12)
+    desk.poll(hours=3)  # A return to an earlier file is believed once it has lasted.
     assert latest(desk) == pytest.approx(clean, abs=1e-12)
     assert latest(desk, "fit") == due_fit(desk, desk.now).key
     assert list(due_fit(desk, desk.now).corrections) == ["NFCI"]
-    with asking(desk.home, desk.config_file) as questions:
-        assert questions.answer("probit", then).forecasts[0].value == spoiled
-        uncorrected = questions.forecaster("probit").answer(desk.now, due_fit(desk, then))
+    with asking(desk.home, desk.config_file) as runner:
+        assert runner.answer("probit", then).forecasts[0].value == spoiled
+        uncorrected = runner.forecaster("probit").answer(desk.now, due_fit(desk, then))
     assert abs(uncorrected.forecasts[0].value - clean) > 1e-9
+
+
+def test_the_gdp_nowcast_recovers_from_a_wrong_payroll_figure_at_the_quarters_end(tmp_path):
+    monthly = '{ source = "fred", frequency = "monthly", lag_days = 6 }'
+    nowcast = 'indicators = { PAYEMS = [], INDPRO = [] }\nfactor = ["PAYEMS", "INDPRO"]'
+    config = CONFIG.replace("ADS =", f"PAYEMS = {monthly}\nINDPRO = {monthly}\nADS =")
+    config = config.replace('"simple_gdp"', f'"gdp_nowcast"\n{nowcast}')
+    desk = started(tmp_path, config, NEW_YEARS_EVE - timedelta(days=5))
+    with asking(desk.home, desk.config_file) as runner:
+        clean = runner.answer("gdp", datetime(2022, 1, 20)).forecasts[0].value
+    path = desk.mirror / "PAYEMS.csv"
+    good = path.read_bytes()
+    payrolls = pd.read_csv(path, index_col=0)["PAYEMS"].astype(float)
+    path.write_bytes(fred_csv("PAYEMS", nudged(payrolls, -1, 0.005 * payrolls.iloc[-1])))
+    desk.poll(days=5)
+    desk.poll(hours=12)
+    desk.work()
+    spoiled = latest(desk, "fit", "gdp")
+    path.write_bytes(good)
+    desk.poll(hours=12)
+    desk.poll(hours=3)
+    desk.work()
+    assert latest(desk, "fit", "gdp") != spoiled
+    assert latest(desk, model="gdp") == pytest.approx(clean, abs=1e-9)
+
+
+def test_no_true_revision_of_a_gdp_input_is_taken_for_a_correction(real_data, tmp_path):
+    Nowcast(tmp_path / "home")("import", real_data / "vintages/us_weekly_2016_2022.parquet")
+    with asking(tmp_path / "home", None) as runner:
+        gdp = runner.forecaster("gdp")
+        for friday in fridays(date(2016, 7, 1), datetime(2022, 10, 31)):
+            assert gdp.corrections(gdp.fit_day(friday), friday) == {}, friday
 
 
 def test_audit_recomputes_alerts_from_before_and_after_a_correction(tmp_path):
@@ -128,8 +163,8 @@ def test_a_release_just_after_the_first_download_is_no_correction(desk):
 
 def test_a_slow_fit_on_a_retracted_import_never_stands_in(tmp_path):
     desk = started(tmp_path, SLOW, NEW_YEARS_EVE)
-    with asking(desk.home, desk.config_file) as questions:
-        clean = questions.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
+    with asking(desk.home, desk.config_file) as runner:
+        clean = runner.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
     wrong = nudged(nfci(desk), slice(400, 700), 2.0)
     with desk.store.transaction() as db:
         arrival = Arrival("import", "wrong.csv", desk.now + timedelta(hours=1))
