@@ -24,7 +24,7 @@ def mirrored(real_data, tmp_path_factory):
 
 
 def test_one_pass_sends_one_summary_and_a_second_stores_and_sends_nothing(mirrored):
-    assert mirrored.rows("SELECT kind, status FROM alerts") == [("summary", "sent")]
+    assert mirrored.rows("SELECT kind, status FROM alerts") == [("summary", "printed")]
     assert "Stale inputs: ADS, NFCI, DGS10, DTB3" in mirrored.first_pass
     before = mirrored.rows(COUNTS)
     assert "Alert " not in mirrored("run", "--once").stdout
