@@ -8,10 +8,11 @@ MAX_BYTES = 128 * 2**20
 MAX_EXPANDED_BYTES = 256 * 2**20
 MAX_CELLS = 10_000_000
 MAX_SERIES = 50_000
+_ADVICE = "Export only the series you need."
 
 
 def read_bytes(path: Path) -> bytes:
-    """A file's content. Reading stops at the size limit."""
+    """Return a file's content. Reading stops at the size limit."""
     try:
         with path.expanduser().open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -23,17 +24,12 @@ def read_bytes(path: Path) -> bytes:
 
 def check_size(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise SourceError(
-            f"{what} is over the limit of {limit // 2**20} MiB. Export only the series you need."
-        )
+        raise SourceError(f"{what} is over the limit of {limit // 2**20} MiB. {_ADVICE}")
 
 
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise SourceError(
-            f"it has {count:,} {what}, over the limit of {limit:,}. "
-            "Export only the series you need."
-        )
+        raise SourceError(f"it has {count:,} {what}, over the limit of {limit:,}. {_ADVICE}")
 
 
 def check_cells(count: int) -> None:

@@ -28,7 +28,7 @@ _XLS_CELL = re.compile(rb"(?s)(?:\x03\x02\x0e|\x7e\x02\x0a|\xfd\x00\x0a)\x00(..)
 
 @contextmanager
 def open_workbook(data: bytes, max_expanded_bytes: int) -> Iterator[CalamineWorkbook]:
-    """Cells that the measuring misses, such as those with no address, meet calamine's own limit."""
+    """Measure a workbook and open it. Cells that the measuring misses meet calamine's limit."""
     if data.startswith(XLS):
         _measure_xls(data)
     else:
@@ -37,9 +37,7 @@ def open_workbook(data: bytes, max_expanded_bytes: int) -> Iterator[CalamineWork
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             yield book
     except CalamineError as error:
-        raise SourceError(
-            f"the workbook is damaged, locked or too large ({error}). Save it again."
-        ) from error
+        raise SourceError(f"it is damaged, locked or too large ({error}). Resave it.") from error
 
 
 def _measure_xls(data: bytes) -> None:
@@ -72,16 +70,13 @@ def _measure_sheet(blocks: Iterator[bytes]) -> None:
     height = width = 0
     for xml in blocks:
         if cells := _XLSX_CELL.findall(xml):
-            height = max(height, *map(int, {row for _, row in cells}))
-            width = max(width, *map(_column_number, {column for column, _ in cells}))
+            rows, columns = {row for _, row in cells}, {column for column, _ in cells}
+            height, width = max(height, *map(int, rows)), max(width, *map(_column_number, columns))
         limits.check_cells(height * width)
 
 
 def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters.upper():
-        number = 26 * number + letter - ord("A") + 1
-    return number
+    return sum((int(chr(letter), 36) - 9) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _whole_rows(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -1,10 +1,11 @@
 """Users' own files become tidy series. `reader` takes a file through these steps, in order:
 
-    formats     bytes become a `sheet` of texts, each with a kind known by its `spellings`
-    timeline    which columns tell time, and the period of each row (by `dates`)
-    layout      which columns hold values, labels and vintages (by `headers`; checks `stray_rows`)
-    unpivot     each cell gets its series, its period and its vintage (by `vintages`)
-    series      the chosen cells get their values (by `numbers`) and their frequency
+    file_formats  bytes become a `sheet` of texts, each with a kind known by `cell_patterns`
+    date_columns  which columns tell time, and the period of each row (by `dates`, `month_names`)
+    layout        which columns hold values, labels and vintages (by `headers`)
+    unpivot       each cell gets its series, its period and its vintage (by `vintages`)
+    left_out      each figure that is not stored gets a reason, or the file is refused
+    series        the chosen cells get their values (by `numbers`) and their frequency
 
 Time that runs across is handled by turning the sheet, so every step sees it run down.
 """

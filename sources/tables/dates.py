@@ -10,8 +10,9 @@ import pandas as pd
 
 from sources.parsing import ends_far_from_the_rest
 from sources.read_options import ReadOptions
+from sources.tables import cell_patterns as patterns
+from sources.tables.month_names import in_english
 from sources.tables.sheet import Array, Cells, matches
-from sources.tables.spellings import DATE_FORMS, MONTHS, ROMAN, SERIAL
 
 DAY, MONTH, QUARTER, YEAR = 0, 1, 3, 12
 """What a date names, as its length in months."""
@@ -23,7 +24,7 @@ Fields = dict[str, str]
 
 @dataclass(frozen=True)
 class Dates:
-    """One entry for each distinct text."""
+    """The first day and the length in months of each distinct text in a run of dates."""
 
     starts: Array
     months: Array
@@ -32,12 +33,10 @@ class Dates:
 
 
 def read_periods(cells: Cells, options: ReadOptions) -> Dates:
-    """As `read_dates`, refusing what would put a value in the wrong period."""
+    """Read dates that are periods, refusing what would put a value in the wrong period."""
     dates = read_dates(cells, options)
-    cells.refuse(
-        matches(np.array(dates.times, object), r"2[1-3]:00(:00(\.0+)?)? ?(z|utc|\+00:?00)"),
-        "may be the next day's midnight moved to UTC. Export dates without a time.",
-    )
+    late = matches(dates.times, r"2[1-3]:00(:00(\.0+)?)? ?(z|utc|\+00:?00)")
+    cells.refuse(late, "may be the next day's midnight moved to UTC. Export dates without a time.")
     finest = dates.months == dates.months.min()
     days = np.unique(dates.starts[finest])
     for run in (days[::-1], days):
@@ -67,23 +66,25 @@ def read_dates(cells: Cells, options: ReadOptions) -> Dates:
 
 
 def in_order(dates: Array) -> bool:
-    """Oldest first or newest first."""
+    """Return whether the dates run oldest first or newest first."""
     steps = np.diff(dates).astype(int)
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _fields(cells: Cells, notes: list[str]) -> list[Fields]:
     texts = [text.lower() for text in cells.texts]
-    if matches(cells.texts, r"(?:19|20)\d\d[1-4]").all():
+    if matches(cells.texts, patterns.QUARTER_CODE).all():
         texts = [f"{text[:4]}q{text[4]}" for text in texts]
-    elif (serials := np.flatnonzero(matches(cells.texts, SERIAL))).size:
+    elif (serials := np.flatnonzero(matches(cells.texts, patterns.SERIAL))).size:
         notes.append("Five-digit dates are read as spreadsheet day counts (1900 system).")
         for n in serials.tolist():
             texts[n] = str(np.datetime64("1899-12-30") + int(float(texts[n])))
-    forms, fields = list(map(re.compile, DATE_FORMS)), []
+    foreign = np.flatnonzero(~matches(texts, f"{patterns.DATE}|{patterns.NUMERIC_DATE}"))
+    english = dict(zip(foreign.tolist(), in_english(cells.texts[foreign]), strict=True))
+    fields = []
     for n, text in enumerate(texts):
-        found = next(filter(None, (form.fullmatch(text) for form in forms)), None)
-        if found is None:
+        tries = (re.fullmatch(form, english.get(n, text)) for form in patterns.DATE_FORMS)
+        if (found := next(filter(None, tries), None)) is None:
             raise cells.refusal(n, NOT_A_DATE)
         fields.append({key: value for key, value in found.groupdict().items() if value})
     return fields
@@ -94,9 +95,8 @@ def _settle_counts(cells: Cells, fields: list[Fields], options: ReadOptions) -> 
     unit = "month"
     if all("count" in each and int(each["count"]) <= 4 for each in fields):
         if options.frequency is None and len({each["year"] for each in fields}) == 1:
-            raise cells.refusal(
-                0, "could be a month or a quarter. Set --frequency monthly or quarterly."
-            )
+            reason = "could be a month or a quarter. Set --frequency monthly or quarterly."
+            raise cells.refusal(0, reason)
         unit = "month" if options.frequency == "monthly" else "quarter"
     for each in fields:
         if "count" in each:
@@ -104,7 +104,7 @@ def _settle_counts(cells: Cells, fields: list[Fields], options: ReadOptions) -> 
 
 
 def _settle_order(cells: Cells, fields: list[Fields], asked: str | None) -> str:
-    """The one order of day, month and year that makes sense of every date."""
+    """Return the one order of day, month and year that makes sense of every date."""
     unordered = any("a" in each for each in fields)
     orders = [asked] if asked else ["dmy", "mdy", "ymd"] if unordered else ["ymd"]
     tried = {order: _starts(fields, order) for order in orders}
@@ -115,14 +115,14 @@ def _settle_order(cells: Cells, fields: list[Fields], asked: str | None) -> str:
         reason = f"is not a date in the order {order}. Correct it, or set --dates."
         raise cells.refusal(bad, reason if "a" in fields[bad] else NOT_A_DATE)
     even = [order for order, starts in valid.items() if _evenly_spaced(starts)]
-    if len(even) == 1 and _no_coincidence(valid[even[0]]):
+    days = pd.DatetimeIndex(valid[even[0]] if len(even) == 1 else [])
+    # A few scattered days can look evenly spaced the wrong way round.
+    if len(even) == 1 and (len(days) >= 20 or days.is_month_start.all() or days.is_month_end.all()):
         return even[0]
     first, *_ = valid
     flags = " or ".join(f"--dates {order}" for order in valid)
-    cells.refuse(
-        (np.array(list(valid.values())) != valid[first]).any(axis=0),
-        f"does not show which is the day and which the month. Set {flags}.",
-    )
+    differ = (np.array(list(valid.values())) != valid[first]).any(axis=0)
+    cells.refuse(differ, f"does not show which is the day and which the month. Set {flags}.")
     return first
 
 
@@ -131,14 +131,8 @@ def _evenly_spaced(starts: Array) -> bool:
     return not gaps.size or bool(gaps[-1] <= max(14, 4 * gaps[(len(gaps) - 1) // 2]))
 
 
-def _no_coincidence(starts: Array) -> bool:
-    """A few scattered days can look evenly spaced the wrong way round."""
-    days = pd.DatetimeIndex(starts)
-    return len(days) >= 20 or bool(days.is_month_start.all() or days.is_month_end.all())
-
-
 def _starts(fields: list[Fields], order: str) -> Array:
-    """The dates up to the first that does not exist."""
+    """Return the dates up to the first that does not exist."""
     keys = [{"d": "day", "m": "month", "y": "year"}[letter] for letter in order]
     ordered = [dict(zip(keys, f.values(), strict=False)) if "a" in f else f for f in fields]
     first = _first_year({int(each["year"]) for each in ordered if len(each["year"]) <= 2})
@@ -151,7 +145,7 @@ def _starts(fields: list[Fields], order: str) -> Array:
 
 
 def _first_year(short_years: set[int]) -> int:
-    """Where a run of two-digit years starts: after its widest gap, from 1940 if it can."""
+    """Return where a run of two-digit years starts: after its widest gap, from 1940 if it can."""
     years = sorted(short_years) or [0]
     first = years[int(np.diff(years, prepend=years[-1] - 100).argmax())]
     return first + (1900 if first >= 40 or first != years[0] else 2000)
@@ -161,12 +155,14 @@ def _start(year: int, fields: Fields) -> date:
     if "week" in fields:
         return date.fromisocalendar(year, int(fields["week"]), 1)
     if quarter := fields.get("quarter"):
-        return date(year, 3 * (ROMAN.get(quarter) or int(quarter)) - 2, 1)
-    month = fields.get("month", "1")
-    return date(year, MONTHS.get(month) or int(month), int(fields.get("day", 1)))
+        return date(year, 3 * (patterns.ROMAN.get(quarter) or int(quarter)) - 2, 1)
+    month = re.findall(r"\d+|[a-z]{3}", fields.get("month") or fields.get("month_range", "1"))[0]
+    return date(year, patterns.MONTHS.get(month) or int(month), int(fields.get("day", 1)))
 
 
 def _length(fields: Fields) -> int:
     if fields.keys() & {"a", "day", "week"}:
         return DAY
-    return MONTH if "month" in fields else QUARTER if "quarter" in fields else YEAR
+    if fields.keys() & {"quarter", "month_range"}:
+        return QUARTER
+    return MONTH if "month" in fields else YEAR

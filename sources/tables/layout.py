@@ -1,44 +1,40 @@
 """Which columns go with which dates, and what each of them holds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from sources import limits
 from sources.base import SourceError
 from sources.read_options import ReadOptions
 from sources.tables import headers
+from sources.tables.date_columns import DateColumn, Orientation, RowPeriods, read_row_periods
+from sources.tables.dates import NOT_A_DATE
 from sources.tables.headers import Headers, distinct_names, read_headers, says
 from sources.tables.sheet import Array, Kind, Sheet, matches
-from sources.tables.timeline import DateColumn, Orientation, Timeline, read_timeline
-
-
-@dataclass(frozen=True)
-class Roles:
-    values: Array
-    labels: list[int]
-    """Columns that may say which series a row belongs to."""
-    vintage: int | None
-    valid_until: int | None
 
 
 @dataclass(frozen=True)
 class Block:
-    """A column of dates and the columns that it dates."""
+    """A column of dates, and the role of each column that it dates."""
 
     sheet: Sheet
-    timeline: Timeline
-    roles: Roles
+    periods: RowPeriods
     headers: Headers
-    names: dict[int, str]
-    """A name of its own for each column of values."""
     alone: bool
     """False where blocks stand side by side, as terminals export them: date, value, date, value."""
+    values: Array
+    labels: list[int]
+    """Columns that may say which series a row belongs to."""
+    date_codes: set[int]
+    vintage: int | None = None
+    valid_until: int | None = None
 
     @property
     def changes_only(self) -> bool:
-        return self.roles.vintage is not None
+        return self.vintage is not None
 
 
 def find_blocks(way: Orientation, options: ReadOptions) -> list[Block]:
@@ -49,22 +45,28 @@ def find_blocks(way: Orientation, options: ReadOptions) -> list[Block]:
         raise SourceError("its dates have more words than numbers beside them.")
     first = min((dates for dates, _ in spans), key=lambda dates: dates.top)
     heads = read_headers(sheet, first.top, first.column, np.concatenate([f for _, f in spans]))
-    found = []
-    for dates, figures in spans:
-        timeline = read_timeline(sheet, dates, options)
-        found.append((timeline, _roles(sheet, timeline, figures, heads.names, options.column)))
-    names = distinct_names(sheet, heads, np.concatenate([roles.values for _, roles in found]))
-    return [Block(sheet, *each, heads, names, alone=len(found) == 1) for each in found]
+    blocks = [_block(sheet, *span, heads, len(spans) == 1, options) for span in spans]
+    names = distinct_names(sheet, heads, np.concatenate([each.values for each in blocks]))
+    return [replace(each, headers=replace(heads, names=names)) for each in blocks]
 
 
 def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColumn, Array]]:
-    """Each column of periods, with the columns of figures that it dates."""
+    """Return each column of periods, with the columns of figures that it dates."""
     main = max(date_columns, key=DateColumn.rank)
     # A year may be written once for several rows, the last of them included.
     last = max(np.flatnonzero(each.dated)[-1] for each in date_columns)
-    kinds = sheet.kinds[main.top : last + (1 if main.spelled else 12)]
-    worded = np.isin(kinds, (Kind.TEXT, Kind.DATE, Kind.PART)).sum(axis=0)
-    figures = (kinds >= Kind.NUMBER_AND_MORE).sum(axis=0) >= np.maximum(worded, 1)
+    kinds = sheet.kinds[main.top : last + 12]
+    kinds = kinds[(np.delete(kinds, main.column, axis=1) >= Kind.NUMBER).any(axis=1)]
+    worded = ((kinds == Kind.TEXT) | (kinds == Kind.DATE)).sum(axis=0)
+    numeric = (kinds >= Kind.NUMBER_AND_MORE).sum(axis=0)
+    figures = numeric >= np.maximum(worded, 1)
+    if sheet.turned:  # A title or a unit has a line to itself, though it may hold a number.
+        figures[: main.column] &= 2 * numeric[: main.column] > len(kinds)
+        figures &= (numeric > 1) | (kinds.max(axis=0) >= Kind.NUMBER) | (len(kinds) == 1)
+        above = sheet.kinds[main.dated, : main.column]
+        under_figures = (above.all(axis=0) & (above >= Kind.NUMBER).any(axis=0)).any()
+        if under_figures and not (main.spelled or main.named):
+            raise sheet.refusal(main.top, main.column, "may be a figure. Head the dates 'date'.")
     used = kinds.max(axis=0) > Kind.MISSING
     periods = [each for each in date_columns if each is main or _gives_periods(sheet, each, main)]
     figures[[each.column for each in periods]] = False
@@ -87,33 +89,38 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
 
 
 def _gives_periods(sheet: Sheet, other: DateColumn, main: DateColumn) -> bool:
-    """Whether a second column of dates gives periods, rather than some fact about each row."""
-    if sheet.turned or not other.may_be_periods or not (other.distinct > 1 or other.named):
+    """Return whether a second column of dates gives periods, and not some fact about each row."""
+    if not other.may_be_periods or not (other.distinct > 1 or other.named):
         return False
-    if other.above[-1:] == main.above[-1:] or other.named:
+    headed_as_dates = other.above[-1:] == main.above[-1:] or other.named
+    if sheet.turned:  # Dates further down the sheet must repeat those above.
+        upper, lower = sorted((other.column, main.column))
+        apart = (sheet.kinds[main.dated, upper + 1 : lower] >= Kind.NUMBER).any()
+        differ = (sheet.texts[main.dated, upper] != sheet.texts[main.dated, lower]).any()
+        if apart and differ and (other.spelled or (headed_as_dates and other.above)):
+            raise sheet.refusal(main.top, lower, headers.SECOND_TABLE)
+        return False
+    if headed_as_dates:
         return other.spelled or not main.spelled
     if not (main.named and other.spelled and other.above):
         return other.spelled
     followed = (sheet.kinds[other.dated, other.column + 1 :] >= Kind.NUMBER).any()
     headed_alike = other.above[-1].lower().endswith(main.above[-1].lower())
     if followed and headed_alike and other.column > main.column + 1:
-        raise sheet.refusal(
-            other.top,
-            other.column,
-            "may or may not date the values to its right. If it does, head its column 'date'; "
-            "if not, move the column to the end.",
-        )
+        reason = "may or may not date the values to its right. If it does, head its column 'date'; "
+        raise sheet.refusal(other.top, other.column, reason + "if not, move the column to the end.")
     return False
 
 
-def _roles(
-    sheet: Sheet, timeline: Timeline, figures: Array, names: list[str], asked: str | None
-) -> Roles:
-    """`figures` are the columns that mostly hold numbers; `asked` is the user's `column`."""
-    kinds, numeric = sheet.kinds[timeline.rows], set(figures)
-    free = [int(n) for n in np.flatnonzero(kinds.any(axis=0)) if n not in timeline.columns]
+def _block(
+    sheet: Sheet, dates: DateColumn, figures: Array, heads: Headers, alone: bool, asked: ReadOptions
+) -> Block:
+    """Give each column beside the dates its role. `figures` are those that mostly hold numbers."""
+    periods, names = read_row_periods(sheet, dates, asked), heads.names
+    kinds, numeric = sheet.kinds[periods.rows], set(figures)
+    free = [int(n) for n in np.flatnonzero(kinds.any(axis=0)) if n not in periods.columns]
     dated = set(np.flatnonzero((kinds == Kind.DATE).any(axis=0))) - numeric
-    repeats = len(timeline.labels.texts) < len(timeline.rows)
+    repeats = len(periods.labels.texts) < len(periods.rows)
 
     def headed(word: str) -> list[int]:
         return [n for n in free if says(word, names[n])]
@@ -121,24 +128,36 @@ def _roles(
     vintage = [n for n in headed(headers.VINTAGE) if (kinds[:, n] > Kind.MISSING).any()]
     if repeats:  # Otherwise a release date does not show that the value is the first print.
         vintage += [n for n in headed(headers.RELEASE) if n in dated]
-    until = headed(headers.VALID_UNTIL) if vintage else []
+    until = headed(headers.VALID_UNTIL)[:1] if vintage else []
     keys = headed(f"{headers.SERIES}|{headers.SUBJECT}") if repeats else []
-    taken = {*vintage, *until, *headed(headers.TIME), *dated & set(headed(headers.NOT_A_PERIOD))}
-    taken |= {n for n in figures if _numbers_the_rows(sheet, timeline, n, names[n])}
-    values = [n for n in free if n in numeric and n not in taken and n not in keys]
-    labels = sorted(set(free) - taken - set(values))
+    codes = {n for n in figures if _is_date_code(sheet, periods, n, names[n])}
+    if headed(headers.TIME) and not (dates.named or dates.spelled):
+        raise sheet.refusal(dates.top, headed(headers.TIME)[0], NOT_A_DATE)
+    codes |= {*headed(headers.TIME), *dated & set(headed(headers.NOT_A_PERIOD))}
+    first_row = list(zip(names, sheet.texts[periods.rows[0]], strict=True))
+    codes |= {n for n in free if sheet.turned and first_row[n] == first_row[periods.main.column]}
+    values = sorted(set(free) & numeric - {*codes, *vintage, *until, *keys})
+    labels = sorted(set(free) - {*codes, *vintage, *until, *values})
     named = [n for n in headed(headers.VALUE) if n in numeric]
-    other_asked = asked and asked.casefold() in {names[n].casefold() for n in values}
-    if named and (len(labels) > 1 or keys or vintage) and not other_asked:
-        values = named  # The other numbers of a long table describe the value: its scale, say.
+    other_asked = asked.column and asked.column.casefold() in {names[n].casefold() for n in values}
+    if named and not other_asked:
+        # The other numbers of a long table describe the value: its scale, say.
+        long_table = len(labels) > 1 or keys or vintage
+        values = named if long_table else sorted(set(values) - set(headed(headers.REMARK)))
     if not values:
-        place = sheet.place(timeline.main.column)
-        raise SourceError(f"it has dates in {place} but no values beside them.")
-    return Roles(np.array(values), labels, next(iter(vintage), None), next(iter(until), None))
+        raise SourceError(f"its dates in {sheet.place(periods.main.column)} have no values.")
+    return Block(sheet, periods, heads, alone, np.r_[values], labels, codes, *vintage[:1], *until)
 
 
-def _numbers_the_rows(sheet: Sheet, timeline: Timeline, column: int, header: str) -> bool:
-    """A row number or a date code, as written left of the dates by pandas, R and Haver."""
-    if column > timeline.main.column or not re.fullmatch(r"|\..*|#|Unnamed: 0|index", header):
+def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -> bool:
+    """Return whether a column only repeats the dates, as 199001 does, or numbers the rows."""
+    texts, starts = sheet.texts[periods.rows, column], periods.dates.starts[periods.labels.codes]
+    counter = column < periods.main.column and re.fullmatch(r"|\..*|#|Unnamed: 0|index", header)
+    if counter or re.fullmatch(r"\d{4,8} ([*!][A-Za-z]|\d{5,8})", header):  # Haver's `199001 *M`.
+        return bool(matches(texts, r"\d*").all())
+    if texts[0][:4] != str(starts[0])[:4] or len(set(texts)) < 2:
         return False
-    return bool(matches(sheet.cells(timeline.rows, column).texts, r"\d+").all())
+    days = pd.DatetimeIndex(starts)
+    months = 100 * days.year + days.month
+    forms = (days.year, 10 * days.year + days.quarter, months, 100 * months + days.day)
+    return any((texts == form.astype(str)).all() for form in forms)

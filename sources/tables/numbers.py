@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sources.tables.cell_patterns import DIGITS, EXACT, MINUS, PLAIN_NUMBER, SPACE
 from sources.tables.sheet import Array, Cells, matches
-from sources.tables.spellings import DIGITS, EXACT, MINUS, PLAIN_NUMBER, SPACE
 
 
 def _written_with(decimal: str, thousands: str) -> str:
-    """A number keeps to one separator of thousands, so the comma in 2 182,681 is its decimal."""
+    """Return the pattern of a number with one separator of thousands, as in 2 182,681."""
     groups = (rf"[1-9]\d{{0,2}}(?:(?:[{s}]\d\d)*[{s}]\d{{3}})+" for s in (thousands, "_"))
     return rf"(?:\d+|{'|'.join(groups)})(?:[{decimal}]\d*)?|[{decimal}]\d+"
 
@@ -20,7 +20,7 @@ _FORMS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 
 
 def read_numbers(cells: Cells, decimal: str) -> Array:
-    """One float for each cell."""
+    """Return one float for each cell."""
     texts = pa.array(cells.texts, "string")
     plain = decimal == "." and matches(texts, PLAIN_NUMBER).all()
     values = np.asarray(texts.cast("float64")) if plain else _with_marks(cells, texts, decimal)
@@ -29,16 +29,14 @@ def read_numbers(cells: Cells, decimal: str) -> Array:
 
 
 def _with_marks(cells: Cells, texts: pa.Array, decimal: str) -> Array:
-    """Numbers that may have separators, units, flags or brackets."""
+    """Read numbers that may have separators, units, flags or brackets."""
     if matches(texts, f".*{EXACT}").any():
         reason = "is text among cells stored as numbers, where 5% may be 0.05. Store all alike."
         cells.refuse(matches(texts, ".*%.*"), reason)
     digits = _digits(texts)
     exponent = matches(digits, r"\d*[.,]?\d*e[-+]?\d+")
-    cells.refuse(
-        ~(exponent | matches(digits, _FORMS[decimal])),
-        f"is not a number with '{decimal}' as its decimal mark. Correct it, or set --decimal.",
-    )
+    reason = f"is not a number with '{decimal}' as its decimal mark. Correct it, or set --decimal."
+    cells.refuse(~(exponent | matches(digits, _FORMS[decimal])), reason)
     ungrouped = pc.replace_substring_regex(digits, "[_,]" if decimal == "." else "[_.]", "")
     size = pc.replace_substring(pc.if_else(exponent, digits, ungrouped), ",", ".").cast("float64")
     negative = matches(texts, rf"[^\d]*[({MINUS}].*|.*\d[{SPACE}]*-[^\d]*")
@@ -46,7 +44,7 @@ def _with_marks(cells: Cells, texts: pa.Array, decimal: str) -> Array:
 
 
 def decimal_mark(cells: Cells, neighbours: Callable[[], Array], semicolons: bool) -> str:
-    """The mark shown by these numbers, else by the rest of their table."""
+    """Return the mark shown by these numbers, else by the rest of their table."""
     digits = _digits(pa.array(cells.texts, "string"))
     points, commas = _marks_shown(digits)
     if points or commas:
@@ -57,16 +55,13 @@ def decimal_mark(cells: Cells, neighbours: Callable[[], Array], semicolons: bool
     points, commas = _marks_shown(_digits(pa.array(set(neighbours()), "string")))
     if bool(points) != bool(commas):
         return "," if commas else "."
-    cells.refuse(
-        doubtful if semicolons or points else matches(digits, r"\d+,\d{3}"),
-        "could hold a decimal mark or a thousands separator. "
-        "Say which is the decimal mark with --decimal . or --decimal ,",
-    )
+    reason = "may hold a decimal mark or thousands. Name the mark: --decimal . or --decimal ,"
+    cells.refuse(doubtful if semicolons or points else matches(digits, r"\d+,\d{3}"), reason)
     return "."
 
 
 def _digits(texts: pa.Array) -> pa.Array:
-    """Only the digits and their separators, with `_` for a space or an apostrophe."""
+    """Return only the digits and their separators, with `_` for a space or an apostrophe."""
     if matches(texts, PLAIN_NUMBER).all():
         return pc.utf8_ltrim(texts, "-")
     bare = pc.struct_field(pc.extract_regex(texts, f"(?i)(?P<digits>{DIGITS})"), [0])
@@ -75,6 +70,6 @@ def _digits(texts: pa.Array) -> pa.Array:
 
 
 def _marks_shown(digits: pa.Array) -> tuple[int, int]:
-    """How many can be read only with a decimal point, and how many only with a decimal comma."""
+    """Count the numbers that need a decimal point, and those that need a decimal comma."""
     point, comma = (matches(digits, form) for form in _FORMS.values())
     return int((point & ~comma).sum()), int((comma & ~point).sum())

@@ -1,5 +1,6 @@
 """From a file's bytes to the series that the user asked for."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -9,11 +10,15 @@ import pandas as pd
 
 from sources.base import SourceError, listing, quote
 from sources.read_options import Frequency, ReadOptions
-from sources.tables.formats import read_sheets
+from sources.tables.date_columns import Orientation, orientations
+from sources.tables.file_formats import read_sheets
+from sources.tables.headers import SERIES_FACTS, says
 from sources.tables.layout import find_blocks
+from sources.tables.left_out import account_for_figures
 from sources.tables.series import read_series
-from sources.tables.timeline import Orientation, orientations
-from sources.tables.unpivot import Candidate, foretells, unpivot
+from sources.tables.unpivot import Candidate, unpivot, values_postdate_vintages
+
+_NOTES_SHEET = "(table of )?contents|(foot)?notes?|read me|cover|about|metadata.*|structure"
 
 
 @dataclass(frozen=True)
@@ -45,29 +50,42 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
 
 
 def _choose_sheet(sheets: dict[str, list[Orientation]], options: ReadOptions) -> str:
-    """The only sheet that has dates, or else the only one that has the series asked for."""
+    """Return the only sheet that has data, or else the only one that has the series asked for."""
     if not sheets:
         raise SourceError(
             "found no column or row of dates with numbers beside it. Head the dates 'date' and "
-            "write them like 2024-03-31, 2024-03, 2024Q1 or 2024."
+            "write them like 2024-03-31, 2024-03, 2024Q1 or 2024. Half-years are not read."
         )
-    several = SourceError(f"several sheets hold data. Pick one with --sheet: {listing(sheets)}.")
-    found = list(sheets)
-    if len(found) > 1 and (column := options.column):
-        try:
-            found = [t for t in found if _matching(_candidates(sheets[t], "", options), column)]
-        except SourceError as error:
-            raise several from error
+    found = [title for title in sheets if not _holds_notes(title, sheets[title])] or list(sheets)
+    several = SourceError(f"several sheets hold data. Pick one with --sheet: {listing(found)}.")
+    if len(found) > 1 and options.column:
+        found = [title for title in found if _has_series(sheets[title], options.column, options)]
     if len(found) != 1:
         raise several
     return found[0]
+
+
+def _holds_notes(title: str, ways: list[Orientation]) -> bool:
+    """Return whether a sheet only describes data, as a list of series with their spans does."""
+    columns = [each for _, found in ways for each in found]
+    others = [each for each in columns if not says(SERIES_FACTS, *each.above[-1:])]
+    describes = says(_NOTES_SHEET, title) or len(others) < len(columns)
+    return describes and all(each.distinct <= 2 for each in others)
+
+
+def _has_series(ways: list[Orientation], wanted: str, options: ReadOptions) -> bool:
+    """Return whether a sheet has the series. One that cannot be read has it if it has its label."""
+    try:
+        return bool(_matching(_candidates(ways, "", options), wanted))
+    except SourceError:
+        return _parts(wanted) <= _parts(*ways[0][0].texts.flat)
 
 
 def _candidates(ways: list[Orientation], stem: str, options: ReadOptions) -> list[Candidate]:
     for way in ways:
         blocks = find_blocks(way, options)
         offered = [each for block in blocks for each in unpivot(block, stem, options)]
-        if len(ways) == 1 or not foretells(offered):
+        if len(ways) == 1 or not values_postdate_vintages(offered):
             return offered
     raise SourceError(
         "its dates do not show which are periods and which vintages. "
@@ -80,48 +98,45 @@ def _choose_series(offered: list[Candidate], options: ReadOptions) -> list[Candi
     names = listing(each.name for each in found or offered)
     if not found:
         raise SourceError(
-            f"it has no series {quote(options.column or '')} with values. "
-            f"Set --column to one of {names}."
+            f"it has no series {quote(options.column or '')} with values for days, weeks, months, "
+            f"quarters or years. Set --column to one of {names}."
         )
     if len(found) > 1 and (options.column or options.series):
-        narrowed = f" that match {quote(options.column)}" if options.column else ""
-        raise SourceError(
-            f"it has {len(found):,} series{narrowed}. Pick one with --column: {names}."
-        )
+        which = f" that match {quote(options.column)}" if options.column else ""
+        raise SourceError(f"it has {len(found):,} series{which}. Pick one with --column: {names}.")
     if len({each.name for each in found}) < len(found):
         raise SourceError(f"two of its series have one name, among {names}. Rename one.")
     return found
 
 
 def _matching(offered: list[Candidate], wanted: str) -> list[Candidate]:
-    """By name; failing that by any label; failing that by comma-separated parts of labels."""
-
-    def fold(text: str) -> str:
-        return " ".join(text.casefold().split())
-
-    def parts(*labels: str) -> set[str]:
-        return {fold(part) for label in labels for part in label.split(",")}
-
+    """Return the series that match by name, else by a label, else by labels joined by commas."""
     return (
         [each for each in offered if each.name == wanted]
-        or [each for each in offered if fold(each.name) == fold(wanted)]
-        or [each for each in offered if fold(wanted) in map(fold, each.labels)]
-        or [each for each in offered if parts(wanted) <= parts(each.name, *each.labels)]
+        or [each for each in offered if _fold(each.name) == _fold(wanted)]
+        or [each for each in offered if _fold(wanted) in map(_fold, each.labels)]
+        or [each for each in offered if _parts(wanted) <= _parts(each.name, *each.labels)]
     )
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _parts(*labels: str) -> set[str]:
+    """Return the comma-separated parts of labels, less a footnote mark such as (2)."""
+    return set(map(_fold, re.sub(r"\(\d\)|:", "", ",".join(labels)).split(",")))
 
 
 def _table(chosen: list[Candidate], title: str, options: ReadOptions) -> Table:
     notes = [f"Read sheet {quote(title)}."] if title else []
     notes += [f"Picked {quote(chosen[0].name)}."] if options.column else []
     notes += [note for each in chosen for note in each.notes]
+    notes += account_for_figures(chosen, picked=options.column is not None)
     frequencies, entries = zip(*read_series(chosen, options, notes), strict=True)
     names = [options.series or each.name for each in chosen]
     columns = {"series": pd.array(names, dtype="str").repeat(list(map(len, entries)))}
     for field, dtype in (("period", "M8[us]"), ("vintage", "M8[us]"), ("value", "f8")):
         columns[field] = np.concatenate([each[field] for each in entries], dtype=dtype)
-    return Table(
-        pd.DataFrame(columns, copy=False),
-        dict(zip(names, frequencies, strict=True)),
-        complete=not chosen[0].block.changes_only,
-        notes=tuple(dict.fromkeys(notes)),
-    )
+    rows, named = pd.DataFrame(columns, copy=False), dict(zip(names, frequencies, strict=True))
+    return Table(rows, named, not chosen[0].block.changes_only, tuple(dict.fromkeys(notes)))

@@ -8,7 +8,6 @@ import pandas as pd
 from sources.base import SourceError, quote
 from sources.read_options import Frequency, ReadOptions
 from sources.tables.dates import DAY, MONTH, QUARTER, YEAR
-from sources.tables.layout import Block
 from sources.tables.numbers import decimal_mark, read_numbers
 from sources.tables.sheet import Array, Kind
 from sources.tables.unpivot import Candidate
@@ -20,20 +19,25 @@ _ENOUGH_TO_JUDGE = 3
 def read_series(
     chosen: list[Candidate], options: ReadOptions, notes: list[str]
 ) -> Iterator[tuple[Frequency, Array]]:
-    """Each one's frequency, and its entries in order of period and vintage."""
+    """Yield each series' frequency, and its entries in order of period and vintage."""
     _fill_values(chosen, options)
-    valid_until = _valid_until(chosen[0].block)
+    block, ends = chosen[0].block, None
+    if block.valid_until is not None:
+        texts = block.sheet.texts[:, block.valid_until]
+        ends = pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("M8[us]")
+        # The latest end in the file is that of the download, not of a value. NaT sorts last.
+        ends = np.where(ends >= np.sort(ends[block.periods.rows])[-1], np.datetime64("NaT"), ends)
     for each in chosen:
         frequency, entries = _of_one_frequency(each, options.frequency, notes)
         if length := _MONTHS[frequency]:
             months = entries["period"].astype("M8[M]")
             entries["period"] = months - months.view(np.int64) % length
         entries = _without_repeats(each, frequency, entries, notes)
-        yield frequency, entries if valid_until is None else _with_lapses(entries, valid_until)
+        yield frequency, entries if ends is None else _with_lapses(entries, ends)
 
 
 def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
-    """All are read together, so that they share one decimal mark."""
+    """Read the values of all the series together, so that they share one decimal mark."""
     block, sheet = chosen[0].block, chosen[0].block.sheet
     rows, columns = (
         np.concatenate([each.entries[axis][each.entries["present"]] for each in chosen])
@@ -42,7 +46,7 @@ def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
     if (wrong := np.flatnonzero(sheet.kinds[rows, columns] < Kind.NUMBER)).size:
         reason = "is not a number. Correct or empty it, or pick another series with --column."
         raise sheet.refusal(rows[wrong[0]], columns[wrong[0]], reason)
-    cells, body = sheet.cells(rows, columns), np.ix_(block.timeline.rows, block.roles.values)
+    cells, body = sheet.cells(rows, columns), np.ix_(block.periods.rows, block.values)
     decimal = options.decimal or decimal_mark(
         cells, lambda: sheet.texts[body][sheet.kinds[body] == Kind.NUMBER], sheet.delimiter == ";"
     )
@@ -54,7 +58,7 @@ def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
 def _of_one_frequency(
     series: Candidate, asked: Frequency | None, notes: list[str]
 ) -> tuple[Frequency, Array]:
-    """Where years, quarters and months are mixed, the finest are kept."""
+    """Return a frequency and its entries. Where frequencies are mixed, the finest is kept."""
     # In a table of changes, a missing value is a withdrawal.
     entries = series.entries[series.entries["present"] | series.block.changes_only]
     starts, months, name = entries["period"], entries["months"], quote(series.name)
@@ -73,14 +77,10 @@ def _of_one_frequency(
         frequency = found[lengths[0]]
         keep = np.isin(months, [length for length in lengths if found[length] == frequency])
         if not keep.all() and len(np.unique(starts[keep])) == 1:
-            raise SourceError(
-                f"{name} has one date, {starts[keep][0]}, written unlike the rest. "
-                "Write them alike, or choose with --frequency."
-            )
+            advice = "Write them alike, or choose with --frequency."
+            raise SourceError(f"{name} has {starts[keep][0]} written unlike the rest. {advice}")
         if lengths == [DAY] and len(days[DAY]) == 1:
-            notes.append(
-                f"One date shows no frequency: taken as {frequency}; --frequency changes it."
-            )
+            notes.append(f"One date is taken as {frequency}; --frequency changes that.")
     if not keep.all():
         notes.append(f"Kept the {frequency} values only; --frequency picks others.")
     return frequency, entries[keep]
@@ -104,10 +104,8 @@ def _frequency(name: str, days: Array, length: int) -> Frequency:
             "daily keeps each date, monthly moves it to the first of its month."
         )
     if steps.min() > YEAR and steps.min() % QUARTER:
-        raise SourceError(
-            f"{name} has dates {steps.min()} months apart, as fiscal years like 2009-10 would be. "
-            "Label each with one year, or set --frequency."
-        )
+        fault = f"{name} has dates {steps.min()} months apart, as fiscal years like 2009-10 would"
+        raise SourceError(f"{fault} be. Label each with one year, or set --frequency.")
     step = int(np.gcd.reduce(steps))
     return "annual" if step % YEAR == 0 else "quarterly" if step % QUARTER == 0 else "monthly"
 
@@ -119,29 +117,17 @@ def _without_repeats(series: Candidate, frequency: str, entries: Array, notes: l
         a, b = entries[n : n + 2]
         if a["value"] != b["value"] and (a["present"] or b["present"]):
             first, second = (series.block.sheet.address(e["row"], e["column"]) for e in (a, b))
-            raise SourceError(
-                f"cells {first} and {second} give {quote(series.name)} two {frequency} values for "
-                f"{a['period']}. Remove one, or tell them apart in a column headed series or "
-                "vintage."
-            )
+            fault = f"give {quote(series.name)} two {frequency} values for {a['period']}"
+            advice = "Remove one, or tell them apart in a column headed series or vintage."
+            raise SourceError(f"cells {first} and {second} {fault}. {advice}")
     if again.any():
         notes.append("Values that are given twice count once.")
     return np.asarray(entries[np.append(True, ~again)])
 
 
-def _valid_until(block: Block) -> Array | None:
-    """For each row of the sheet, the last day that its value stood; NaT if it still does."""
-    if block.roles.valid_until is None:
-        return None
-    texts = block.sheet.texts[:, block.roles.valid_until]
-    days = pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("M8[us]")
-    # The latest end in the file is that of the download, not of a value. NaT sorts last.
-    return np.where(days >= np.sort(days[block.timeline.rows])[-1], np.datetime64("NaT"), days)
-
-
-def _with_lapses(entries: Array, valid_until: Array) -> Array:
-    """A value whose validity ends with none to follow it was withdrawn the next day."""
-    following = valid_until[entries["row"]] + np.timedelta64(1, "D")
+def _with_lapses(entries: Array, ends: Array) -> Array:
+    """Add a withdrawal on the day after a value's validity ends, if no other value follows it."""
+    following = ends[entries["row"]] + np.timedelta64(1, "D")
     replaced = (np.diff(entries["period"]) == 0) & (entries["vintage"][1:] <= following[:-1])
     lapsed = np.flatnonzero(~np.append(replaced, False) & entries["present"] & ~np.isnat(following))
     withdrawals = entries[lapsed]

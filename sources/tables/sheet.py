@@ -12,22 +12,22 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sources.base import SourceError, quote
-from sources.tables import spellings
+from sources.tables import cell_patterns as patterns
+from sources.tables.month_names import in_english
 
 Array = NDArray[Any]
 
 
 class Kind(IntEnum):
-    """The order matters: above MISSING a cell has content, and from NUMBER on it is a figure."""
+    """What a cell holds. Above MISSING it has content, and from NUMBER on it is a figure."""
 
     BLANK = 0
     MISSING = 1
     TEXT = 2
     DATE = 3
-    PART = 4
-    NUMBER_AND_MORE = 5
-    NUMBER = 6
-    NUMERIC_DATE = 7
+    NUMBER_AND_MORE = 4
+    NUMBER = 5
+    NUMERIC_DATE = 6
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,10 @@ class Cells:
         return cls(distinct, codes, address)
 
     def refusal(self, text: int | np.integer, reason: str) -> SourceError:
-        """An error that names the first cell holding `texts[text]`."""
-        return _refusal(self.address(int(np.argmax(self.codes == text))), self.texts[text], reason)
+        """Return an error that names the first cell holding `texts[text]`."""
+        cell = self.address(int(np.argmax(self.codes == text)))
+        written = quote(self.texts[text].removesuffix(patterns.EXACT))
+        return SourceError(f"cell {cell} ({written}) {reason}")
 
     def refuse(self, wrong: Array, reason: str) -> None:
         """Raise if any of `texts` is marked wrong."""
@@ -67,17 +69,17 @@ class Sheet:
 
     @classmethod
     def of(cls, codes: Array, texts: pa.ChunkedArray) -> Self:
-        """From rows by columns of indices into `texts`, which may repeat and be padded."""
+        """Build a sheet from each cell's index into `texts`, which may repeat and be padded."""
         encoded = pc.dictionary_encode(pc.utf8_trim_whitespace(texts)).combine_chunks()
-        codes, distinct = encoded.indices.to_numpy()[codes], encoded.dictionary
-        return cls(np.asarray(distinct)[codes], _classify(distinct)[codes])
+        codes, distinct = encoded.indices.to_numpy()[np.asfortranarray(codes)], encoded.dictionary
+        return cls(np.asarray(distinct)[codes], classify(distinct)[codes])
 
     @property
     def width(self) -> int:
         return int(self.texts.shape[1])
 
     def turn(self) -> Self:
-        return replace(self, texts=self.texts.T, kinds=self.kinds.T, widths=None, turned=True)
+        return replace(self, texts=self.texts.T, kinds=self.kinds.T, turned=not self.turned)
 
     def cells(self, rows: Array | int, columns: Array | int) -> Cells:
         down, across = np.broadcast_arrays(rows, columns)
@@ -88,40 +90,53 @@ class Sheet:
         return f"{_letters(column)}{row + 1}"
 
     def place(self, column: int) -> str:
-        """What the user calls one of this sheet's columns."""
+        """Return what the user calls one of this sheet's columns."""
         return f"row {column + 1}" if self.turned else f"column {_letters(column)}"
 
     def refusal(self, row: int, column: int, reason: str) -> SourceError:
-        return _refusal(self.address(row, column), self.texts[row, column], reason)
+        return self.cells(np.array([row]), column).refusal(0, reason)
 
 
-def matches(texts: Array | pa.Array, pattern: str) -> Array:
-    """Which texts match the whole pattern, in any letter case."""
-    return np.array(
-        pc.match_substring_regex(pa.array(texts, "string"), f"^(?:{pattern})$", ignore_case=True)
-    )
+def matches(texts: Array | list[str] | pa.Array, pattern: str) -> Array:
+    """Return which texts match the whole pattern, in any letter case."""
+    if not len(texts):  # Arrow would compile the pattern all the same.
+        return np.zeros(0, bool)
+    whole = f"^(?:{pattern})$"
+    return np.array(pc.match_substring_regex(pa.array(texts, "string"), whole, ignore_case=True))
 
 
-def _classify(texts: pa.Array) -> Array:
+def fill_blanks(texts: Array) -> Array:
+    """Return the texts with each blank replaced by the last text before it."""
+    return texts[np.maximum.accumulate(np.where(texts != "", np.arange(len(texts)), 0))]
+
+
+def classify(texts: pa.Array) -> Array:
+    """Return the `Kind` of each text."""
     kinds = np.full(len(texts), Kind.NUMBER, np.uint8)
-    others = np.flatnonzero(~matches(texts, spellings.PLAIN_NUMBER))
+    others = np.flatnonzero(~matches(texts, patterns.PLAIN_NUMBER))
     kinds[others] = Kind.TEXT
-    for kind, pattern in (  # A later match wins.
-        (Kind.NUMBER_AND_MORE, spellings.NUMBER_AND_MORE),
-        (Kind.NUMBER, spellings.NUMBER),
-        (Kind.PART, spellings.PART),
-        (Kind.DATE, spellings.DATE),
-        (Kind.MISSING, spellings.MISSING),
-        (Kind.BLANK, ""),
-    ):
-        kinds[others[matches(texts.take(others), pattern)]] = kind
-    kinds[matches(texts, spellings.NUMERIC_DATE) & (kinds != Kind.DATE)] = Kind.NUMERIC_DATE
+    for kind in (Kind.NUMBER_AND_MORE, Kind.NUMBER, Kind.DATE, Kind.MISSING):  # A later match wins.
+        kinds[others[matches(texts.take(others), getattr(patterns, kind.name))]] = kind
+    kinds[others[matches(texts.take(others), "")]] = Kind.BLANK
+    kinds[matches(texts, patterns.NUMERIC_DATE) & (kinds != Kind.DATE)] = Kind.NUMERIC_DATE
+    worded = others[np.isin(kinds[others], (Kind.TEXT, Kind.NUMBER_AND_MORE))]
+    foreign = worded[matches(texts.take(worded), patterns.FOREIGN_DATE)]
+    translated = in_english(texts.take(foreign).to_pylist(), sure=False)
+    kinds[foreign[matches(translated, patterns.DATE)]] = Kind.DATE
     return kinds
+
+
+def are_parts_of_year(labels: Array) -> Array:
+    """Return which labels name a month or a quarter with no year."""
+    codes, texts = pd.factorize(labels)
+    found = matches(texts, patterns.PART_OF_YEAR)
+    words = ~found & matches(texts, rf"(?:{patterns.WORD}\.?-?)+(?: ?\(\w\)|\*)?")
+    may_be_countries = not (found & (texts != "MAR")).any()  # MAR is Morocco, and AGO Angola.
+    if words.sum() <= 30:  # A longer list is not one of months.
+        found[words] = matches(in_english(texts[words], sure=False), patterns.PART_OF_YEAR)
+    countries = may_be_countries and found.sum() < 3 and all(map(str.isupper, texts[found]))
+    return np.asarray(found[codes] & (not countries))
 
 
 def _letters(column: int) -> str:
     return "" if column < 0 else _letters(column // 26 - 1) + chr(ord("A") + column % 26)
-
-
-def _refusal(address: str, text: str, reason: str) -> SourceError:
-    return SourceError(f"cell {address} ({quote(text.removesuffix(spellings.EXACT))}) {reason}")

@@ -12,27 +12,20 @@ import numpy as np
 import pandas as pd
 
 from sources import limits
-from sources.base import listing
 from sources.read_options import ReadOptions
 from sources.tables import headers
 from sources.tables.dates import YEAR, in_order, read_dates
-from sources.tables.headers import says
+from sources.tables.headers import join_labels, says, section_headings, stated_id
 from sources.tables.layout import Block
-from sources.tables.sheet import Array, Kind
-from sources.tables.stray_rows import check_stray_rows
+from sources.tables.sheet import Array, Kind, are_parts_of_year, fill_blanks, matches
 from sources.tables.vintages import read_vintages, series_in_vintage_headers
 
-ENTRY = np.dtype(
-    [
-        ("row", "i4"),
-        ("column", "i4"),
-        ("present", "?"),
-        ("period", "M8[D]"),
-        ("months", "i1"),
-        ("vintage", "M8[us]"),
-        ("value", "f8"),  # NaN until its series is chosen.
-    ]
-)
+SECTION = -1
+"""Stands for a column number where a key is the heading of a section."""
+_PLACE = [("row", "i4"), ("column", "i4"), ("present", "?")]
+_TIME = [("period", "M8[D]"), ("months", "i1"), ("vintage", "M8[us]")]
+ENTRY = np.dtype([*_PLACE, *_TIME, ("value", "f8")])
+"""One cell of a series. Its value is NaN until the series is chosen."""
 
 
 @dataclass(frozen=True)
@@ -46,34 +39,36 @@ class Candidate:
     entries: Array
     """One `ENTRY` for each of its cells, with or without a value."""
     block: Block
+    keys: dict[int, str]
+    """In a long table, what its rows hold in each column that tells series apart."""
     notes: list[str]
 
 
 def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate]:
-    """A series that nothing names is called `stem`."""
-    sheet, main = block.sheet, block.timeline.main
-    notes = [f"Dates are in {sheet.place(main.column)}.", *block.timeline.dates.notes]
-    check_stray_rows(block, notes)
-    entries, names = _with_dated_headers(block, _entries(block, options, notes), options, notes)
-    groups = _row_groups(block)
-    if len(groups) == 1 and block.alone and not block.changes_only:
-        _note_unread_columns(block, notes)
+    """Yield the block's series. One with no name takes the id above the table, or else `stem`."""
+    sheet, main = block.sheet, block.periods.main
+    notes = [f"Dates are in {sheet.place(main.column)}.", *block.periods.dates.notes]
+    entries, names = _named_entries(block, options, notes)
+    groups = list(_row_groups(block))
     by_header = defaultdict[str, list[int]](list)
     for position, name in enumerate(names):
         by_header[name].append(position)
     limits.check_count(len(groups) * len(by_header), limits.MAX_SERIES, "series")
-    for key, labels, rows in groups:
+    stated = stated_id(sheet) if len(groups) * len(by_header) == 1 and block.alone else ""
+    ticker = [] if block.alone else main.above  # Terminals put it above the dates.
+    for keys, labels, rows in groups:
         for header, columns in by_header.items():
             own = entries[rows[:, None], columns]
-            idle = len(by_header) == 1 and (key or says(headers.VALUE, header))
-            name = ",".join(filter(None, [key, "" if idle else header])) or stem
+            idle = len(by_header) == 1 and (keys or says(headers.VALUE, header))
+            name = join_labels(*keys.values(), "" if idle else header) or stated or stem
             if block.changes_only or own["present"].any():
-                above = _labels_above(block, own["column"][0]) if header else []
-                yield Candidate(name, header, [header, *labels, *above], own.ravel(), block, notes)
+                above = sheet.texts[np.ix_(block.headers.filled, own["column"][0])].flat
+                every = [header, stated, *labels, *ticker, *(above if header else [])]
+                yield Candidate(name, header, every, own.ravel(), block, keys, notes)
 
 
-def foretells(offered: list[Candidate]) -> bool:
-    """Most values postdate their vintage when periods and vintages are taken for each other."""
+def values_postdate_vintages(offered: list[Candidate]) -> bool:
+    """Return whether most values postdate their vintage, as when the two are swapped."""
     if not offered or any(each.header or each.block.changes_only for each in offered):
         return False
     entries = np.concatenate([each.entries[each.entries["present"]] for each in offered])
@@ -81,36 +76,34 @@ def foretells(offered: list[Candidate]) -> bool:
 
 
 def _entries(block: Block, options: ReadOptions, notes: list[str]) -> Array:
-    """Rows by columns, with all that each cell's row says of it."""
-    sheet, timeline, roles = block.sheet, block.timeline, block.roles
-    entries = np.empty((len(timeline.rows), len(roles.values)), ENTRY)
-    entries["row"], entries["column"] = timeline.rows[:, None], roles.values
-    entries["present"] = sheet.kinds[np.ix_(timeline.rows, roles.values)] > Kind.MISSING
-    entries["period"] = timeline.dates.starts[timeline.labels.codes, None]
-    entries["months"] = timeline.dates.months[timeline.labels.codes, None]
+    """Return rows by columns of entries, with all that each cell's row says of it."""
+    sheet, periods = block.sheet, block.periods
+    entries = np.empty((len(periods.rows), len(block.values)), ENTRY)
+    entries["row"], entries["column"] = periods.rows[:, None], block.values
+    entries["present"] = sheet.kinds[np.ix_(periods.rows, block.values)] > Kind.MISSING
+    entries["period"] = periods.dates.starts[periods.labels.codes, None]
+    entries["months"] = periods.dates.months[periods.labels.codes, None]
     entries["vintage"], entries["value"] = np.datetime64("NaT", "us"), np.nan
-    if roles.vintage is not None:
-        notes.append(f"Vintages are in {sheet.place(roles.vintage)}.")
-        cells = sheet.cells(timeline.rows, roles.vintage)
+    if block.vintage is not None:
+        notes.append(f"Vintages are in {sheet.place(block.vintage)}.")
+        cells = sheet.cells(periods.rows, block.vintage)
         entries["vintage"] = read_vintages(cells, options, notes)[:, None]
     return entries
 
 
-def _with_dated_headers(
-    block: Block, entries: Array, options: ReadOptions, notes: list[str]
-) -> tuple[Array, list[str]]:
-    """Headers may name parts of each row's year, or vintages. Also gives each column's series."""
-    sheet, row, columns = block.sheet, block.headers.row, block.roles.values
-    names = [block.names[column] for column in columns]
+def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tuple[Array, list[str]]:
+    """Return the entries and each column's series. Headers may name months or vintages instead."""
+    sheet, row, columns = block.sheet, block.headers.row, block.values
+    entries, names = _entries(block, options, notes), [block.headers.names[n] for n in columns]
     if row is None:
         return entries, names
-    parts = sheet.kinds[row, columns] == Kind.PART
-    corner = sheet.texts[row] if sheet.turned else [sheet.texts[row, block.timeline.main.column]]
+    corner = sheet.texts[row] if sheet.turned else [block.headers.corner[row]]
     coded = says(headers.CODE, *corner)  # MAR is also Morocco.
-    if parts.sum() > 1 and parts.mean() > 0.4 and not coded and (entries["months"] == YEAR).all():
-        if others := [block.names[column] for column in columns[~parts]]:
-            notes.append(f"Not part of a year: {listing(others, 5)}.")
-        return _within_years(block, row, entries[:, parts], options), [""] * parts.sum()
+    if len(columns) > 1 and not coded and (block.periods.dates.months == YEAR).all():
+        parts = are_parts_of_year(sheet.texts[row, columns])
+        money = matches(sheet.texts[row, columns[parts]], "m[1-4]").all()
+        if parts.sum() > 1 and parts.mean() > 0.4 and not money:
+            return _within_years(block, row, entries[:, parts], options), [""] * parts.sum()
     if not block.changes_only and (series := series_in_vintage_headers(sheet.texts[row, columns])):
         notes.append("Each header names a vintage.")
         entries["vintage"] = read_vintages(sheet.cells(row, columns), options, notes)
@@ -124,55 +117,45 @@ def _within_years(block: Block, row: int, entries: Array, options: ReadOptions) 
     offsets = dates.starts[cells.codes].astype("M8[M]") - np.datetime64("2000-01")
     months = dates.months[cells.codes]
     if not in_order(offsets[months == months.min()]):
-        reason = "starts a year that is not a calendar year. Give each value its date."
-        raise cells.refusal(0, reason)
+        raise cells.refusal(0, "starts a year that is not a calendar year. Date each value.")
     entries["period"], entries["months"] = entries["period"].astype("M8[M]") + offsets, months
     return entries
 
 
-def _row_groups(block: Block) -> list[tuple[str, list[str], Array]]:
-    """The series that a long table stacks in the same columns: each one's key, labels and rows.
+def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array]]:
+    """Yield the series that a long table stacks in the same columns: their keys, labels and rows.
 
     A column headed like an identifier always counts. Any other counts only if it separates rows
-    that share a period and vintage, since it may be no more than a remark.
+    that share a period and vintage, since it may be no more than a remark. So do section headings.
     """
-    sheet, rows, names = block.sheet, block.timeline.rows, block.headers.names
-    usable = [n for n in block.roles.labels if block.alone and not says(headers.REMARK, names[n])]
+    sheet, rows, names = block.sheet, block.periods.rows, block.headers.names
+    usable = [n for n in block.labels if block.alone and not says(headers.REMARK, names[n])]
     series = [n for n in usable if says(headers.SERIES, names[n])]
     identifiers = series + [n for n in usable if says(headers.SUBJECT, names[n])]
-    moments = block.timeline.labels.codes
-    if block.roles.vintage is not None:
-        moments = _pair(moments, sheet.texts[rows, block.roles.vintage])
+    labels = {column: sheet.texts[rows, column] for column in identifiers + usable}
+    if rows[-1] - rows[0] >= len(rows) and block.alone and not sheet.turned:
+        labels[SECTION] = section_headings(sheet)[rows]
+    moments = block.periods.labels.codes
+    if block.vintage is not None:
+        moments = _pair(moments, sheet.texts[rows, block.vintage])
     groups, keys = np.zeros(len(rows), np.int64), series[:1]
-    for column in dict.fromkeys(identifiers + usable):
-        finer = _pair(groups, sheet.texts[rows, column])
+    for column, texts in labels.items():
+        if 2 * np.count_nonzero(sheet.kinds[rows, column]) <= len(rows):
+            texts = labels[column] = fill_blanks(texts)  # A label is written once for its rows.
+        finer = _pair(groups, texts)
         if finer.max() > groups.max() and (
             column in identifiers or _pair(finer, moments).max() > _pair(groups, moments).max()
         ):
-            cells = sheet.cells(rows, column)
-            cells.refuse(
-                cells.texts == "", "should say which series its row belongs to. Fill it in."
-            )
-            groups, keys = finer, list(dict.fromkeys([*keys, column]))
+            if column != SECTION and "" in texts:
+                reason = "should say which series its row belongs to. Fill it in."
+                raise sheet.refusal(rows[(texts == "").argmax()], column, reason)
+            groups, keys = finer, [*keys, column]
     limits.check_count(int(groups.max()) + 1, limits.MAX_SERIES, "series")
-    members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
-    lines = ((sheet.texts[rows[own[0]]], own) for own in members)
-    return [(",".join(line[keys]), list(line[usable]), own) for line, own in lines]
+    for own in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
+        yield {n: labels[n][own[0]] for n in keys}, [labels[n][own[0]] for n in usable], own
 
 
 def _pair(codes: Array, others: Array) -> Array:
     """Number the distinct pairs in two columns from 0."""
     other_codes, distinct = pd.factorize(others)
     return np.asarray(pd.factorize(codes * len(distinct) + other_codes)[0])
-
-
-def _labels_above(block: Block, columns: Array) -> list[str]:
-    ticker = [] if block.alone else block.timeline.main.above  # Terminals put it above the dates.
-    return [*block.sheet.texts[np.ix_(block.headers.filled, columns)].flat, *ticker]
-
-
-def _note_unread_columns(block: Block, notes: list[str]) -> None:
-    filled = np.flatnonzero(block.sheet.kinds[block.timeline.rows].max(axis=0) > Kind.MISSING)
-    unread = sorted(set(filled) - {*block.roles.values, *block.timeline.columns})
-    if names := [name for n in unread if (name := block.headers.names[n])]:
-        notes.append(f"Not read as values: {listing(names, 5)}.")

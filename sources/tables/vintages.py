@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sources.read_options import ReadOptions
+from sources.tables.cell_patterns import DATE
 from sources.tables.dates import DAY, NOT_A_DATE, read_dates
 from sources.tables.sheet import Array, Cells, matches
-from sources.tables.spellings import DATE
 
 # A year alone is left out: GDP_2015 is more often a base year than a vintage.
 _LABEL = rf"(|.*?[^\d])[ _(]*({DATE}|\d{{8}}|\d{{6}})\)?"
@@ -18,21 +18,19 @@ _LONGEST_LABEL = 200
 
 
 def series_in_vintage_headers(headers: Array) -> list[str] | None:
-    """Each column's series, if every header names a vintage."""
+    """Return each column's series, if every header names a vintage."""
     if not matches(headers, _LABEL).all():  # Spares most files the time `re` takes to compile it.
         return None
     parts = list(map(_split, headers))
     columns = Counter(name for name, _ in parts)
-    if all(
-        day and (columns[name] > 1 or re.fullmatch(r"\d{4}-?\d\d-?\d\d", day))
-        for name, day in parts
-    ):
-        return [name for name, _ in parts]
-    return None
+    for name, day in parts:
+        if not day or (columns[name] == 1 and not re.fullmatch(r"\d{4}-?\d\d-?\d\d", day)):
+            return None
+    return [name for name, _ in parts]
 
 
 def read_vintages(cells: Cells, options: ReadOptions, notes: list[str]) -> Array:
-    """Naive UTC for each cell. A month or a quarter counts from its last day."""
+    """Return naive UTC for each cell. A month or a quarter counts from its last day."""
     if matches(cells.texts, r"\d{4}-\d\d-\d\d(?:[t ].*)?").all():
         return _moments(cells, list(cells.texts), "ISO8601")
     texts = np.array([_split(text)[1] or text for text in cells.texts], object)
@@ -51,7 +49,7 @@ def read_vintages(cells: Cells, options: ReadOptions, notes: list[str]) -> Array
 
 
 def _split(label: str) -> tuple[str, str]:
-    """The series and the date in a label such as GDPC1_20240125 or ROUTPUT65Q4, if it has one."""
+    """Return the series and the date, if any, in a label like GDPC1_20240125 or ROUTPUT65Q4."""
     found = re.fullmatch(_LABEL, label, re.IGNORECASE) if len(label) <= _LONGEST_LABEL else None
     return (found[1].strip(" _-("), found[2]) if found else (label, "")
 

@@ -53,7 +53,7 @@ LAYOUTS = {
     "BLS grid": (
         "Series Id:,LNS1|Years:,2023 to 2024||Year,Jan,Feb,Nov,Dec,Annual,HALF1"
         "|2023,,,1.5,2.5,9,9|2024,3.5(P),,,,,",
-        None, "mine", MONTHS,
+        None, "LNS1", MONTHS,
     ),
     "BLS flat file": (
         "series_id  \tyear\tperiod\t  value\tfootnote_codes|LNS1 \t2023\tM11\t 1.5\t"
@@ -89,7 +89,7 @@ LAYOUTS = {
         "ISO\tWEO Subject Code\tCountry\t2021\t2022\t2023\tEstimates Start After"
         "|GBR\tNGDP\tUK\t1.5\t2.5\t3.5\t2022|GBR\tLUR\tUK\t9\tn/a\t--\t2022"
         "|USA\tNGDP\tUS\t9\t9\t9\t2021",
-        "GBR,NGDP", "NGDP GBR", YEARS,
+        "NGDP,GBR", "GBR,NGDP", YEARS,
     ),
     "World Bank DataBank": (
         "Country Name,Country Code,2021 [YR2021],2022 [YR2022],2023 [YR2023]"
@@ -241,7 +241,7 @@ def test_one_of_several_data_sheets_must_be_picked(read, workbook):
         ("date,x|2024-01,1|2024-02,2|,3", "cell A4"),
         ("date,x|2024-01,1,234.5|2024-02,999.5", "row 2 has more fields"),
         ("date,x|2024-01,1,5|2024-02,2,5", "row 2 has more fields"),
-        ('date,x|2024-01,"1|2024-02,2', "quotation mark"),
+        ('date,x|2024-01,"1|2024-02,2', r"cell B2 \('\"1'\)"),
         ("date,a|2024-01,1|2024-02,2||date,b|2024-03,3", "second table"),
         ("Year,Oct,Nov,Dec,Jan|2023,1,2,3,4|2024,5,6,7,8", "not a calendar year"),
         ("year,,x|,Q1,1|2023,Q2,2|,Q3,3", "has no year"),

@@ -5,21 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sources.read_options import ReadOptions
 from sources.tables import headers
+from sources.tables.cell_patterns import QUARTER_CODE, SERIAL
 from sources.tables.dates import YEAR, Dates, in_order, read_periods
-from sources.tables.headers import says, written_above
-from sources.tables.sheet import Array, Cells, Kind, Sheet, matches
-from sources.tables.spellings import SERIAL
+from sources.tables.headers import DAY, MONTH, QUARTER, WEEK, says, written_above
+from sources.tables.sheet import Array, Cells, Kind, Sheet, are_parts_of_year, classify, matches
 
-_JOINTS = {
-    headers.MONTH: "m",
-    headers.QUARTER: "q",
-    headers.WEEK: "w",
-    "period": ":",
-    headers.DAY: "d",
-}
+_JOINTS = {MONTH: "m", QUARTER: "q", WEEK: "w", "period": ":", DAY: "d"}
 """What joins a number under each header to its year, as in 2024m03d28."""
 
 
@@ -44,7 +39,7 @@ class DateColumn:
         return says(headers.TIME, *self.above)
 
     def rank(self) -> tuple[bool, bool, int, int]:
-        varies = self.distinct > 1 or self.named
+        varies = self.distinct > 1 or self.named or bool(self.dated.sum() == 1)
         return self.may_be_periods, varies, self.named + self.spelled, self.distinct
 
 
@@ -52,7 +47,7 @@ Orientation = tuple[Sheet, list[DateColumn]]
 
 
 @dataclass(frozen=True)
-class Timeline:
+class RowPeriods:
     main: DateColumn
     columns: set[int]
     """The main column, and those with its months, quarters or days if it holds years."""
@@ -62,7 +57,7 @@ class Timeline:
 
 
 def orientations(sheet: Sheet) -> list[Orientation]:
-    """The ways in which time may run, the likelier first."""
+    """Return the ways in which time may run, the likelier first."""
 
     def merit(way: Orientation) -> tuple[bool, bool, int]:
         turned, best = way[0].turned, max(way[1], key=DateColumn.rank)
@@ -75,12 +70,12 @@ def orientations(sheet: Sheet) -> list[Orientation]:
 
 
 def _date_columns(sheet: Sheet) -> list[DateColumn]:
-    """Every column of dates that has figures beside it."""
+    """Return every column of dates that has figures beside it."""
     figures = sheet.kinds >= Kind.NUMBER
     beside = figures.sum(axis=1, dtype=np.int32)
     width = headers.MAX_HEADER_ROWS if sheet.turned else sheet.width
-    kinds = sheet.kinds[:, :width]
-    likely = 2 * np.isin(kinds, (Kind.DATE, Kind.NUMERIC_DATE)).sum(0) > figures[:, :width].sum(0)
+    dates = (sheet.kinds[:, :width] == Kind.DATE) | (sheet.kinds[:, :width] == Kind.NUMERIC_DATE)
+    likely = 2 * dates.sum(0) > figures[:, :width].sum(0)
     likely[:20] = True  # Day counts, which only a header marks as dates.
     found = (_date_column(sheet, int(n), beside > figures[:, n]) for n in np.flatnonzero(likely))
     return list(filter(None, found))
@@ -92,77 +87,98 @@ def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | 
     plain = np.flatnonzero(kinds == Kind.NUMBER)
     if plain.size and says(headers.TIME, *written_above(sheet, int(plain[0]), column)[-1:]):
         dated[plain] = matches(texts[plain], SERIAL)
+    elif plain.size > 4 and re.fullmatch(QUARTER_CODE, texts[plain[0]]):
+        dated[plain] = matches(texts[plain], QUARTER_CODE).all()
     if not (dated & has_figures).any():
         return None
     top = int((dated & has_figures).argmax())
     undated = np.flatnonzero(~dated[:top] & (sheet.kinds[:top] > Kind.MISSING).any(axis=1))
-    start = undated[-1] + 1 if undated.size else 0  # Dates may begin before the figures do.
+    start = undated.max(initial=-1) + 1  # Dates may begin before the figures do.
     top = int(start + dated[start:].argmax())
     dated[:top] = False
-    if dated.sum() <= (kinds[top:][~dated[top:]] == Kind.NUMBER).sum():
+    undated_kinds, count = kinds[top:][(has_figures & ~dated)[top:]], dated.sum()
+    if count <= (undated_kinds == Kind.NUMBER).sum():
         return None
-    distinct, spelled = pd.unique(texts[dated]), bool((kinds[dated] == Kind.DATE).any())
+    numbers, distinct = texts[dated & (kinds != Kind.DATE)], len(pd.unique(texts[dated]))
     above = written_above(sheet, top, column)
-    found = DateColumn(column, top, dated, above, spelled, len(distinct))
-    return found if spelled or found.named or _counts_time(distinct) else None
+    found = DateColumn(column, top, dated, above, len(numbers) < count, distinct)
+    in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not found.may_be_periods)
+    if found.named or 2 * len(numbers) < count:
+        return found if found.named or not in_a_title else None
+    headed_by_a_date = column > 0 and Kind.DATE in kinds[np.flatnonzero(kinds[: top + 1])[-2:]]
+    return found if not headed_by_a_date and _counts_time(pd.unique(numbers)) else None
 
 
 def _counts_time(texts: Array) -> bool:
-    """Whether numbers such as 1990 step as dates do, rather than wander as data does."""
+    """Return whether numbers such as 1990 step as dates do, rather than wander as data does."""
     numbers = np.array([int(re.split(r"\D", text)[0]) for text in texts])
-    steps = np.diff(numbers)
-    if not steps.size:
-        return False
-    sorted_ = (steps > 0).all() or (steps < 0).all()
-    steady = (np.abs(steps) == 1).mean() > 0.6
-    return bool(steady or (sorted_ and (numbers.min() > 9999 or (steps % 5 == 0).all())))
+    steps = np.abs(np.diff(numbers))
+    codes = (numbers > 9999).all() and (steps <= numbers[1:] / 1000).all()  # At most two years.
+    regular = in_order(numbers) and (codes or np.isin(steps, (5, 10, 20, 25, 50)).all())
+    return bool(steps.size and (regular or (steps == 1).mean() > 0.6))
 
 
-def read_timeline(sheet: Sheet, main: DateColumn, options: ReadOptions) -> Timeline:
+def read_row_periods(sheet: Sheet, main: DateColumn, options: ReadOptions) -> RowPeriods:
     rows = np.flatnonzero(main.dated)
     labels = sheet.cells(rows, main.column)
     parts = _parts_of_years(sheet, main) if matches(labels.texts, r"\d{4}(\.0|\D*)").all() else {}
-    if parts:
-        rows, labels = _joined(sheet, main, parts)
+    if parts or _parts_in(sheet, main, main.column).any():
+        rows, labels = _join_parts(sheet, main, parts or {main.column: " "})
     dates = read_periods(labels, options)
     # A year written once must stand on the first of its rows, or they get the wrong one.
     carried = rows[~main.dated[rows]]
     if carried.size and not in_order(dates.starts[labels.codes][dates.months[labels.codes] < YEAR]):
         reason = "needs its year: the rows are not in date order."
         raise sheet.refusal(carried[0], main.column, reason)
-    return Timeline(main, {main.column, *parts}, rows, labels, dates)
+    return RowPeriods(main, {main.column, *parts}, rows, labels, dates)
 
 
 def _parts_of_years(sheet: Sheet, years: DateColumn) -> dict[int, str]:
-    """Columns that divide a column of years, each with the text that joins it on."""
+    """Return the columns that divide a column of years, each with the text that joins it on."""
     found: dict[str, int] = {}
     for column in range(max(0, years.column - 6), min(sheet.width, years.column + 7)):
-        kinds = sheet.kinds[years.top :, column]
+        kinds = sheet.kinds[years.top : np.flatnonzero(years.dated)[-1] + 1, column]
         header = written_above(sheet, years.top, column)[-1:]
         if says(headers.SUBJECT, *header):  # MAR is also Morocco.
             continue
-        if 2 * (kinds == Kind.PART).sum() > (kinds > Kind.MISSING).sum():
+        if 2 * _parts_in(sheet, years, column).sum() > (kinds > Kind.MISSING).sum():
             found[" "] = column
         elif column != years.column and (kinds == Kind.NUMBER).any():
             found |= {joint: column for word, joint in _JOINTS.items() if says(word, *header)}
-    joint = next((joint for joint in "m qw:" if joint in found), None)
-    if joint is None:
-        return {}
-    day = {found["d"]: "d" if joint == "m" else " "} if "d" in found else {}
-    return {found[joint]: joint, **day}
+    parts = [(found[joint], joint) for joint in "m qw:" if joint in found][:1]
+    if parts and "d" in found:
+        parts.append((found["d"], "d" if "m" in found else " "))
+    return dict(parts)
 
 
-def _joined(sheet: Sheet, years: DateColumn, parts: dict[int, str]) -> tuple[Array, Cells]:
-    """Each month or quarter with the year beside it, or else the last year above it."""
+def _parts_in(sheet: Sheet, years: DateColumn, column: int) -> Array:
+    """Return which rows of the table name a month or a quarter in this column, without its year."""
+    found = np.isin(sheet.kinds[:, column], (Kind.TEXT, Kind.NUMBER_AND_MORE))
+    found[: max(years.top - 1, 0)] = False
+    found[found] = (sheet.kinds[found] >= Kind.NUMBER).any(axis=1)
+    found[found] = are_parts_of_year(sheet.texts[found, column])
+    return found
+
+
+def _join_parts(sheet: Sheet, years: DateColumn, parts: dict[int, str]) -> tuple[Array, Cells]:
+    """Give each month or quarter the year beside it, or else the last year above it."""
     first = next(iter(parts))
-    has_part = np.isin(sheet.kinds[:, first], (Kind.PART, Kind.NUMBER))
-    carried = has_part & (sheet.kinds[:, years.column] == Kind.BLANK)
+    carried = _parts_in(sheet, years, first)
+    if first != years.column:
+        carried |= sheet.kinds[:, first] == Kind.NUMBER
+        carried &= sheet.kinds[:, years.column] == Kind.BLANK
     if years.top and carried[years.top - 1]:
         raise sheet.refusal(years.top - 1, first, "has no year. Put the year beside it.")
     carried[: years.top] = False
     rows = np.flatnonzero(years.dated | carried)
-    labels = pd.Series(sheet.texts[rows, years.column]).where(years.dated[rows]).ffill().str[:4]
+    written = pd.Series(sheet.texts[rows, years.column])
+    labels = written.where(years.dated[rows]).ffill().str.replace(r".*(\d{4}).*", r"\1", regex=True)
     for column, joint in parts.items():
         part = pd.Series(sheet.texts[rows, column]).str.removesuffix(".0")
         labels += (joint + part.str.zfill(2 if joint in "md" else 0)).where(part != "", "")
+    labels = labels.where(carried[rows] | (first != years.column), written)
+    codes, distinct = pd.factorize(labels)
+    dated = np.isin(classify(pa.array(distinct)), (Kind.DATE, Kind.NUMERIC_DATE))[codes]
+    if dated.any():  # The other rows are accounted for once the series is chosen.
+        rows, labels = rows[dated], labels[dated]
     return rows, Cells.of(labels.to_numpy(object), lambda n: sheet.address(rows[n], first))

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -16,37 +17,55 @@ from python_calamine import SheetTypeEnum, SheetVisibleEnum
 from sources import limits
 from sources.base import SourceError, listing, quote
 from sources.read_options import ReadOptions
+from sources.tables.cell_patterns import EXACT
 from sources.tables.sheet import Array, Sheet
-from sources.tables.spellings import EXACT
 from sources.workbook import XLS, XLSX, open_workbook
 
-_PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
+_OTHER_FORMATS = {
+    "a Stata file": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "an SPSS file": rb"\$FL[23]",
+    "a SAS file": rb"\x00{12}\xc2\xea\x81|HEADER RECORD\*{7}",
+    "an R data file": rb"RD[AX][23]\n|X\n\x00\x00\x00",
+}
+_ENCODINGS = {
+    "cp1252": "Excel's CSV on Windows",
+    "utf-16": "Excel's Unicode text",
+    "utf-16-le": "UTF-16 with no byte-order mark, as the IMF writes it",
+    "cp932": "Japanese",
+}
 
 
 def read_sheets(data: bytes, options: ReadOptions) -> Iterable[tuple[str, Sheet]]:
-    """Each sheet with its title, which is "" outside a workbook. The bytes tell the format."""
+    """Return each sheet with its title, "" outside a workbook. The bytes tell the format."""
     limits.check_size(len(data), limits.MAX_BYTES, "the file")
     if data.startswith((XLSX, XLS)):
         return _workbook(data, options.sheet)
     if options.sheet:
         raise SourceError("it is not a workbook, so it has no sheets. Leave out --sheet.")
-    if data.startswith(_GZIP):
+    if data.startswith(b"\x1f\x8b"):
         raise SourceError("it is compressed. Unpack it first.")
-    return [("", _parquet(data) if data.startswith(_PARQUET) else _text(data, options.encoding))]
+    for what, start in _OTHER_FORMATS.items():
+        if re.match(start, data):
+            raise SourceError(f"it is {what}. Save it as CSV or xlsx.")
+    return [("", _parquet(data) if data.startswith(b"PAR1") else _text(data, options.encoding))]
 
 
 def _text(data: bytes, encoding: str | None) -> Sheet:
     try:
         with io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8-sig", newline="") as stream:
-            delimiter = _delimiter(stream.read(500_000))
+            sample = stream.read(500_000)
+            if "\0" in sample[:100]:  # Zero bytes decode, but no text holds them.
+                raise UnicodeError
+            delimiter = _delimiter(sample)
             limits.check_cells(max(data.count(delimiter.encode()), data.count(b"\n")))
             stream.seek(0)
-            return _delimited(stream, delimiter)
+            if b'"' in data:
+                return _delimited(_quoted_records(stream.readlines(), delimiter), delimiter)
+            return _delimited((line.split(delimiter) for line in stream), delimiter)
     except UnicodeError as error:
-        raise SourceError(
-            f"it is not {encoding or 'UTF-8'} text. Name its encoding, such as --encoding cp1252 "
-            "(Excel's CSV on Windows) or --encoding utf-16 (Excel's Unicode text)."
-        ) from error
+        others = [f"--encoding {key} ({use})" for key, use in _ENCODINGS.items() if key != encoding]
+        advice = f"Name its encoding, such as {', '.join(others)}."
+        raise SourceError(f"it is not {encoding or 'UTF-8'} text. {advice}") from error
     except LookupError as error:
         raise SourceError(f"--encoding {quote(encoding)} is not a text encoding.") from error
 
@@ -56,7 +75,7 @@ def _delimiter(sample: str) -> str:
         raise SourceError("it is empty.")
     if re.match(r"\s*(<[!?a-zA-Z]|[{\[]\s*[{\[\"])", sample):
         raise SourceError("it is a web page, XML or JSON, not a table. Save it as CSV or xlsx.")
-    lines = re.sub(r'"[^"]*"', "", sample).splitlines()[:1000]
+    lines = re.sub(r'"[^"\n]*"', "", sample).splitlines()[:1000]
     split = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
     if not any(split.values()):
         raise SourceError("it has no columns separated by commas, semicolons, tabs or bars.")
@@ -64,20 +83,35 @@ def _delimiter(sample: str) -> str:
     return next(mark for mark, count in split.items() if 2 * count > max(split.values()))
 
 
-def _delimited(lines: Iterable[str], delimiter: str) -> Sheet:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _quoted_records(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    """Yield each record's fields. A stray quotation mark affects only the field that holds it."""
+    mark = re.escape(delimiter)
+    field = re.compile(rf' *(?:"((?:(?!{mark}").)*?)" *|([^{mark}]*)){mark}')
+    # Two stray marks can pair up, so that the lines of figures between them seem one field.
+    swallowed_row = re.compile(rf"(?m)\n.*{mark}-?\d[\d.,]*(?:{mark}|\r?$)")
+    done = 0
+    while done < len(lines):
+        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            for record in reader:
+                end = start + reader.line_num
+                if end > done + 1 and any(map(swallowed_row.search, record)):
+                    break
+                yield record
+                done = end
+        if done < len(lines):
+            yield list(map("".join, field.findall(lines[done].rstrip("\r\n") + delimiter)))
+            done += 1
+
+
+def _delimited(records: Iterator[list[str]], delimiter: str) -> Sheet:
     fields, counts, widest = [pa.array([""])], list[int](), 1
-    try:
-        while rows := list(islice(reader, 500)):
-            counts += map(len, rows)
-            widest = max(widest, *map(len, rows))
-            limits.check_cells(len(counts) * widest)
-            fields.append(pa.array(list(chain.from_iterable(rows)), pa.string()))
-    except csv.Error as error:
-        raise SourceError(
-            f"line {reader.line_num} cannot be split into fields ({error}). "
-            "Look for an unmatched quotation mark on or before it."
-        ) from error
+    while rows := list(islice(records, 500)):
+        counts += map(len, rows)
+        widest = max(widest, *map(len, rows))
+        limits.check_cells(len(counts) * widest)
+        fields.append(pa.array(list(chain.from_iterable(rows)), pa.string()))
     widths = np.array(counts)
     codes = np.zeros((len(widths), widest), np.int32)  # Short lines end in the blank first field.
     codes[np.arange(widest) < widths[:, None]] = np.arange(1, widths.sum() + 1, dtype=np.int32)
@@ -92,9 +126,8 @@ def _workbook(data: bytes, wanted: str | None) -> Iterator[tuple[str, Sheet]]:
             every = [tab.name for tab in tabs]
             titles = [t for t in every if t.strip().casefold() == wanted.strip().casefold()]
             if not titles:
-                raise SourceError(
-                    f"it has no sheet {quote(wanted)}. Set --sheet to {listing(every)}."
-                )
+                advice = f"Set --sheet to {listing(every)}."
+                raise SourceError(f"it has no sheet {quote(wanted)}. {advice}")
         cells = 0
         for title in titles:
             found = book.get_sheet_by_name(title, load_merged_cells=False)
@@ -128,7 +161,7 @@ def _parquet(data: bytes) -> Sheet:
 
 
 def _written_out(columns: Iterable[Array], header: Sequence[str] = ()) -> Sheet:
-    """Stored numbers and dates become texts, so that every format is read alike."""
+    """Turn stored numbers and dates into texts, so that every format is read alike."""
     texts, coded = [pa.array(["", *header])], []
     for n, column in enumerate(columns, 1):
         codes, distinct = pd.factorize(column)

@@ -1,0 +1,43 @@
+"""Month names in other languages are put into English, with Babel's locale data."""
+
+import calendar
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from itertools import product
+
+_LANGUAGES = "de de_AT fr es pt it nl sv da nb fi pl cs sk sl hr hu ro bg el tr ru uk uz id"
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def in_english(texts: Iterable[str], sure: bool = True) -> list[str]:
+    """Translate from the language that fits most words. If `sure`, doubtful words stay as is."""
+    plain = list(map(_without_accents, texts))
+    words = set(_WORD.findall(" ".join(plain)))
+    if not words:
+        return plain
+    every = map(_month_names, _LANGUAGES.split())
+    fits = [{(name, n) for name, n in known if name in words} for known in every]
+    best = set().union(*(fit for fit in fits if len(fit) == max(map(len, fits))))
+    names = [name for name, _ in best]  # "lip" is there twice if Croatian and Polish fit alike.
+    clear = [(name, month) for name, month in best if names.count(name) == 1 or not sure]
+    english = {name: calendar.month_abbr[month].lower() for name, month in clear}
+    return [_WORD.sub(lambda word: english.get(word[0], word[0]), text) for text in plain]
+
+
+@cache
+def _month_names(language: str) -> set[tuple[str, int]]:
+    """Return each name with its month: in full, abbreviated, and cut to three letters."""
+    from babel.dates import get_month_names  # Most files need no translating.
+
+    names = {("mrz", 3)} if language == "de" else set()  # Excel's spelling, which Babel lacks.
+    for width, context in product(("wide", "abbreviated"), ("format", "stand-alone")):
+        for month, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
+            for word in _WORD.findall(_without_accents(name)):
+                names |= {(word, month), (word[:3], month)}
+    return names
+
+
+def _without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.upper().lower()))
