@@ -51,7 +51,12 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     forecast, quantity = found[0], models[found[0].model].quantity
     if formatting.is_yes_or_no(forecast):
         return None
-    outlook = Outlook(alert.created_at, models, {forecast.model: [forecast]}, catalog.statuses(db))
+    outlook = Outlook(
+        alert.created_at,
+        models,
+        {forecast.model: [forecast]},
+        catalog.statuses(db, alert.created_at),
+    )
     points = chart_data.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
@@ -103,7 +108,8 @@ def _about_a_series(alert: Alert) -> bool:
     """Whether a rule on a series raised it. It then quotes forecasts only for context."""
     if alert.kind not in ("alert", "update", "clear") or not alert.events:
         return False
-    return "model" not in json.loads(alert.events[0].settings)
+    settings = json.loads(alert.events[0].settings)
+    return bool(settings) and "model" not in settings
 
 
 def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:

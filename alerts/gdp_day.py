@@ -1,6 +1,6 @@
 """Notices of a first print, and of a revision to history."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from alerts import formatting
@@ -9,6 +9,7 @@ from alerts.rules.base import Event
 
 BROAD_REVISION_PERIODS = 4
 NOTICEABLE_POINTS = 0.05
+MOST_PRINTS = 3
 
 
 @dataclass(frozen=True)
@@ -18,34 +19,36 @@ class Outcome:
 
 
 def notices(
-    outlook: Outlook, model: str, before: Mapping[str, Outcome], after: Mapping[str, Outcome]
+    outlook: Outlook,
+    model: str,
+    before: Mapping[str, Outcome],
+    after: Mapping[str, Outcome],
+    last_call: Callable[[str], float | None],
 ) -> list[Event]:
     """What a release of the model's target did to the published record, by period."""
-    printed = [target for target in after if before and target > max(before)]
-    return _first_prints(outlook, model, printed[-3:], after) + _revision(before, after)
+    printed = [target for target in after if before and target > max(before)][-MOST_PRINTS:]
+    prints = [_print(outlook.models[model].unit, t, after[t], last_call(t)) for t in printed]
+    return _first_print(model, prints) + _revision(before, after)
 
 
-def _first_prints(
-    outlook: Outlook, model: str, printed: Sequence[str], after: Mapping[str, Outcome]
-) -> list[Event]:
-    if not printed:
+def _print(unit: str, target: str, outcome: Outcome, call: float | None) -> tuple[str, str]:
+    """A first print in words, and our call of it."""
+    growth = formatting.signed(outcome.value)
+    came_in = f"{target} GDP came in at {growth}% {unit} ({outcome.category})"
+    if call is None:
+        return came_in, "we had no call"
+    return came_in, f"our last call was {formatting.signed(call)}%"
+
+
+def _first_print(model: str, prints: Sequence[tuple[str, str]]) -> list[Event]:
+    if not prints:
         return []
-    calls = {f.target: f for f in outlook.forecasts.get(model, ()) if f.as_of < outlook.now}
-    unit = outlook.models[model].unit
-
-    def came_in(target: str) -> str:
-        outcome = after[target]
-        growth = formatting.signed(outcome.value)
-        return f"{target} GDP came in at {growth}% {unit} ({outcome.category})"
-
-    def our_call(target: str) -> str:
-        call = calls.get(target)
-        return f"our last call was {formatting.signed(call.value)}%" if call else "we had no call"
-
-    *earlier, newest = printed
-    missed = "\n".join(f"Also new to us: {came_in(t)}; {our_call(t)}." for t in reversed(earlier))
+    *earlier, (came_in, call) = prints
+    missed = "\n".join(f"Also new to us: {'; '.join(each)}." for each in reversed(earlier))
     # Its subject is the model, so the message goes on to explain the next quarter.
-    return [Event("fired", our_call(newest), model, subject=came_in(newest), detail=missed or None)]
+    return [
+        Event("fired", call, model, subject=came_in, detail=missed or None, notice="gdp_release")
+    ]
 
 
 def _revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> list[Event]:
@@ -65,4 +68,4 @@ def _revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> li
         f" in {formatting.count(len(revised), 'period')}, back to {revised[0]}" if revised else ""
     )
     detail = "\n".join(reversed(recategorised)) or "No period changed category."
-    return [Event("fired", f"GDP growth was revised{span}", detail=detail)]
+    return [Event("fired", f"GDP growth was revised{span}", detail=detail, notice="gdp_revision")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from alerts import explain, formatting, outlook_text
+from alerts import explain, formatting, outlook_text, release_text
 from alerts.explain import Change
 from alerts.outlook import Outlook
 from alerts.rules.base import Event
@@ -51,17 +51,12 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
         sections += [Section(outlook_text.aside(outlook, m, _move(outlook, m))) for m in others]
         shown += others
         footers = [outlook_text.freshness(outlook, *shown), *footers] if shown else footers
+    sections.append(Section(release_text.missing(outlook, events)))
     sections.append(Section("\n".join(footers), "small"))
     move = _move(outlook, lead.model, lead.since) if lead.model else None
     since = move.before.as_of if move else None
-    return Message(headline(outlook, lead), _filled(sections), shown, since)
-
-
-def bare(outlook: Outlook, events: Sequence[Event]) -> Message:
-    """For when the explanation fails: the alert still goes out."""
-    first, *rest = (headline(outlook, event) for event in events)
-    lines = [*(f"Also: {line}." for line in rest), "The explanation failed; the log has the cause."]
-    return Message(first, [Section("\n".join(lines))])
+    first_line = headline(outlook, lead) + release_text.record_moves(outlook, lead)
+    return Message(first_line, _filled(sections), shown, since)
 
 
 def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
@@ -88,7 +83,7 @@ def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
 
 
 def brief(outlook: Outlook, week_ago: datetime) -> Message:
-    models, today = outlook.headlines, outlook.now.date()
+    models = outlook.headlines
     sections = []
     for model in models:
         move = explain.change(outlook, model, week_ago)
@@ -96,17 +91,7 @@ def brief(outlook: Outlook, week_ago: datetime) -> Message:
         state, context = outlook_text.state(outlook, model), outlook_text.context(outlook, model)
         sections.append(Section(f"{state}{moved}. {context}"))
         sections.append(Section(explain.change_table(outlook, move) if move else "", "table"))
-    due = sorted(
-        (s.next_due, s.series)
-        for s in outlook.series.values()
-        if s.next_due and s.frequency != "daily" and 0 <= (s.next_due - today).days < 7
-    )
-    listed = formatting.listing([f"{series} ({day:%a})" for day, series in due], 10)
-    sections.append(
-        Section(
-            f"Due this week, by their usual lags: {listed}." if due else "Nothing is due this week."
-        )
-    )
+    sections.append(Section(release_text.due_this_week(outlook)))
     sections.append(Section(outlook_text.freshness(outlook, *models), "small"))
     return Message(
         _overview(outlook, f"{formatting.local(outlook.now, outlook.zone):%A} brief", models),
@@ -167,7 +152,7 @@ def _cause(outlook: Outlook, model: str, move: Change | None) -> str:
         impact[part.input.lower()] += round(1e6 * abs(part.change))
     releases = [r for r in outlook.releases if r.series in outlook.models[model].reads]
     releases.sort(key=lambda release: -impact[release.series.lower()])
-    return outlook_text.cause(outlook, releases) if releases else ""
+    return release_text.cause(outlook, releases) if releases else ""
 
 
 def _series(outlook: Outlook, series: str) -> list[Section]:
@@ -180,7 +165,7 @@ def _series(outlook: Outlook, series: str) -> list[Section]:
         for period, value in outlook.values(series)[-4:]
     ]
     releases = [r for r in outlook.releases if r.series == series] or list(outlook.releases)
-    cause = outlook_text.cause(outlook, releases) if releases else ""
+    cause = release_text.cause(outlook, releases) if releases else ""
     return [Section(cause), Section(formatting.columns(rows, right=[1]), "table")]
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from alerts import formatting
 from storage import catalog, forecasts, outbox, progress
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
+from storage.release_records import CalendarEntry, WholeRelease
 from storage.rows import Connection
 
 Values = Sequence[tuple[date, float]]
@@ -23,7 +24,12 @@ class Outlook:
     """A series' recent values, oldest first."""
     errors: Mapping[str, str] = field(default_factory=dict)
     releases: Sequence[SeriesUpdate] = ()
-    """What arrived since the last look."""
+    """The series updates that are acted on now."""
+    whole_releases: Sequence[WholeRelease] = ()
+    """The releases that brought them, where the config declares any."""
+    calendar: Sequence[CalendarEntry] = ()
+    refitting: Collection[str] = ()
+    """Models that cannot answer until the worker has fitted them again."""
     silenced: Collection[str] = ()
     """Muted rules and series."""
     zone: tzinfo = UTC
@@ -73,12 +79,15 @@ class Outlook:
         return self.title(next((r.series for r in forecast.readings if r.input == name), name))
 
     def outdated(self, model: str) -> bool:
-        """Whether one of its inputs has changed since it last ran."""
+        """Whether a model awaits a refit, or one of its inputs has changed since it last ran."""
         current = self.current(model)
-        changes = (
-            self.series[id].changed_at for id in self.models[model].reads if id in self.series
-        )
-        return current is not None and any(at and at > current.as_of for at in changes)
+        if current is None:
+            return False
+        for id in self.models[model].reads:
+            changed_at = self.series[id].changed_at if id in self.series else None
+            if changed_at and changed_at > current.as_of:
+                return True
+        return model in self.refitting
 
     def stale(self, *models: str) -> list[SeriesStatus]:
         read = {series for model in models for series in self.models[model].reads}
@@ -94,8 +103,9 @@ def load_outlook(db: Connection, now: datetime, look_back: timedelta = timedelta
         now,
         models,
         forecasts.recent(db, now - look_back),
-        catalog.statuses(db),
-        lambda series: catalog.last_values(db, series, 8),
+        catalog.statuses(db, now),
+        lambda series: catalog.last_values(db, series, 8, now),
         errors,
+        refitting=forecasts.awaiting_refit(db),
         silenced=outbox.silences(db, now),
     )

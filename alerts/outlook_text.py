@@ -3,7 +3,7 @@
 from alerts import formatting
 from alerts.explain import Change
 from alerts.outlook import Outlook
-from storage.records import ForecastRecord, SeriesUpdate
+from storage.records import ForecastRecord
 
 MOST_TARGETS = 3
 PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
@@ -15,7 +15,9 @@ def state(outlook: Outlook, model: str) -> str:
     name = "Recession odds" if info.role == "recession" else info.title
     if current is None:
         return f"{formatting.sentence(name)} unavailable"
-    value = formatting.level(current.value, info.quantity)
+    value = formatting.forecast_level(current, info.quantity)
+    if formatting.is_yes_or_no(current):
+        return f"{formatting.sentence(info.title)}: {value}"
     if info.quantity == "growth":
         return f"{current.target} {name} {value} {info.unit}"
     return f"{name} {value}" if info.role == "recession" else f"Recession odds ({name}) {value}"
@@ -89,18 +91,10 @@ def freshness(outlook: Outlook, *models: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def cause(outlook: Outlook, releases: list[SeriesUpdate]) -> str:
-    names = list(dict.fromkeys(release.series for release in releases))
-    newest = max(releases, key=lambda release: release.id)
-    kind = newest.kind if newest.kind in ("import", "retraction") else "update"
-    seen = formatting.stamp(newest.seen_at, outlook.zone)
-    return f"Cause: {formatting.listing(names)} {kind}, seen {seen}"
-
-
 def _moved(outlook: Outlook, model: str, move: Change | None) -> str:
     quantity = outlook.models[model].quantity
     was, now = (
-        (formatting.level(f.value, quantity) for f in (move.before, move.after))
+        (formatting.forecast_level(f, quantity) for f in (move.before, move.after))
         if move
         else ("", "")
     )
@@ -109,11 +103,10 @@ def _moved(outlook: Outlook, model: str, move: Change | None) -> str:
 
 
 def _view(outlook: Outlook, model: str) -> str:
-    current = outlook.current(model)
-    failed = "failed" if model in outlook.errors else "not ready"
-    return (
-        f"{outlook.models[model].title} {formatting.percent(current.value) if current else failed}"
-    )
+    info, current = outlook.models[model], outlook.current(model)
+    if current:
+        return f"{info.title} {formatting.forecast_level(current, info.quantity)}"
+    return f"{info.title} {'failed' if model in outlook.errors else 'not ready'}"
 
 
 def _growth_context(outlook: Outlook, current: ForecastRecord) -> list[str]:

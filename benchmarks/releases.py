@@ -16,6 +16,7 @@ from benchmarks.baselines import cron_alert, loops
 from benchmarks.measure import Row, Timing, call, process, side_by_side
 from monitor.demo.publishers import ads_workbook, fred_csv
 from sources.ads import FILE_NAME
+from storage import vintages
 from storage.store import Store
 from tests.processes import COMMAND, Nowcast
 from tests.standins import Publishers, Slack
@@ -47,7 +48,7 @@ class Desk:
         config = re.sub(
             r'^(ADS = .*schedule = )"\w+"', r'\1"quick"', data.CONFIG.read_text(), flags=re.M
         )
-        config = re.sub(r'^(RSAFS = .*schedule = )"\w+"', r'\1"quick_too"', config, flags=re.M)
+        config = config.replace("RSAFS = { ", 'RSAFS = { schedule = "quick_too", ')
         home.with_suffix(".toml").write_text(re.sub(r"\[brief\][^[]*", "", config) + ANY_MOVE)
         self.nowcast = Nowcast(
             home,
@@ -71,7 +72,7 @@ class Desk:
                 end - pd.DateOffset(years=years), end, years * a_year, unit="us"
             ).to_pydatetime()
             for year in np.array_split(moments, years):
-                vintages = {
+                dated = {
                     at: (values.loc[:at] + random.normal(0, 0.004, len(values.loc[:at]))).round(
                         digits
                     )
@@ -79,7 +80,7 @@ class Desk:
                 }
                 with store.transaction() as db:
                     vintages.add_whole(
-                        db, {id: vintages}, vintages.Arrival("import", "benchmark", year[-1])
+                        db, {id: dated}, vintages.Arrival("import", "benchmark", year[-1])
                     )
 
     @contextmanager

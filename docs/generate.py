@@ -16,7 +16,9 @@ from alerts.rules.registry import RULES
 from models.registry import MODELS
 from monitor.cli import app
 from monitor.config import schema
+from monitor.config.releases import ReleaseKeys
 from monitor.config.schedule import Schedule
+from sources.calendars import CALENDARS
 from sources.registry import SOURCES
 from storage.store import Store
 
@@ -63,6 +65,8 @@ def config():
         "[brief]": schema.Brief,
         "[polling]": schema.Polling,
         "[schedules.NAME]": Schedule,
+        "[releases.NAME]": ReleaseKeys,
+        **{f'[releases.NAME.calendar] with source = "{n}"': kind for n, kind in CALENDARS.items()},
         "[series.ID]": schema.SeriesKeys,
         **{f'[series.ID] with source = "{name}"': kind for name, kind in SOURCES.items()},
         "[models.NAME]": schema.ModelKeys,

@@ -40,7 +40,7 @@ def end(home: Path) -> None:
 
 
 def state(home: Path) -> str:
-    """`running`, `stuck` (there, but completing no turns) or `stopped`."""
+    """`running`, `stuck` (there, but completing no cycles) or `stopped`."""
     try:
         pid, age = int((home / "alive").read_text()), time.time() - (home / "alive").stat().st_mtime
         with suppress(PermissionError):

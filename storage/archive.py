@@ -122,15 +122,15 @@ class Archive:
 
     def _stand_at(self, through: int) -> None:
         self.through = through
-        self.editions: dict[str, list[VintageEntry]] = defaultdict(list)
+        self.entries: dict[str, list[VintageEntry]] = defaultdict(list)
         self._identities: dict[tuple[str, int], str] = {}
         for series, retraction, entry in self._every:
             if entry.release <= through < (retraction or inf):
-                self.editions[series].append(entry)
+                self.entries[series].append(entry)
 
     def before_waiting(self, series: str, moment: datetime) -> datetime:
         """The moment to read a series at, so as to miss any part of a release that is half in."""
-        entries, position = self.editions.get(series, []), self._count(series, moment) - 1
+        entries, position = self.entries.get(series, []), self._count(series, moment) - 1
         readable = moment
         while position > 0 and entries[position].seen_at <= moment < entries[position].acted_at:
             readable = entries[position].vintage - timedelta.resolution
@@ -143,7 +143,7 @@ class Archive:
         if not count:
             return None
         if (series, count) not in self._identities:
-            entries = self.editions[series][:count]
+            entries = self.entries[series][:count]
             newest = max(entries, key=lambda entry: entry.release)
             name = f"{series}|{entries[-1].vintage}|{count}|{newest.release}|{newest.seen_at}"
             self._identities[series, count] = name
@@ -156,7 +156,7 @@ class Archive:
             return None
         values = self.cache.get(identity)
         if values is None:
-            entries = self.editions[series][: self._count(series, moment)]
+            entries = self.entries[series][: self._count(series, moment)]
             values = self.cache.put(identity, self._load(series, entries))
         begun = self._begun(series, values, moment)
         return Vintage(identity, values, self.cut_at(series, moment), begun)
@@ -172,12 +172,12 @@ class Archive:
         periods = values.index.values
         if not len(periods) or periods[-1] <= np.datetime64(moment):
             return None
-        dated = self.editions[series][self._count(series, moment) - 1].vintage
+        dated = self.entries[series][self._count(series, moment) - 1].vintage
         frequency = self.settings[series].frequency if series in self.settings else "daily"
         return last_period_begun(frequency, moment, dated)
 
     def cut_at(self, series: str, moment: datetime) -> pd.Timestamp | None:
-        if not self.editions.get(series) or self.editions[series][0].vintage <= moment:
+        if not self.entries.get(series) or self.entries[series][0].vintage <= moment:
             return None
         return last_period_out(self.settings[series], moment.date())
 
@@ -188,10 +188,10 @@ class Archive:
 
     def scan(self, series: str, moment: datetime) -> pd.Series:
         """Return a vintage worked out from all its rows, without the cache."""
-        return self._fold(series, self.editions[series][: self._count(series, moment)])
+        return self._fold(series, self.entries[series][: self._count(series, moment)])
 
     def _count(self, series: str, moment: datetime) -> int:
-        entries = self.editions.get(series)
+        entries = self.entries.get(series)
         if not entries:
             return 0
         return bisect_right(entries, max(moment, entries[0].vintage), key=lambda e: e.vintage)

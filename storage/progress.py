@@ -34,7 +34,8 @@ def record_runs(db: Connection, done: Sequence[Run]) -> None:
 
 
 def last_update(db: Connection) -> LastUpdate | None:
-    found = rows.select(db, "FROM raw.updates ORDER BY through_release DESC LIMIT 1")
+    query = "FROM raw.updates ORDER BY through_release DESC, made_at DESC LIMIT 1"
+    found = rows.select(db, query)
     return LastUpdate(**found[0]) if found else None
 
 

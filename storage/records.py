@@ -99,14 +99,6 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
-class FitRecord:
-    key: str
-    model: str
-    trained_through: date
-    settings: str
-
-
-@dataclass(frozen=True)
 class ReadingRecord:
     input: str
     series: str

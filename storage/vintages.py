@@ -58,7 +58,7 @@ def add_whole(
         update = arrival.update(next(ids), before.through + 1, series, published)
         anchors += _anchors(before, series, fresh)
         writer.write_vintages(before, update, fresh)
-        held = before.editions.get(series)
+        held = before.entries.get(series)
         newest = not held or max(fresh) > held[-1].vintage
         updates.append((update, fresh[max(fresh)] if newest else None))
     writer.flush()
@@ -84,7 +84,7 @@ def add_changes(db: Connection, table: pd.DataFrame, arrival: Arrival) -> list[S
     dates = db.execute("SELECT series, list(DISTINCT vintage) FROM fresh GROUP BY 1 ORDER BY 1")
     updates, anchors = [], []
     for id, (series, vintages) in enumerate(dates.fetchall(), start=before.through + 1):
-        for entry in before.editions.get(series, []):
+        for entry in before.entries.get(series, []):
             if entry.whole and entry.vintage in vintages:
                 raise _clash(series, entry.vintage, entry.release)
         updates.append((arrival.update(id, before.through + 1, series, max(vintages)), None))
@@ -116,7 +116,7 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Seri
     updates, anchors = [], []
     for id, row in enumerate(found, start=before.through + 1):
         series = row["series"]
-        gone = [e.vintage for e in before.editions[series] if e.release == row["id"]]
+        gone = [e.vintage for e in before.entries[series] if e.release == row["id"]]
         anchors += _anchors(before, series, gone)
         undo = SeriesUpdate(
             id, before.through + 1, series, "retraction", reason, now, retracts=row["id"]
@@ -158,7 +158,7 @@ class _Writer:
         self, before: Archive, update: SeriesUpdate, fresh: Mapping[datetime, pd.Series]
     ) -> None:
         series = update.series
-        held = [entry.vintage for entry in before.editions.get(series, [])]
+        held = [entry.vintage for entry in before.entries.get(series, [])]
         earlier = {late: early for early, late in pairwise(sorted([*held, *fresh]))}
         for n, (vintage, values) in enumerate(fresh.items()):
             if vintage not in earlier:
@@ -205,8 +205,8 @@ def _unseen(
     before: Archive, series: str, dated: Mapping[datetime | None, pd.Series], arrival: Arrival
 ) -> Iterator[tuple[datetime, pd.Series]]:
     """Yield the vintages that the store lacks, each with the date to store it under."""
-    taken = {entry.vintage: entry.release for entry in before.editions.get(series, [])}
-    undated = [e.vintage for e in before.editions.get(series, []) if e.vintage == e.seen_at]
+    taken = {entry.vintage: entry.release for entry in before.entries.get(series, [])}
+    undated = [e.vintage for e in before.entries.get(series, []) if e.vintage == e.seen_at]
     for published, values in dated.items():
         hidden = published and (published in taken or any(published < seen for seen in undated))
         if hidden and arrival.kind == "download":
@@ -224,7 +224,7 @@ def _anchors(before: Archive, series: str, touched: Iterable[datetime]) -> Ancho
     """Return the first whole vintage after each touched date, as it reads now."""
     anchors, waiting = [], sorted(touched, reverse=True)
     skip = set(waiting)
-    for entry in before.editions.get(series, []):
+    for entry in before.entries.get(series, []):
         if entry.whole and entry.vintage not in skip and waiting and waiting[-1] < entry.vintage:
             values = _values(before, series, entry.vintage)
             anchors.append((series, entry.vintage, entry.release, values))

@@ -123,6 +123,9 @@ class Watch(Rule):
             return formatting.reading(value)
         if self.shap:
             return f"{formatting.points(value, quantity)} points"
+        current = outlook.current(self.model)
+        if current and formatting.is_yes_or_no(current) and value in (0, 1):
+            return formatting.yes_or_no(value)
         return formatting.level(value, quantity)
 
     def show_distance(self, change: float, outlook: Outlook) -> str:

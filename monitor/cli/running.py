@@ -4,6 +4,7 @@ import logging
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +27,11 @@ if TYPE_CHECKING:
 
 @command()
 @option("--once", is_flag=True, help="Make one pass over every source, and exit.")
-@option("--no-wait", is_flag=True, help="With --once, leave slow fits and the history for later.")
+@option(
+    "--no-wait",
+    is_flag=True,
+    help="With --once, leave slow fits and backfills for later.",
+)
 @home_option
 @config_option
 @mirror_option
@@ -40,24 +45,29 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
     from monitor.clock import utc_now
     from monitor.pipeline.cycle import Monitor
     from monitor.running import logs
-    from storage.store import Store
+    from monitor.running.damage import report_damage
+    from monitor.running.heartbeat import Heartbeat
+    from storage.store import Store, StoreDamagedError
 
     settings, route = environment.config(config, home), environment.route()
-    heartbeat = environment.url("NOWCAST_HEARTBEAT_URL")
+    heartbeat = Heartbeat(environment.url("NOWCAST_HEARTBEAT_URL"))
     logs.configure(logging.WARNING if once else logging.INFO)
     store = Store(home)
     with liveness.only_monitor(home), closing(environment.web(settings, mirror)) as web:
-        monitor = Monitor(settings, store, web, route, utc_now)
-        if once:
-            _one_pass(monitor, wait=not no_wait)
-        else:
-            from monitor.running.daemon import Daemon
-            from monitor.running.heartbeat import Heartbeat
+        try:
+            monitor = Monitor(settings, store, web, route, utc_now)
+            if once:
+                _one_pass(monitor, heartbeat.ping, wait=not no_wait)
+            else:
+                from monitor.running.daemon import Daemon
 
-            Daemon(monitor, web, Heartbeat(heartbeat)).run()
+                Daemon(monitor, heartbeat).run()
+        except StoreDamagedError as error:
+            report_damage(error, route, utc_now())
+            raise
 
 
-def _one_pass(monitor: "Monitor", wait: bool) -> None:
+def _one_pass(monitor: "Monitor", ping: Callable[[], None], wait: bool) -> None:
     from alerts import formatting
     from alerts.outlook import load_outlook
     from monitor.cli import screens
@@ -68,10 +78,15 @@ def _one_pass(monitor: "Monitor", wait: bool) -> None:
     first = once.poll_everything(monitor)
     cycle = once.wait_for_slack(monitor, first)
     if wait:
+        cycle = once.finish_backfills(monitor, cycle)
+    cycle = once.read_calendars(monitor, cycle)
+    if cycle.healthy:
+        ping()
+    if wait:
         with output.progress() as show, closing(Worker(once.PROCESSES)) as worker:
             cycle = once.wait_for_worker(monitor, cycle, worker, show)
+    monitor.publish()
     with monitor.store.session() as db:
-        monitor.publish()
         outlook = load_outlook(db, monitor.clock())
     screens.pass_summary(outlook, first.poll_records)
     if cycle.retry_at:

@@ -42,6 +42,7 @@ def silence(
     SUBJECT is a rule, or a series whose outage you know of. Leave it out to list the silences.
     """
     from monitor.config.keys import one_of
+    from monitor.report import page
     from storage import outbox
     from storage.alert_records import Silence
     from storage.store import Store
@@ -59,7 +60,7 @@ def silence(
         if lift and subject not in outbox.silences(db, now):
             raise UsageError(f"{subject} is not silenced")
         outbox.add_silence(db, Silence(subject, reason or "lifted", now, expires))
-    store.publish()
+    page.publish(store, now)
     ends = formatting.stamp(expires, settings.general.timezone)
     output.say(f"{subject} is {'no longer silenced' if lift else f'silenced until {ends}'}.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -31,6 +32,14 @@ def a_series(id: str, series: Collection[str], key: str) -> None:
 def split(table: dict[str, Any], keys: type[BaseModel]) -> tuple[dict[str, Any], dict[str, Any]]:
     common = {key: value for key, value in table.items() if key in keys.model_fields}
     return common, {key: value for key, value in table.items() if key not in common}
+
+
+def with_absolute_path(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A copy of a table, whose `path` is taken from the folder of the config."""
+    copy = dict(table)
+    if isinstance(copy.get("path"), str):
+        copy["path"] = str(folder.absolute() / Path(copy["path"]).expanduser())
+    return copy
 
 
 def validate(

@@ -10,6 +10,7 @@ from alerts.rules.registry import RULES
 from models.registry import MODELS
 from monitor.config import references
 from monitor.config.keys import one_of, split, validate
+from monitor.config.releases import all_releases
 from monitor.config.schema import (
     Config,
     General,
@@ -20,7 +21,7 @@ from monitor.config.series import all_series
 from monitor.errors import UsageError
 
 LARGEST_BYTES = 1_000_000
-TABLES = ("series", "models", "rules")
+TABLES = ("series", "models", "rules", "releases")
 
 
 def load(path: Path) -> Config:
@@ -41,16 +42,19 @@ def load(path: Path) -> Config:
 def parse(document: Mapping[str, Any], folder: Path = Path()) -> Config:
     rest = {key: value for key, value in document.items() if key not in TABLES}
     general = validate(General, rest, "", TABLES)
-    series, models, rules = (_tables(document, name) for name in TABLES)
+    series, models, rules, releases = (_tables(document, name) for name in TABLES)
     if not series:
         raise UsageError(
             "there is no [series.ID] table. `nowcast init` writes a config to start from."
         )
+    entries = all_series(series, general, folder)
+    sources = {id: entry.source for id, entry in entries.items()}
     config = Config(
         general,
-        all_series(series, general, folder),
+        entries,
         {name: _model(name, table) for name, table in models.items()},
         {name: _rule(name, table) for name, table in rules.items()},
+        all_releases(releases, sources, folder),
     )
     references.check(config)
     return config

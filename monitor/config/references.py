@@ -1,10 +1,14 @@
 """Checks that each name in a config stands for something suitable."""
 
+from datetime import date
+
 from alerts.rules.base import Rule
 from alerts.rules.watch import Watch
+from models.release_dates import RULES, is_business_day
 from monitor.config.keys import a_series, one_of
 from monitor.config.schema import (
     Config,
+    General,
 )
 from monitor.errors import UsageError
 
@@ -12,6 +16,7 @@ from monitor.errors import UsageError
 def check(config: Config) -> None:
     _check_models(config)
     _check_headline(config)
+    _check_calendar(config)
     for name, rule in config.rules.items():
         _check_rule(f"rules.{name}", rule, config)
 
@@ -45,6 +50,23 @@ def _check_headline(config: Config) -> None:
             raise UsageError(f"headline.{key}: `{model}` does not give a {quantity}")
         if model is not None:
             one_of(model, suitable, f"headline.{key}")
+
+
+def _check_calendar(config: Config) -> None:
+    country = config.general.holidays
+    if country != General().holidays:  # The library is slow to load, and the default is right.
+        try:
+            is_business_day(date(2000, 1, 3), country)
+        except ValueError as error:
+            raise UsageError(f"holidays: {error}") from None
+    for name, release in config.releases.items():
+        for id in release.series:
+            frequency = config.series_settings[id].frequency
+            if release.usual_day and frequency not in RULES[release.usual_day].frequencies:
+                raise UsageError(
+                    f"releases.{name}.usual_day: `{release.usual_day}` is not a habit of "
+                    f"{frequency} series such as {id}. Choose another, or leave it out."
+                )
 
 
 def _check_rule(key: str, rule: Rule, config: Config) -> None:

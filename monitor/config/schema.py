@@ -1,7 +1,7 @@
 """A loaded configuration."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time
 from functools import cached_property
 from typing import Literal
@@ -13,6 +13,7 @@ from alerts.rules.base import Rule
 from models.base import Model, Settings
 from models.recession.model import RecessionModel
 from monitor.config.formula import Formula
+from monitor.config.releases import Release
 from monitor.config.schedule import Schedule, Weekday
 from sources.base import Source
 from storage.records import DeskSettings, Frequency, ModelInfo, Role, SeriesSettings
@@ -56,7 +57,8 @@ class SeriesKeys(Settings):
         description="Days after the end of its last period that it turns stale.",
     )
     schedule: str | None = Field(
-        None, description="A table under `schedules`. Without one, every three hours."
+        None,
+        description="A table under `schedules`. With none, and no release: every 3 hours.",
     )
     display: Literal["bp", "percent"] | None = Field(
         None, description="Show values that are in percent as basis points, or with a % sign."
@@ -88,9 +90,12 @@ class Brief(Settings):
 
 class Polling(Settings):
     timeout_seconds: float = Field(
-        20, gt=0, description="The longest that one attempt at a download may take."
+        20,
+        gt=0,
+        description="How long a publisher may stay silent during a download.",
     )
     attempts: int = Field(2, ge=1, le=10, description="Attempts in one poll.")
+    keep_days: int = Field(90, ge=1, le=36600, description="How long rows stay in `polls`.")
     worker_minutes: float = Field(
         30, gt=0, description="The longest that one job in the worker may take."
     )
@@ -100,6 +105,9 @@ class General(Settings):
     title: str = Field("United States", description="The economy's name, on the report page.")
     timezone: ZoneInfo = Field(
         ZoneInfo("America/New_York"), description="The desk's time zone, for times in messages."
+    )
+    holidays: str = Field(
+        "US", description="The country, as a two-letter code, on whose holidays nothing comes out."
     )
     headline: Headline = Headline()
     brief: Brief | None = None
@@ -139,6 +147,12 @@ class Config:
     series: Mapping[str, SeriesEntry]
     models: Mapping[str, ModelEntry]
     rules: Mapping[str, Rule]
+    releases: Mapping[str, Release] = field(default_factory=dict)
+
+    @cached_property
+    def release_of(self) -> dict[str, Release]:
+        """Each series that is in a release, with that release."""
+        return {id: release for release in self.releases.values() for id in release.series}
 
     @cached_property
     def series_settings(self) -> dict[str, SeriesSettings]:

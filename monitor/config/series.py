@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from monitor.config.formula import Formula
-from monitor.config.keys import a_series, one_of, split, validate
+from monitor.config.keys import a_series, one_of, split, validate, with_absolute_path
 from monitor.config.schema import (
     SLACK_DAYS,
     USUAL_LAG_DAYS,
@@ -46,10 +46,8 @@ def all_series(
             one_of(keys.schedule, general.schedules, f"{key}.schedule")
         source = None
         if keys.source:
-            if isinstance(own.get("path"), str):
-                own["path"] = str(folder.absolute() / Path(own["path"]).expanduser())
             kind = SOURCES[one_of(keys.source, SOURCES, f"{key}.source")]
-            source = validate(kind, own, key, SeriesKeys.model_fields)
+            source = validate(kind, with_absolute_path(own, folder), key, SeriesKeys.model_fields)
         settings = _settings(id, keys, parents, positions[id])
         entries[id] = SeriesEntry(settings, source, formulas.get(id), keys.schedule)
     return {id: entries[id] for id in tables}

@@ -74,7 +74,7 @@ class CorrectionFinder:
 def _correction(
     archive: Archive, series: str, cutoff: datetime, moment: datetime
 ) -> datetime | None:
-    dates = sorted({entry.vintage for entry in archive.editions[series] if entry.vintage <= moment})
+    dates = sorted({entry.vintage for entry in archive.entries[series] if entry.vintage <= moment})
     position = max(0, bisect_right(dates, cutoff) - 1)
     later = dates[position + 1 :]
     if not later:

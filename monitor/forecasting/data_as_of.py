@@ -48,7 +48,7 @@ class DataAsOf:
         days = {
             entry.vintage.date()
             for id in self.config.stored_behind([series])
-            for entry in self.archive.editions.get(id, ())
+            for entry in self.archive.entries.get(id, ())
             if entry.vintage <= self.moment
         }
         return [pd.Timestamp(day) for day in sorted(days)]

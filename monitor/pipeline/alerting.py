@@ -1,51 +1,67 @@
 """The rules, notices and brief, run on the store as it stands. Their messages join the outbox."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from pydantic import TypeAdapter
 
-from alerts import formatting, gdp_day, messages
+from alerts import formatting, messages
 from alerts.decide import Rulebook
 from alerts.outlook import Outlook, load_outlook
 from alerts.rules.base import Event, State
-from models.base import ModelError, OfGrowth, categorise
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
-from storage import outbox, progress, vintages
+from monitor.pipeline.notices import all_notices
+from storage import calendar, outbox, progress, whole_releases
 from storage.archive import Archive
 from storage.progress import LastUpdate
+from storage.records import SeriesUpdate
+from storage.release_records import WholeRelease
 from storage.rows import Connection
 
 STATES = TypeAdapter(State)
+Destination = Callable[[str | None], str | None]
+"""Gives the same key for channels that are one place."""
 WEEK = timedelta(days=7)
 
 
 def raise_alerts(
-    config: Config, db: Connection, archive: Archive, now: datetime, notices: Sequence[Event]
+    config: Config,
+    db: Connection,
+    archive: Archive,
+    now: datetime,
+    notices: Sequence[Event],
+    destination: Destination,
 ) -> tuple[Outlook, bool]:
     """Call inside a transaction. Returns what the rules saw, and whether anything was stored."""
     last = progress.last_update(db)
     days = max([WEEK.days, *(rule.window_days for rule in config.rules.values())])
     data_as_of = DataAsOf(config, archive, (), now)
+    updates, wholes = _acted_on(db, last)
     outlook = replace(
         load_outlook(db, now, timedelta(days=days)),
         values=lambda series: data_as_of.recent(series, days),
-        releases=vintages.since(db, last.through_release if last else 0),
+        releases=updates,
+        whole_releases=wholes,
         zone=config.general.timezone,
         first=last is None,
     )
     before = {name: STATES.validate_json(s) for name, s in outbox.rule_states(db).items()}
     book = Rulebook(
-        config.rules, dict(before), progress.rule_records(db), count(outbox.next_id(db))
+        config.rules,
+        dict(before),
+        progress.rule_records(db),
+        count(outbox.next_id(db)),
+        destination,
     )
-    printed = _gdp_notices(config, archive, outlook, last) if last else []
-    alerts = book.decide(outlook, [*notices, *printed])
+    if last:
+        notices = [*notices, *all_notices(config, db, archive, outlook, last)]
+    alerts = book.decide(outlook, notices)
     if (brief := config.general.brief) and last and _brief_is_due(config, db, now):
-        message = messages.brief(outlook, now - WEEK)
+        message = messages.brief(replace(outlook, calendar=calendar.entries(db)), now - WEEK)
         alerts.append(book.alert(outlook, "brief", message, channel=brief.channel))
     states = {name: book.states[name] for name in config.rules}
     if states != before:
@@ -56,29 +72,21 @@ def raise_alerts(
     return outlook, bool(outlook.releases or alerts or states != before)
 
 
-def _gdp_notices(
-    config: Config, archive: Archive, outlook: Outlook, last: LastUpdate
-) -> list[Event]:
-    name = config.general.headline.gdp
-    if name is None or not isinstance(model := config.models[name].model, OfGrowth):
-        return []
-    target = [model.series]
-    stored = config.stored_behind(target)
-    if not any(r.series in stored and r.kind != "retraction" for r in outlook.releases):
-        return []
-    before = _outcomes(
-        model, DataAsOf(config, archive.at(last.through_release), target, last.made_at)
-    )
-    after = _outcomes(model, DataAsOf(config, archive, target, outlook.now))
-    return gdp_day.notices(outlook, name, before, after)
-
-
-def _outcomes(model: OfGrowth, data_as_of: DataAsOf) -> dict[str, gdp_day.Outcome]:
-    try:
-        published = model.outcomes(data_as_of.known())
-    except ModelError:
-        return {}
-    return {at: gdp_day.Outcome(v, categorise(v, model.band)) for at, v in published.items()}
+def _acted_on(
+    db: Connection, last: LastUpdate | None
+) -> tuple[list[SeriesUpdate], list[WholeRelease]]:
+    """The series updates and releases that are new to the rules. A half release is not yet."""
+    if last is None:
+        return whole_releases.updates_after(db, 0), []
+    wholes, acted_on, held_back = [], list[int](), set[int]()
+    for whole in whole_releases.open_after(db, last.made_at):
+        if whole.acted_at is None:
+            held_back.update(whole.updates)
+        else:
+            wholes.append(whole)
+            acted_on += whole.updates
+    updates = whole_releases.updates_after(db, last.through_release, acted_on)
+    return [update for update in updates if update.id not in held_back], wholes
 
 
 def _brief_is_due(config: Config, db: Connection, now: datetime) -> bool:

@@ -1,13 +1,14 @@
-"""One turn of the monitor. The daemon, `run --once` and the demo all drive this."""
+"""One cycle of the monitor: store, forecast, alert, publish. Every way of running it calls this."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from alerts import charts
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
+from alerts.delivery.send_once import SendOnce
 from alerts.rules.base import Event
 from monitor.clock import Clock, never_back
 from monitor.config.schema import Config
@@ -15,12 +16,16 @@ from monitor.pipeline.fetching import Fetched
 from monitor.pipeline.intake import Intake
 from monitor.pipeline.jobs import Finished, Job, plan_replays
 from monitor.pipeline.update import Updater
+from monitor.releases import waiting
+from monitor.releases.calendar import ReleaseCalendar
+from monitor.releases.plan import Expected
 from monitor.report import page
 from sources.web import Web
-from storage import progress
+from storage import history, polls, progress
 from storage.alert_records import Alert
 from storage.archive import Cache
 from storage.polls import PollRecord
+from storage.rows import Connection
 from storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -32,52 +37,80 @@ PUBLISH_AT_LEAST_EVERY = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class CycleResult:
+    """What a cycle did, and what it leaves for its caller."""
+
     poll_records: Sequence[PollRecord]
     jobs: Sequence[Job]
     """For the worker. What they read has been published."""
+    expected: Expected
     retry_at: datetime | None
     """When to try again with alerts that could not be delivered."""
+    wait_ends_at: datetime | None
+    """When the first wait for the rest of a release is over."""
     healthy: bool
 
 
 class Monitor:
+    """The pipeline of one home, from polls to alerts."""
+
     def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
-        self.config, self.store, self.clock = config, store, clock
+        self.config, self.store, self.web, self.clock = config, store, web, clock
         cache = Cache(CACHED_VALUES)
         with store.session() as db:
-            steady = never_back(clock, progress.last_moment(db))
-            self.updater = Updater(config, store, steady, cache)
-            self.intake = Intake(config, store, web, steady, cache)
-        self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
+            self._steady_clock = never_back(clock, progress.last_moment(db))
+            route = SendOnce(route, store)
+            self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
+            self.updater = Updater(
+                config, store, self._steady_clock, cache, self.outbox.destination
+            )
+            self.intake = Intake(config, store, web, self._steady_clock, cache)
+            self.calendar = ReleaseCalendar(config, store, web, clock)
+            self.calendar.refresh(has_news=True)
+        self.backfilling: set[str] = set()
+        """The series whose sources have more past vintages to give."""
         self._published = datetime.min
         self._unpublished = False
         self._notices: list[Event] = []
 
     def announce(self, notice: Event) -> None:
-        """It goes out with the next turn."""
+        """Add a notice to the next cycle's messages."""
         self._notices.append(notice)
 
     def cycle(
         self, fetched: Sequence[Fetched] = (), finished: Sequence[Finished] = ()
     ) -> CycleResult:
-        """Store what came in, forecast, alert, and only then publish."""
+        """Store what came in, forecast and alert. Only then see to the calendar, and publish."""
+        poll_records: list[PollRecord] = []
+
+        def take_in() -> None:
+            poll_records.extend(self._take_in(fetched, finished))
+
+        try:
+            update = self.updater.update(take_in, self._notices)
+            self._notices = []
+            self._unpublished |= update.changed
+        finally:  # Alerts that are already waiting go out whatever else fails.
+            delivery = self.outbox.deliver()
+            self._unpublished |= delivery.attempted
         with self.store.session() as db:
-            try:
-                poll_records = self.intake.store(fetched)
-                self._save(finished)
-                self._unpublished |= bool(finished) or self.intake.take_news()
-                update = self.updater.update(self._notices)
-                self._notices, self._unpublished = [], self._unpublished or update.changed
-            finally:  # Alerts that are already waiting go out whatever else fails.
-                delivery = self.outbox.deliver()
-                self._unpublished |= delivery.attempted
-            jobs = [*plan_replays(self.config, self.store.home, db, self.clock()), *update.jobs]
-            if self._unpublished or self.clock() - self._published >= PUBLISH_AT_LEAST_EVERY:
-                self.publish()
+            self._unpublished |= self.calendar.refresh(has_news=self._unpublished)
+            jobs = list(update.jobs)
+            if not self.backfilling:  # Each piece of a backfill would outdate the weekly history.
+                jobs += plan_replays(self.config, self.store.home, db, self.clock())
+            expected = replace(self.calendar.expected(), backfilling=set(self.backfilling))
+            self._prune_polls(db)
+        if self._unpublished or abs(self.clock() - self._published) >= PUBLISH_AT_LEAST_EVERY:
+            self.publish()
         if self.outbox.illustrate():
             self.publish()
+        ends = [
+            waiting.wait_ends(self.config, whole)
+            for whole in expected.last_releases.values()
+            if whole.acted_at is None
+        ]
+        healthy = update.healthy and not delivery.retry_at
         return CycleResult(
-            poll_records, jobs, delivery.retry_at, update.healthy and not delivery.retry_at
+            poll_records, jobs, expected, delivery.retry_at, min(ends, default=None), healthy
         )
 
     def has_started(self) -> bool:
@@ -86,27 +119,45 @@ class Monitor:
             return progress.last_update(db) is not None
 
     def publish(self) -> None:
-        with self.store.session() as db:
-            self.store.publish()
-            self._published, self._unpublished = self.clock(), False
-            try:
-                page.write(self.store.home, db, self.clock())
-            except Exception:
-                log.exception("report page not written")
+        page.publish(self.store, self.clock())
+        self._published, self._unpublished = self.clock(), False
+
+    def _take_in(
+        self, fetched: Sequence[Fetched], finished: Sequence[Finished]
+    ) -> list[PollRecord]:
+        """Store polls and the worker's results, and decide which releases are whole."""
+        with self.store.session():
+            poll_records = self.intake.store(fetched)
+            for item, record in zip(fetched, poll_records, strict=True):
+                self.backfilling.discard(item.series)
+                if item.unfinished and record.outcome in ("release", "unchanged"):
+                    self.backfilling.add(item.series)
+            for done in finished:
+                self._save(done)
+            self._unpublished |= self.intake.take_news() or bool(finished)
+            with self.store.transaction() as db:
+                now, set_aside = self._steady_clock(), self.intake.set_aside()
+                changed = waiting.group_updates(self.config, db, set_aside, now)
+            self._unpublished |= bool(changed)
+        return poll_records
+
+    def _save(self, done: Finished) -> None:
+        with self.store.transaction() as db:
+            if done.error:
+                done.job.save_failure(db, done.error)
+            else:
+                done.job.save(db, done.result)
+
+    def _prune_polls(self, db: Connection) -> None:
+        now = self.clock()
+        if now.date() != self._published.date():
+            polls.prune(db, now - timedelta(days=self.config.general.polling.keep_days))
 
     def _chart(self, alert: Alert) -> bytes | None:
-        with self.store.session() as db:
+        with history.read(self.store.home) as db:
             chart = charts.load(db, alert, self.config.desk.recessions_series)
         if chart is None:
             return None
         from alerts.chart_png import render
 
         return render(chart)
-
-    def _save(self, finished: Sequence[Finished]) -> None:
-        for done in finished:
-            with self.store.transaction() as db:
-                if done.error:
-                    done.job.save_failure(db, done.error)
-                else:
-                    done.job.save(db, done.result)

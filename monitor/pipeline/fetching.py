@@ -8,6 +8,7 @@ from datetime import datetime
 
 from monitor.environment import without_secrets
 from sources.base import Poll, PollState, Source, SourceError
+from sources.batches import poll_together
 from sources.web import Web
 
 log = logging.getLogger(__name__)
@@ -24,22 +25,27 @@ class Fetched:
     unchanged_at: datetime | None = None
     """The time of a poll that brought nothing, and so was kept to be recorded with the next."""
 
+    @property
+    def unfinished(self) -> bool:
+        """Whether the source has more past vintages to give."""
+        return self.poll is not None and self.poll.unfinished
+
 
 def fetch(
     sources: Mapping[str, Source], web: Web, states: Mapping[str, PollState]
 ) -> list[Fetched]:
     """Poll series that share a request."""
-    return [_one(series, source, web, states[series]) for series, source in sources.items()]
-
-
-def _one(series: str, source: Source, web: Web, state: PollState) -> Fetched:
     started = time.monotonic()
+    answers: Mapping[str, Poll | SourceError]
     try:
-        poll = source.poll(series, web, state)
-        return Fetched(series, time.monotonic() - started, poll)
-    except SourceError as error:
-        reason = str(error)
+        answers = poll_together(sources, web, states)
     except Exception as error:
-        log.exception("source crashed", extra={"series": series})
-        reason = f"the reader crashed: {type(error).__name__}"
-    return Fetched(series, time.monotonic() - started, error=without_secrets(reason))
+        log.exception("source crashed", extra={"series": ", ".join(sources)})
+        answers = dict.fromkeys(sources, SourceError(f"the reader crashed: {type(error).__name__}"))
+    seconds, fetched = time.monotonic() - started, []
+    for series, answer in answers.items():
+        if isinstance(answer, SourceError):
+            fetched.append(Fetched(series, seconds, error=without_secrets(str(answer))))
+        else:
+            fetched.append(Fetched(series, seconds, answer))
+    return fetched

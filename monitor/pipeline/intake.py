@@ -49,17 +49,20 @@ class Intake:
         states = {series: self._feed(series).poll_state for series in group}
         return fetch(sources, self._web, states)
 
-    def has_fault(self, series: str) -> bool:
-        """Return whether the last poll failed, or its download or newest value was set aside."""
-        feed = self._feed(series)
-        return feed.failed or feed.set_aside or any(held.newest for held in feed.held_back)
+    def set_aside(self) -> set[str]:
+        """Return the series whose last download, or its newest value, was not taken."""
+        found = set()
+        for series, feed in self._feeds.items():
+            if feed.set_aside or any(held.newest for held in feed.held_back):
+                found.add(series)
+        return found
 
     def changes_nothing(self, item: Fetched) -> bool:
-        """Return whether storing this poll would only add a row to `polls`, which can wait."""
-        if item.poll is not None and item.poll.download is not None:
+        """Return whether this poll changed no value and no fault, so storing it can wait."""
+        if item.unfinished or (item.poll is not None and item.poll.download is not None):
             return False
         feed = self._feed(item.series)
-        return self._take(item, feed)[1] == feed
+        return replace(self._take(item, feed)[1], poll_state=feed.poll_state) == feed
 
     def store(self, fetched: Sequence[Fetched]) -> list[PollRecord]:
         """Commit series updates with their values. Only then are the downloads marked as seen."""

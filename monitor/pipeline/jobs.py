@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from alerts import track_record
 from models.base import ModelError
 from monitor.config.schema import Config
 from monitor.forecasting import backfill
@@ -175,7 +176,8 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
             histories.append(digest(entry.settings, entry.history_from, known, code))
             if done.get(name) != histories[-1]:
                 planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
-    fingerprint = digest(histories, dict(config.rules), f"{now:%Y-%m}")
+    judging = Path(track_record.__file__).read_bytes()
+    fingerprint = digest(histories, dict(config.rules), judging, f"{now:%Y-%m}")
     outdated = progress.rule_records_fingerprint(db) != fingerprint
     if config.rules and archive.through and outdated and not planned:
         planned.append(RuleRecords(config, home, "rules", fingerprint, now))

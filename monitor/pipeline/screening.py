@@ -36,7 +36,7 @@ class Screen:
         self.stored = archive.latest(settings.id)
         self._stored_at = now
         if self.stored is not None:
-            self._stored_at = archive.editions[settings.id][-1].vintage
+            self._stored_at = archive.entries[settings.id][-1].vintage
 
     def reason_to_refuse(self, values: pd.Series) -> str | None:
         """Return why a series should not replace the stored one, misdated rows aside."""

@@ -5,7 +5,7 @@ No fit runs while the store's lock is held.
 """
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,7 +15,7 @@ from monitor.clock import Clock
 from monitor.config.schema import Config
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster, crashed
-from monitor.pipeline.alerting import raise_alerts
+from monitor.pipeline.alerting import Destination, raise_alerts
 from monitor.pipeline.jobs import Job, Refit, RunChallenger, save_answers
 from storage import catalog, forecasts, progress
 from storage.archive import Archive, Cache
@@ -66,7 +66,10 @@ class _Plan:
 
 
 class Updater:
-    def __init__(self, config: Config, store: Store, clock: Clock, cache: Cache) -> None:
+    def __init__(
+        self, config: Config, store: Store, clock: Clock, cache: Cache, destination: Destination
+    ) -> None:
+        self._destination = destination
         self._config, self._store, self._clock, self._cache = config, store, clock, cache
         self._fits = FitCache(store.home, writable=True)
         self._left_to_worker: set[str] = set()
@@ -75,19 +78,21 @@ class Updater:
             catalog.configure(db, list(config.series_settings.values()))
             catalog.configure_models(db, list(config.model_infos.values()))
 
-    def update(self, notices: Sequence[Event] = ()) -> Update:
-        """Run the models whose data have changed, and then the rules.
+    def update(self, take_in: Callable[[], None], notices: Sequence[Event]) -> Update:
+        """Call `take_in` to store what is new, run the models that read it, and then the rules.
 
         This opens the store once. If a fit is missing, it is made from a copy of the store,
         and the update starts again, since the store may have changed meanwhile.
         """
         failed_fits: dict[str, Exception] = {}
+        taken_in = False
         while True:
             with ExitStack() as cleanup:
                 with self._store.session() as db:
+                    if not taken_in:
+                        take_in()
+                        taken_in = True
                     archive = Archive(db, cache=self._cache)
-                    if not archive.through:
-                        return Update()
                     plan = self._plan(db, archive)
                     missing = self._missing_fits(plan, failed_fits)
                     if not missing:
@@ -111,6 +116,8 @@ class Updater:
 
     def _plan(self, db: Connection, archive: Archive) -> _Plan:
         plan = _Plan(self._clock(), archive, progress.runs(db), forecasts.latest(db))
+        if not archive.through:  # With no data there is nothing to run, but faults are still told.
+            return plan
         for name in self._config.models:
             forecaster = Forecaster(self._config, name, archive, self._fits)
             fingerprint = forecaster.fingerprint(plan.now)
@@ -197,7 +204,9 @@ class Updater:
         with self._store.transaction() as db:
             progress.record_runs(db, plan.waiting)
             save_answers(db, answers)
-            outlook, raised = raise_alerts(self._config, db, plan.archive, plan.now, notices)
+            outlook, raised = raise_alerts(
+                self._config, db, plan.archive, plan.now, notices, self._destination
+            )
         faults = [status.fault for status in outlook.series.values() if status.source]
         every_source_fails = bool(faults) and all(faults)
         healthy = all(map(outlook.current, outlook.headlines)) and not every_source_fails

@@ -14,6 +14,7 @@ from monitor import environment, liveness
 from monitor.clock import utc_now
 from monitor.config.schema import Config
 from monitor.errors import UsageError
+from monitor.releases import schedules
 from sources.base import Poll, SourceError
 from sources.batches import poll_together, shared_requests
 from sources.web import Web
@@ -57,9 +58,23 @@ def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None
     findings = [Finding("config", True, f"{environment.config_path(config_file, home)}: {sizes}")]
     with closing(environment.web(config, mirror)) as web:
         polls = _poll_everything(config, web)
+        calendars = _calendars(config, web)
     for series, entry in config.series.items():
         if series in polls:
             findings.append(_series(entry.settings, polls[series]))
+    return findings + calendars
+
+
+def _calendars(config: Config, web: Web) -> list[Finding]:
+    """A finding for each release whose calendar is to be had."""
+    findings, now = [], utc_now()
+    for name, release in config.releases.items():
+        schedule = schedules.read(config, release, web, None, now)
+        coming = formatting.count(sum(due_at > now for due_at in schedule.dates), "coming date")
+        if schedule.fault or schedule.dates:
+            findings.append(
+                Finding(f"calendar of {name}", not schedule.fault, schedule.fault or coming)
+            )
     return findings
 
 
@@ -68,8 +83,7 @@ def _poll_everything(config: Config, web: Web) -> dict[str, Poll | SourceError]:
     sources = {}
     for series, entry in config.series.items():
         if entry.source:
-            # Where a source can backfill vintages, a check has no need of them.
-            sources[series] = entry.source.model_copy(update={"vintages": False})
+            sources[series] = entry.source
 
     def poll_group(group: list[str]) -> dict[str, Poll | SourceError]:
         return poll_together({series: sources[series] for series in group}, web, {})

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from monitor.pipeline.cycle import CycleResult, Monitor
 from monitor.pipeline.jobs import Finished, Job
-from monitor.running.poller import Poller, settle_seconds
+from monitor.running.poller import Poller
 from monitor.running.worker import Worker
 
 PROCESSES = 2
@@ -17,17 +17,38 @@ SLACK_PATIENCE = timedelta(seconds=15)
 
 
 def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> CycleResult:
-    """What comes in promptly is alerted on before the stragglers are waited for."""
-    series, arrived = list(monitor.intake.sources), threading.Semaphore(0)
-    with closing(Poller(monitor.intake.fetch, len(series), arrived.release)) as poller:
-        poller.poll(series, settle_seconds(monitor.has_started()))
+    """Poll every source. What comes promptly is alerted on before the rest is waited for.
+
+    A release that is only half in is left for a later pass.
+    """
+    arrived = threading.Semaphore(0)
+    with closing(Poller(monitor, arrived.release, keeps_quiet=False)) as poller:
+        gather = poller.start_everything()
+        gather()
         cycle = monitor.cycle(poller.take(), finished)
         poll_records = list(cycle.poll_records)
-        while len(poll_records) < len(series):
+        while len(poll_records) < len(monitor.intake.sources):
             arrived.acquire()
-            cycle = monitor.cycle(poller.take())
-            poll_records += cycle.poll_records
+            if fetched := poller.take():
+                cycle = monitor.cycle(fetched)
+                poll_records += cycle.poll_records
     return replace(cycle, poll_records=poll_records)
+
+
+def finish_backfills(monitor: Monitor, cycle: CycleResult) -> CycleResult:
+    """Load the past vintages that the first polls left for later."""
+    while monitor.backfilling:
+        cycle = monitor.cycle([monitor.intake.fetch(id) for id in sorted(monitor.backfilling)])
+    return cycle
+
+
+def read_calendars(monitor: Monitor, cycle: CycleResult) -> CycleResult:
+    """Read the publishers' calendars that are due to be read, and tell of any postponement."""
+    if monitor.calendar.read_schedules():
+        cycle = monitor.cycle()
+    if cycle.expected.postponement_untold:
+        cycle = monitor.cycle()
+    return cycle
 
 
 def wait_for_slack(monitor: Monitor, cycle: CycleResult) -> CycleResult:

@@ -2,74 +2,146 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 
+from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.fetching import Fetched
+from monitor.releases.plan import Expected, PollPlan
+from sources.batches import shared_requests
 
-# Series of one release should make one message, but a slow one must not hold back the rest.
-SETTLE_SECONDS = 3
-FIRST_SETTLE_SECONDS = 15
+# Series that are polled together should make one message, but a slow one must not hold the rest.
+PATIENCE_SECONDS = 3
+FIRST_PATIENCE_SECONDS = 15
 """The first summary is worth a longer wait."""
 
-
-def settle_seconds(started: bool) -> float:
-    """How long a poll of everything waits for the next source to answer."""
-    return SETTLE_SECONDS if started else FIRST_SETTLE_SECONDS
+Request = Future[list[Fetched]]
 
 
 class Poller:
-    """A series is not polled again until its last poll is stored."""
+    """Starts the polls that are due, and holds their results until they are stored.
+
+    A series is not polled again until its last result is stored. `wake` is called when there is a
+    result that changes something. The rest are kept to be stored with it. Without
+    `keeps_quiet`, every result wakes.
+    """
 
     def __init__(
-        self, fetch: Callable[[str], Fetched], series: int, wake: Callable[[], None]
+        self, monitor: Monitor, wake: Callable[[], None], keeps_quiet: bool = True
     ) -> None:
-        self._fetch, self._wake = fetch, wake
-        self._threads = ThreadPoolExecutor(max(1, series), "poll")
-        self._lock = threading.Lock()
+        self._keeps_quiet = keeps_quiet
+        self._monitor, self._intake, self._wake = monitor, monitor.intake, wake
+        self._clock = monitor.clock
+        self._plan = PollPlan(monitor.config, list(self._intake.sources), self._clock())
+        self._requests = ThreadPoolExecutor(max(1, len(self._intake.sources)), "request")
+        self._lock = threading.RLock()
         self._busy: set[str] = set()
-        self._again: set[str] = set()
-        self._done: list[Fetched] = []
+        self._routine: dict[type, str] = {}
+        self._results: list[Fetched] = []
 
-    def poll(self, series: Sequence[str], patience_seconds: float = SETTLE_SECONDS) -> None:
-        """Hand results over together, for as long as they keep coming."""
+    def start_everything(self) -> Callable[[], None]:
+        """Start a poll of every source. The function returned gathers the prompt results."""
+        patience = PATIENCE_SECONDS if self._monitor.has_started() else FIRST_PATIENCE_SECONDS
+        return partial(self._gather, self._start(list(self._intake.sources)), patience)
+
+    def start_due(self) -> list[Callable[[], None]]:
+        """Start the polls whose time has come. Each function returned gathers some results."""
         with self._lock:
-            idle = [id for id in series if id not in self._busy]
-            self._again |= self._busy.intersection(series)
-            self._busy.update(idle)
-        waiting = {self._threads.submit(self._fetch, id) for id in idle}
-        ready: set[Future[Fetched]] = set()
-        while waiting:
-            done, waiting = wait(waiting, patience_seconds, "FIRST_COMPLETED")
-            ready |= done
-            if not done:
-                break
-        self._hand_over(*ready)
-        for late in waiting:
-            late.add_done_callback(self._hand_over)
+            now = self._clock()
+            due = self._plan.due(now, self._busy)
+            started = []
+            for group in self._groups(due.urgent, now):
+                started.append(self._start(group))
+            for series in due.by_schedule:
+                started.append(self._start(series))
+            # One routine request at a time to a publisher, so an urgent one never queues for long.
+            for group in self._groups(due.routine, now):
+                publisher = type(self._intake.sources[group[0]])
+                if self._routine.get(publisher) not in self._busy:
+                    self._routine[publisher] = group[0]
+                    started.append(self._start(group))
+        return [partial(self._gather, requests, PATIENCE_SECONDS) for requests in started]
+
+    @property
+    def idle(self) -> bool:
+        """Whether every poll so far has been answered and, if it changed anything, stored."""
+        return not self._busy
+
+    def next_time(self) -> datetime:
+        with self._lock:
+            return self._plan.next_time(self._busy)
 
     def take(self) -> list[Fetched]:
+        """The results so far. Answer with `stored` or `give_back`."""
         with self._lock:
-            done, self._done = self._done, []
-        return done
+            results, self._results = self._results, []
+        return results
 
     def give_back(self, fetched: Sequence[Fetched]) -> None:
-        """They could not be stored this time."""
+        """Take back results that could not be stored, to be offered again."""
         with self._lock:
-            self._done += fetched
+            self._results[:0] = fetched
 
-    def release(self, fetched: Sequence[Fetched]) -> None:
-        """They are stored. A poll that was asked for meanwhile, as after a pause, starts now."""
-        stored = {item.series for item in fetched}
+    def stored(self, fetched: Sequence[Fetched], expected: Expected) -> None:
+        """Let these series be polled again, by the calendar as it now stands."""
         with self._lock:
-            again, self._again = self._again & stored, self._again - stored
-            self._busy -= stored - again
-        for id in again:
-            self._threads.submit(self._fetch, id).add_done_callback(self._hand_over)
+            self._busy -= {item.series for item in fetched if item.unchanged_at is None}
+            self._plan.expect(expected)
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False)
+        self._requests.shutdown(wait=False)
 
-    def _hand_over(self, *futures: "Future[Fetched]") -> None:
+    def _groups(self, due: Sequence[str], now: datetime) -> list[list[str]]:
+        """The requests for these series, with others added where a request has room."""
+        due = [id for id in due if id not in self._busy]
+        if not due:
+            return []
+        extra = [id for id in self._plan.worth_adding(due, now) if id not in self._busy]
+        return [group for group in self._share([*due, *extra]) if group[0] in due]
+
+    def _share(self, series: Sequence[str]) -> list[list[str]]:
+        sources = {id: self._intake.sources[id] for id in series}
+        return shared_requests(sources, self._monitor.web)
+
+    def _start(self, series: Sequence[str]) -> set[Request]:
         with self._lock:
-            self._done += sorted((f.result() for f in futures), key=lambda item: item.series)
-        self._wake()
+            idle = [id for id in series if id not in self._busy]
+            self._busy.update(idle)
+            self._plan.started(idle, self._clock())
+        fetch = self._intake.fetch_together
+        return {self._requests.submit(fetch, group) for group in self._share(idle)}
+
+    def _gather(self, waiting: set[Request], patience_seconds: float) -> None:
+        """Hand results over together, for as long as they keep coming.
+
+        When a series has changed, the rest of its release is polled at once.
+        """
+        ready: list[Fetched] = []
+        while waiting:
+            done, waiting = wait(waiting, patience_seconds, FIRST_COMPLETED)
+            if not done:
+                break
+            results = [item for request in done for item in request.result()]
+            ready += results
+            for item in results:
+                if item.poll and item.poll.download:
+                    waiting |= self._start(self._plan.companions(item.series))
+        self._hand_over(ready)
+        for late in waiting:
+            late.add_done_callback(lambda request: self._hand_over(request.result()))
+
+    def _hand_over(self, results: Sequence[Fetched]) -> None:
+        news = False
+        with self._lock:
+            for item in sorted(results, key=lambda item: item.series):
+                self._plan.finished(item.series, item.poll is None)
+                if self._keeps_quiet and self._intake.changes_nothing(item):
+                    self._results.append(replace(item, unchanged_at=self._clock()))
+                    self._busy.discard(item.series)
+                else:
+                    self._results.append(item)
+                    news = True
+        if news:
+            self._wake()

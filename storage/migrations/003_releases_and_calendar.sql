@@ -6,31 +6,40 @@ CREATE TABLE raw.whole_releases (
     release VARCHAR NOT NULL,
     title VARCHAR NOT NULL,
     period DATE,
+    frequency VARCHAR NOT NULL,
     first_seen_at TIMESTAMP NOT NULL,
     acted_at TIMESTAMP,
     updates BIGINT[] NOT NULL,
-    awaited VARCHAR[] NOT NULL
+    missing VARCHAR[] NOT NULL
 );
 
--- The releases in the config.
-CREATE TABLE raw.release_settings (
-    name VARCHAR NOT NULL,
-    title VARCHAR NOT NULL,
-    series VARCHAR[] NOT NULL,
-    frequency VARCHAR NOT NULL
-);
-
--- The dates that a publisher's calendar last gave for each release.
-CREATE TABLE raw.announced_dates (
+-- The dates that each release's calendar last gave.
+CREATE TABLE raw.schedules (
     release VARCHAR NOT NULL,
-    due_at TIMESTAMP NOT NULL
+    settings VARCHAR NOT NULL,
+    read_at TIMESTAMP NOT NULL,
+    dates TIMESTAMP[] NOT NULL,
+    fault VARCHAR
 );
 
--- Each release's coming dates, and the scheduled dates that it missed.
+-- Each release's coming dates.
 CREATE TABLE raw.calendar (
     release VARCHAR NOT NULL,
+    title VARCHAR NOT NULL,
+    series VARCHAR[] NOT NULL,
     period DATE,
-    due_at TIMESTAMP NOT NULL,
-    scheduled BOOLEAN NOT NULL,
-    postponed BOOLEAN NOT NULL
+    frequency VARCHAR NOT NULL,
+    day DATE NOT NULL,
+    due_at TIMESTAMP,
+    estimated BOOLEAN NOT NULL,
+    earliest DATE NOT NULL,
+    latest DATE NOT NULL
+);
+
+-- Scheduled dates that passed without their release, or were moved later.
+CREATE TABLE raw.postponements (
+    release VARCHAR NOT NULL,
+    period DATE NOT NULL,
+    scheduled_for DATE NOT NULL,
+    told BOOLEAN NOT NULL
 );

@@ -83,14 +83,14 @@ def test_a_slip_is_told_once_and_held_until_the_publisher_corrects_it(desk, yiel
     assert post.startswith("Not working: DGS10") and "nowcast accept DGS10" in post
     assert f"held back {slip:g} for 10 Jun 2021 (about 10 times the {level:g} before it)" in post
     assert status(desk, "DGS10").last_period == date(2021, 6, 9)
-    assert desk.monitor.intake.has_fault("DGS10")
+    assert "DGS10" in desk.monitor.intake.set_aside()
 
     desk.restart()
     assert desk.poll() == []
     later = plus(served(desk, "DGS10"), {"2021-06-11": level})
     serve(desk, "DGS10", later)
     assert desk.poll(days=1) == []
-    assert status(desk, "DGS10").set_aside and not desk.monitor.intake.has_fault("DGS10")
+    assert status(desk, "DGS10").set_aside and "DGS10" not in desk.monitor.intake.set_aside()
     assert list(stored(desk, "DGS10")["2021-06-09":].index.day) == [9, 11]
 
     serve(desk, "DGS10", plus(later, {"2021-06-10": level}))
@@ -188,7 +188,7 @@ def test_a_row_dated_in_the_future_does_not_hide_a_real_shock(desk):
     posts = "".join(desk.poll())
     assert "Recession odds over 99%" in posts
     assert "held back -0.5 for 10 Jun 2022 (a period that has not begun)" in posts
-    assert not desk.monitor.intake.has_fault("NFCI")
+    assert "NFCI" not in desk.monitor.intake.set_aside()
     serve(desk, "NFCI", shock)
     assert headlines(desk.poll()) == ["Working again: NFCI"]
 
@@ -380,9 +380,9 @@ def test_a_poll_changes_nothing_only_if_the_feed_stays_as_it_is(desk):
     desk.poll()
     assert intake.changes_nothing(intake.fetch("NFCI"))
     (desk.mirror / "DTB3.csv").unlink()
-    assert not intake.changes_nothing(intake.fetch("DTB3")) and not intake.has_fault("DTB3")
+    assert not intake.changes_nothing(intake.fetch("DTB3"))
     desk.poll()
-    assert intake.changes_nothing(intake.fetch("DTB3")) and intake.has_fault("DTB3")
+    assert intake.changes_nothing(intake.fetch("DTB3"))
 
 
 def test_old_polls_are_pruned(desk):

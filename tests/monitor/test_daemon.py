@@ -81,7 +81,7 @@ def test_a_full_disk_loses_nothing_and_recovery_is_told_once(tmp_path, publisher
         unlimited = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (20_000, unlimited[1]))
         publishers.files["NFCI.csv"] = with_week(publishers.files["NFCI.csv"], 2.5)
-        nowcast.wait_for(lambda: "turn failed" in nowcast.log.read_text())
+        nowcast.wait_for(lambda: "cycle failed" in nowcast.log.read_text())
         time.sleep(6)
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, unlimited)
         nowcast.wait_for(lambda: len(nowcast.rows("FROM alerts WHERE status = 'sent'")) == 3)

@@ -250,7 +250,7 @@ def test_a_silenced_rule_is_stored_but_not_sent_until_the_silence_expires(desk):
             outbox.add_silence(db, Silence(rule, "known", desk.now, desk.now + timedelta(days=1)))
     desk.add_week(2.5)
     assert desk.poll() == []
-    assert desk.rows("SELECT status FROM alerts ORDER BY id") == [("sent",), ("silenced",)]
+    assert desk.rows("SELECT status FROM alerts ORDER BY id") == [("printed",), ("silenced",)]
     (post,) = desk.poll(days=2)
     assert "watch tripped on 9 Jun, while silenced, and has not cleared" in post
 
@@ -262,7 +262,8 @@ def test_the_brief_goes_out_once_on_its_day(tmp_path):
     desk.publish()
     assert desk.poll() == []
     (post,) = desk.poll(minutes=30)
-    assert post.startswith("Monday brief. Recession odds") and "NFCI (Wed)" in post
+    assert post.startswith("Monday brief. Recession odds")
+    assert "Wed 16 Jun: Financial conditions for the week to 11 Jun" in post
     assert desk.poll(hours=1) == []
 
 
@@ -311,6 +312,26 @@ def test_a_model_that_crashed_is_tried_again(desk, monkeypatch):
         desk.add_week(2.5)
         assert "ZeroDivisionError" in desk.poll()[0] and not desk.cycle.healthy
     assert desk.poll(minutes=10)[0].startswith("Recession odds over 99%") and desk.cycle.healthy
+
+
+def test_when_no_source_has_ever_worked_the_first_message_gives_the_cause_once(tmp_path):
+    desk = Desk(tmp_path)
+    shutil.rmtree(desk.mirror)
+    (post,) = desk.poll() + desk.poll()
+    assert post.startswith("Not working: ") and "check NOWCAST_MIRROR" in post
+    desk.mirror.mkdir()
+    desk.publish()
+    assert [post.split(".")[0] for post in desk.poll()] == ["Monitor started"]
+
+
+def test_rules_for_other_channels_share_a_post_where_there_is_only_one_place(tmp_path):
+    desk = Desk(
+        tmp_path, CONFIG.replace('direction = "up"', 'direction = "up", channel = "#other"')
+    )
+    desk.poll()
+    desk.add_week(2.5)
+    (post,) = desk.poll(days=1)
+    assert "Also: jump" in post
 
 
 def test_a_monitor_whose_sources_all_fail_is_not_healthy(desk):

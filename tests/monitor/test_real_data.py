@@ -1,6 +1,7 @@
 """The packaged config on the publishers' real files."""
 
-from datetime import datetime
+import datetime
+from datetime import re
 
 import duckdb
 import pandas as pd
@@ -70,10 +71,10 @@ def test_an_ads_of_late_2008_still_reads_as_a_recession(mirrored):
     assert mirrored.json("whatif", "ads=-3")["recession"]["probability"] > 0.8
 
 
-def test_the_default_rules_warn_before_each_recession_and_interrupt_rarely(mirrored):
+def test_the_default_rules_are_tripped_before_each_recession_and_interrupt_rarely(mirrored):
     replay = mirrored.json("replay")
     for recession in ("1990-07", "2001-03", "2007-12", "2020-02"):
-        assert replay["rules"]["watch_level"]["lead_months"][recession] > 3
+        assert replay["rules"]["watch_level"]["tripped_months"][recession] > 3
     assert max(replay["posts_by_year"].values()) <= 12
 
 
@@ -96,13 +97,9 @@ def test_a_daemon_turns_real_releases_into_one_release_each_and_a_stress_into_on
     config = (
         environment.packaged("config.toml").read_text().replace("history_from", "# history_from")
     )
-    config = config.replace('schedule = "ads"', 'schedule = "nfci"').replace(
-        'lag_days = 30, schedule = "morning"', 'lag_days = 30, schedule = "nfci"', 1
-    )
-    config = config.replace(
-        'nfci = { days = ["wed", "thu"], window = ["08:30", "09:30"] }',
-        "nfci = { otherwise_seconds = 1 }",
-    )
+    for series in ("NFCI", "GDPC1"):
+        config = config.replace(f"\n{series} = {{ ", f'\n{series} = {{ schedule = "ads", ')
+    config = re.sub(r"(?m)^ads = .*", "ads = { otherwise_seconds = 1 }", config)
     (tmp_path / "config.toml").write_text(config)
     counts = "SELECT count(*) FROM releases WHERE series IN ('ADS', 'GDPC1', 'NFCI') GROUP BY series ORDER BY series"
     with Publishers(latest | rounds[0]) as publishers:
@@ -123,7 +120,7 @@ def test_a_daemon_turns_real_releases_into_one_release_each_and_a_stress_into_on
                 publishers.files["NFCI.csv"] = with_week(latest["NFCI.csv"], 2.0)
                 nowcast.wait_for(lambda: len(slack.posts) > posts)
     (post,) = slack.posts[posts:]
-    assert "Cause: NFCI update" in text_of(post)
+    assert "Cause: NFCI for the week to" in text_of(post)
     assert len(nowcast.rows("FROM rule_events WHERE alert = (SELECT max(id) FROM alerts)")) >= 3
     assert nowcast.rows(counts) == [(3,), (3,), (3,)]
 

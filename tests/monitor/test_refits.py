@@ -283,5 +283,7 @@ def test_no_fit_runs_under_the_stores_lock_and_one_that_crashes_runs_once(desk, 
 
     monkeypatch.setattr(Probit, "estimate", estimate)
     desk.now += timedelta(days=28)
-    (answer,) = [a for a in desk.monitor.updater.update().answers if a.run.model == "probit"]
+    (answer,) = [
+        a for a in desk.monitor.updater.update(lambda: None, ()).answers if a.run.model == "probit"
+    ]
     assert lock_was_free == [True] and "no luck" in answer.run.error

@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 
 from alerts.delivery.route import DeliveryError
-from alerts.delivery.send_once import SendOnce
 from alerts.delivery.slack import Webhook
 from monitor import liveness
 from monitor.cli import app
@@ -15,18 +14,6 @@ from storage.store import Store, StoreDamagedError
 from tests.storage.test_damage import flip
 
 COUNTS = "SELECT (SELECT count(*) FROM vintages), (SELECT count(*) FROM forecasts), (SELECT count(*) FROM alerts)"
-
-
-@pytest.fixture
-def desk(desk):
-    desk.route = SendOnce(desk.route, desk.store)
-    restart(desk)
-    return desk
-
-
-def restart(desk):
-    desk.restart()
-    desk.route._store = desk.store
 
 
 def restore(desk):
@@ -63,7 +50,7 @@ def test_the_doctor_names_the_damage_and_restore_mends_it(desk):
     assert found["history"].good and desk.rows(COUNTS) == before
     assert "kept in" in restore(desk)
     assert findings(desk)["store"].good and desk.store.path.stat().st_mode & 0o777 == 0o600
-    restart(desk)
+    desk.restart()
     assert desk.poll() == [] and desk.rows(COUNTS) == before
 
 
@@ -84,13 +71,13 @@ def test_an_alert_that_the_history_never_saw_is_not_repeated(desk, monkeypatch):
     (alert,) = poll_as_the_store_is_damaged(desk, monkeypatch)
     assert "35% watch" in alert
     restore(desk)
-    restart(desk)
+    desk.restart()
     assert desk.poll(days=1) == []
     assert desk.one("SELECT count(*) FROM alerts WHERE kind = 'alert' AND sent_at IS NOT NULL") == 1
     desk.add_week(-1)
-    assert len(desk.poll()) == 1
+    assert len(desk.poll(days=7)) == 1
     desk.add_week(2.5)
-    (again,) = desk.poll()
+    (again,) = desk.poll(days=7)
     assert "35% watch" in again
 
 
@@ -105,7 +92,7 @@ def test_an_alert_that_the_history_holds_as_pending_is_not_repeated(desk, monkey
     assert len(poll_as_the_store_is_damaged(desk, monkeypatch)) == 1
     restore(desk)
     assert desk.one("SELECT count(*) FROM alerts WHERE status = 'pending'") == 1
-    restart(desk)
+    desk.restart()
     assert desk.poll() == []
     assert desk.one("SELECT count(*) FROM alerts WHERE status = 'pending'") == 0
 

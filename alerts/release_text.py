@@ -1,0 +1,107 @@
+"""Releases in words: what came, what is missing, what is postponed and what is due."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from alerts import formatting
+from alerts.outlook import Outlook
+from alerts.rules.base import Event
+from storage.records import Frequency, SeriesUpdate
+from storage.release_records import CalendarEntry, Postponement, WholeRelease
+
+MOST_DUE = 14
+
+
+def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
+    """The line that names the releases behind a message, or the series that are in none."""
+    names, alone = [], []
+    for update in updates:
+        wholes = [whole for whole in outlook.whole_releases if update.id in whole.updates]
+        if wholes:
+            names.append(_came_out(outlook, wholes[0]))
+        else:
+            alone.append(update.series)
+    newest = max(updates, key=lambda update: update.id)
+    if alone:
+        kind = newest.kind if newest.kind in ("import", "retraction") else "update"
+        names.append(f"{formatting.listing(list(dict.fromkeys(alone)))} {kind}")
+    listed = formatting.listing(list(dict.fromkeys(names)), separator="; ")
+    return f"Cause: {listed}, seen {formatting.stamp(newest.seen_at, outlook.zone)}"
+
+
+def record_moves(outlook: Outlook, lead: Event) -> str:
+    """A clause for a message's first line, if a series behind it has never moved so far."""
+    behind = outlook.models[lead.model].reads if lead.model else [lead.series]
+    titles = [
+        outlook.title(update.series)
+        for update in outlook.releases
+        if update.largest_move and update.series in behind
+    ]
+    if not titles:
+        return ""
+    return f". Largest move on record in {formatting.listing(list(dict.fromkeys(titles)), 3)}"
+
+
+def missing(outlook: Outlook, events: Sequence[Event]) -> str:
+    """A line for each release that was acted on without some of its series."""
+    said = {event.text for event in events if event.notice == "incomplete"}
+    lines = [incomplete(outlook, whole) for whole in outlook.whole_releases if whole.missing]
+    return "\n".join(f"{line}." for line in lines if line not in said)
+
+
+def incomplete(outlook: Outlook, whole: WholeRelease) -> str:
+    titles = [outlook.title(series) for series in whole.missing]
+    name = formatting.sentence(_came_out(outlook, whole))
+    since = formatting.since(whole.first_seen_at, outlook.now, outlook.zone)
+    return f"{name} is incomplete: still missing {', '.join(titles)}, awaited since {since}"
+
+
+def postponed(outlook: Outlook, postponement: Postponement, entry: CalendarEntry) -> str:
+    today = outlook.now.date()
+    name = _name(entry.title, entry.period, entry.frequency, today)
+    was = _weekday_and_date(postponement.scheduled_for, today)
+    if entry.estimated or entry.day <= postponement.scheduled_for:
+        return f"Postponed: {name} was scheduled for {was} and has not come out"
+    now = _weekday_and_date(entry.day, today)
+    return f"Postponed: {name} was scheduled for {was}, and is next scheduled for {now}"
+
+
+def due_this_week(outlook: Outlook) -> str:
+    """The releases of the next seven days, a line for each day."""
+    today = formatting.local(outlook.now, outlook.zone).date()
+    by_day: dict[date, list[str]] = {}
+    for entry in outlook.calendar:
+        if entry.frequency != "daily" and today <= entry.day < today + timedelta(days=7):
+            by_day.setdefault(entry.day, []).append(_due(outlook, entry))
+    if not by_day:
+        return "Nothing is due this week."
+    lines = [
+        f"{_weekday_and_date(day, today)}: {formatting.listing(names, MOST_DUE, '; ')}"
+        for day, names in by_day.items()
+    ]
+    return "\n".join(["Due this week:", *lines])
+
+
+def _due(outlook: Outlook, entry: CalendarEntry) -> str:
+    words = [_name(entry.title, entry.period, entry.frequency, outlook.now.date())]
+    if entry.due_at:
+        words.append(f"at {formatting.clock(entry.due_at, outlook.zone)}")
+    if entry.estimated:
+        words.append("(date estimated)")
+    return " ".join(words)
+
+
+def _came_out(outlook: Outlook, whole: WholeRelease) -> str:
+    return _name(whole.title, whole.period, whole.frequency, outlook.now.date())
+
+
+def _name(title: str, period: date | None, frequency: Frequency, today: date) -> str:
+    """`Jobs report for Mar 2019`, or `GDP revision`."""
+    if period is None:
+        return f"{title} revision"
+    week = "the week to " if frequency == "weekly" else ""
+    return f"{title} for {week}{formatting.period(period, frequency, today)}"
+
+
+def _weekday_and_date(day: date, today: date) -> str:
+    return f"{day:%a} {formatting.day(day, today)}"

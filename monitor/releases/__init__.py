@@ -1,0 +1,1 @@
+"""Releases: when each is due, when to poll for it, and when it is whole."""

@@ -1,0 +1,142 @@
+"""Keeping the stored calendar current, and noticing postponements."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from monitor.clock import Clock
+from monitor.config.releases import Release
+from monitor.config.schema import Config
+from monitor.releases import schedules
+from monitor.releases.dates import ReleaseDates
+from monitor.releases.plan import Expected
+from sources.web import Web
+from storage import calendar, catalog, progress, whole_releases
+from storage.records import SeriesStatus
+from storage.release_records import CalendarEntry, Postponement
+from storage.rows import Connection
+from storage.store import Store
+
+MISSED_AFTER = timedelta(hours=8)
+"""An 08:30 release has reached FRED as late as 12:54."""
+TOLD_WITHIN = timedelta(days=7)
+PAST_DATES_USED = timedelta(days=12 * 365)
+REFRESH_AT_LEAST_EVERY = timedelta(minutes=10)
+
+
+class ReleaseCalendar:
+    """Keeps the calendar in the store current."""
+
+    def __init__(self, config: Config, store: Store, web: Web, clock: Clock) -> None:
+        self._config, self._store, self._web, self._clock = config, store, web, clock
+        with store.session() as db:
+            self._schedules = calendar.schedules(db)
+        self._saved = dict(self._schedules)
+        self._refreshed = datetime.min
+
+    def read_schedules(self) -> bool:
+        """Read the calendars that are due to be read. Returns whether there were any.
+
+        This only makes requests, so any thread may call it. The next `refresh` stores the dates.
+        """
+        due = schedules.outdated(self._config, self._web, self._schedules, self._clock())
+        for release in due:
+            last = self._schedules.get(release.name)
+            read = schedules.read(self._config, release, self._web, last, self._clock())
+            self._schedules = {**self._schedules, release.name: read}
+        return bool(due)
+
+    def refresh(self, has_news: bool) -> bool:
+        """Work the calendar out again, if anything calls for it. Returns whether it changed."""
+        now, held = self._clock(), self._schedules
+        unsaved = [read for name, read in held.items() if read != self._saved.get(name)]
+        if not (has_news or unsaved or abs(now - self._refreshed) >= REFRESH_AT_LEAST_EVERY):
+            return False
+        with self._store.transaction() as db:
+            calendar.save_schedules(db, unsaved)
+            changed = _rebuild(self._config, db, now)
+        self._saved, self._refreshed = held, now
+        return changed
+
+    def expected(self) -> Expected:
+        with self._store.session() as db:
+            return Expected(
+                calendar.entries(db),
+                whole_releases.last_of_each(db),
+                catalog.statuses(db, self._clock()),
+                not all(postponement.told for postponement in calendar.postponements(db)),
+            )
+
+
+def _rebuild(config: Config, db: Connection, now: datetime) -> bool:
+    old, entries, postponed = calendar.entries(db), [], []
+    known = {(each.release, each.period) for each in calendar.postponements(db)}
+    started = progress.last_update(db) is not None
+    for dates in _all_dates(config, db, now):
+        coming = dates.coming(now, _missed_before(dates.lead))
+        entries += coming
+        found = _postponement(dates, coming[0], old, now)
+        if found and started and (found.release, found.period) not in known:
+            postponed.append(found)
+    calendar.add_postponements(db, postponed)
+    changed = sorted(entries, key=repr) != sorted(old, key=repr)
+    if changed:
+        calendar.replace_entries(db, entries)
+    return changed or bool(postponed)
+
+
+def _all_dates(config: Config, db: Connection, now: datetime) -> list[ReleaseDates]:
+    """One for each release, and for each polled series that is in none and is not daily."""
+    statuses, held = catalog.statuses(db, now), calendar.schedules(db)
+    leads: list[tuple[SeriesStatus, Release | None]] = []
+    for release in config.releases.values():
+        if lead := _lead(release, statuses, now):
+            leads.append((lead, release))
+    for id, entry in config.series.items():
+        status = statuses[id]
+        alone = entry.source is not None and id not in config.release_of
+        if alone and status.last_period and status.frequency != "daily":
+            leads.append((status, None))
+    slow = [lead.series for lead, _ in leads if lead.frequency != "daily"]
+    past = calendar.first_seen_days(db, slow, (now - PAST_DATES_USED).date())
+    found = []
+    for lead, owner in leads:
+        schedule = held.get(owner.name) if owner else None
+        scheduled = schedule.dates if schedule else []
+        found.append(
+            ReleaseDates(lead, owner, past[lead.series], scheduled, config.general.holidays)
+        )
+    return found
+
+
+def _lead(
+    release: Release, statuses: Mapping[str, SeriesStatus], now: datetime
+) -> SeriesStatus | None:
+    """The release's first series, unless it is absent or stale and another is not."""
+    held = [statuses[id] for id in release.series if statuses[id].last_period]
+    return min(held, key=lambda status: status.stale(now), default=None)
+
+
+def _missed_before(lead: SeriesStatus) -> datetime:
+    """Scheduled dates before this were missed. While polls fail, there is no telling."""
+    last_answer = lead.fault_since or lead.polled_at
+    return last_answer - MISSED_AFTER if last_answer else datetime.min
+
+
+def _postponement(
+    dates: ReleaseDates, first: CalendarEntry, old: Sequence[CalendarEntry], now: datetime
+) -> Postponement | None:
+    """The awaited period's postponement, if its scheduled date was moved later or has passed."""
+    # Markets close on days that calendars list, so a daily series is never called postponed.
+    if dates.release is None or dates.lead.frequency == "daily" or first.period is None:
+        return None
+    was_due = dates.scheduled_for(first.period)
+    for entry in old:
+        if (entry.release, entry.period) == (first.release, first.period) and not entry.estimated:
+            was_due = entry.due_at
+    if was_due is None:
+        return None
+    day = dates.release.day_of(was_due)
+    moved = not first.estimated and first.day > day
+    if moved or was_due < _missed_before(dates.lead):
+        return Postponement(first.release, first.period, day, told=now - was_due > TOLD_WITHIN)
+    return None
