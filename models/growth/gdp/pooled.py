@@ -135,7 +135,9 @@ class PooledGdp(TargetModel):
             own,
             value=value,
             contributions={**own.contributions, self.peer: PEER_WEIGHT * gap},
-            readings={self.peer: Reading(update.value, day.date())},
+            readings={
+                self.peer: Reading(update.value, pd.Period(update.quarter).start_time.date())
+            },
             measures={**own.measures, **ranges(value, mean_error), **pool},
             category=categorise(value, self.band),
             notes=(note, *own.notes),
