@@ -26,9 +26,9 @@ class VectorSpace:
     @classmethod
     def learn(cls, bags: list[list[Word]], labels: np.ndarray) -> Self:
         classes = np.unique(labels)
-        tallies = [
-            Counter(w for i in np.flatnonzero(labels == c) for w in bags[i]) for c in classes
-        ]
+        tallies: list[Counter[Word]] = [Counter() for _ in classes]
+        for bag, position in zip(bags, classes.searchsorted(labels), strict=True):
+            tallies[position].update(bag)
         words = sorted(set().union(*tallies))
         counts = np.array([[tally[word] for tally in tallies] for word in words])
         rarity = 1 + np.log(len(classes) / (counts > 0).sum(axis=1, keepdims=True))

@@ -187,21 +187,21 @@ def _exhibits(
     weekly: pd.DataFrame,
     base: float,
 ) -> Exhibits:
-    algorithms, sample = ("probit", "network"), fits[name_of("probit", 3)].sample
-    spreads, levels = (
-        np.linspace(sample[name].min() - 0.2, sample[name].max() + 0.2, SURFACE_POINTS)
-        for name in ("spread", "ads")
-    )
+    sample = fits[name_of("probit", 3)].sample
+    spreads, levels = _span(sample["spread"]), _span(sample["ads"])
     grid = np.stack(np.meshgrid(spreads, levels), axis=-1).reshape(-1, 2)
-    curves = {a: fits[name_of(a, 1)].predict(spreads[:, None]) for a in algorithms}
-    surfaces = {
-        a: pd.DataFrame(fits[name_of(a, 2)].predict(grid).reshape(len(levels), -1), levels, spreads)
-        for a in algorithms
-    }
-    by_algorithm = {a: shap[name_of(a, 3)] for a in algorithms}
-    return Exhibits(
-        sample, labels, by_algorithm, pd.DataFrame(curves, spreads), surfaces, weekly, base
-    )
+    curves, surfaces, by_algorithm = pd.DataFrame(index=spreads), {}, {}
+    for algorithm in ("probit", "network"):
+        curves[algorithm] = fits[name_of(algorithm, 1)].predict(spreads[:, None])
+        surface = fits[name_of(algorithm, 2)].predict(grid).reshape(len(levels), -1)
+        surfaces[algorithm] = pd.DataFrame(surface, levels, spreads)
+        by_algorithm[algorithm] = shap[name_of(algorithm, 3)]
+    return Exhibits(sample, labels, by_algorithm, curves, surfaces, weekly, base)
+
+
+def _span(values: pd.Series) -> np.ndarray:
+    """Return evenly spaced points that reach a little beyond the values."""
+    return np.asarray(np.linspace(values.min() - 0.2, values.max() + 0.2, SURFACE_POINTS))
 
 
 def _notes(alphas: tuple[float, ...], seed: int) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """The UK paper: ARIMA, growth or fall by ARIMA and SAX-VSM, monthly nowcasts and past downturns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -99,16 +100,18 @@ def experiment(past: RealTimeData, *, seed: int, jobs: int, progress: OnFinished
         tasks[f"ARIMA {name}, a year ahead"] = partial(_year_ahead, id, then)
     results, failures = run_all(tasks, jobs, progress)
 
-    def table(*tasks: str) -> pd.DataFrame:
-        return pd.DataFrame([row for task in tasks for row in results.get(task, [])])
+    def table(task_name: str, names: Iterable[str]) -> pd.DataFrame:
+        rows = []
+        for name in names:
+            rows += results.get(task_name.format(name), [])
+        return pd.DataFrame(rows)
 
+    sectors = NAMES.values()
     tables = {
-        "ARIMA": table(*(f"ARIMA {name}" for name in NAMES.values())),
-        "SAX-VSM": table(*(f"SAX-VSM {name}" for name in NAMES.values())),
-        "ARIMA's growth for the next four quarters, %": table(
-            *(f"ARIMA {name}, a year ahead" for name in NAMES.values())
-        ),
-        "Growth or fall from monthly GDP": table(*NOWCASTS),
+        "ARIMA": table("ARIMA {}", sectors),
+        "SAX-VSM": table("SAX-VSM {}", sectors),
+        "ARIMA's growth for the next four quarters, %": table("ARIMA {}, a year ahead", sectors),
+        "Growth or fall from monthly GDP": table("{}", NOWCASTS),
         "Downturns": _downturns(then),
     }
     return Study("UK growth and fall", tables, (*failures, *NOTES))
@@ -162,7 +165,7 @@ def _arima(id: str, known: Snapshot) -> Rows:
     return side_by_side(
         {"series": NAMES[id]},
         paper=dict(zip(ARIMA_SCORES, REPORTED_ARIMA[id], strict=True)),
-        protocol=min(candidates, key=lambda found: found["RMSE"]),
+        protocol=min(candidates, key=itemgetter("RMSE")),
         time_order=scores(rolling(Arima(series=id, **SETTINGS), known, test)),
         naive=level_errors(levels, pd.Series(0.0, test)) | _always_growth(changes),
     )
@@ -185,7 +188,7 @@ def _sax(id: str, known: Snapshot) -> Rows:
         rows += side_by_side(
             {"series": NAMES[id], "p": p},
             paper={"recall": np.nan, "precision": np.nan, "F1": reported},
-            protocol=max(tested, key=lambda found: found["F1"]),
+            protocol=max(tested, key=itemgetter("F1")),
             time_order=tested[int(np.argmax(checked))],
             naive=_always_growth(growth.rolling(p).sum().tail(held)),
         )
@@ -197,4 +200,4 @@ def _sax_scores(model: SaxVsm, growth: pd.Series, p: int, held: int) -> Scores:
     runs = windows(growth, model.length + p - 1)
     learned = model.learn(runs[: -(held + p - 1)])
     bags, _, actual = model.cases(runs[-held:])
-    return class_scores(actual, [learned.most_similar(bag) for bag in bags])
+    return class_scores(actual, list(map(learned.most_similar, bags)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,8 @@ class Backtest:
         for name in self.models:
             if one_of(name, self.config.models, "--model") not in suitable:
                 raise UsageError(f"--model: `{name}` is not a {what} model")
-        if not (names := list(dict.fromkeys(self.models or default))):
+        names = list(dict.fromkeys(self.models or default))
+        if not names:
             raise UsageError(f"the config has no {what} model to score. Add one under [models].")
         return names
 
@@ -68,11 +69,13 @@ class Backtest:
 
     def run(self, moments: Mapping[str, Sequence[datetime]]) -> dict[str, History]:
         """Run each model at its moments. It is an error if none of them ever answers."""
-        tasks = [(name, b) for name, own in moments.items() for b in self._batches(name, own)]
+        tasks, histories = [], {}
+        for name, own in moments.items():
+            histories[name] = History()
+            tasks += [(name, batch) for batch in self._batches(name, own)]
         parts = Parallel(self.jobs, return_as="generator")(
             delayed(_walk)(self.config, self.home, self.archive.through, *task) for task in tasks
         )
-        histories = {name: History() for name in moments}
         self.progress(0.0)
         for done, ((name, _), part) in enumerate(zip(tasks, parts, strict=True), start=1):
             histories[name].forecasts += part.forecasts
@@ -85,19 +88,25 @@ class Backtest:
     def _batches(self, name: str, moments: Sequence[datetime]) -> list[list[datetime]]:
         """Split the moments into batches of whole fit periods, so that no fit is made twice."""
         fit_day = self.config.models[name].model.fit_day
-        periods = [list(g) for _, g in groupby(moments, lambda m: fit_day(pd.Timestamp(m.date())))]
-        shares = np.array_split(np.arange(len(periods)), BATCHES_FOR_EACH_MODEL)
-        return [[moment for n in share for moment in periods[n]] for share in shares if len(share)]
+        by_fit: dict[pd.Timestamp, list[datetime]] = {}
+        for moment in moments:
+            by_fit.setdefault(fit_day(pd.Timestamp(moment.date())), []).append(moment)
+        periods, batches = list(by_fit.values()), []
+        for share in np.array_split(np.arange(len(periods)), BATCHES_FOR_EACH_MODEL):
+            if len(share):
+                batches.append(list(chain(*periods[share[0] : share[-1] + 1])))
+        return batches
 
 
 def failure_notes(histories: Mapping[str, History]) -> list[str]:
-    return [
-        f"`{name}` "
-        + (f"failed in {len(h.failures)} of its fit periods" if h.forecasts else "never answered")
-        + f" (last in {h.failures[-1]})."
-        for name, h in histories.items()
-        if h.failures
-    ]
+    notes = []
+    for name, past in histories.items():
+        if past.failures:
+            what = "never answered"
+            if past.forecasts:
+                what = f"failed in {len(past.failures)} of its fit periods"
+            notes.append(f"`{name}` {what} (last in {past.failures[-1]}).")
+    return notes
 
 
 def timing_note(histories: Mapping[str, History]) -> str:

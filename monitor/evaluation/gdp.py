@@ -144,8 +144,10 @@ def _calls(history: History) -> list[Call]:
 
 
 def _input_notes(history: History) -> list[str]:
-    ever = dict.fromkeys(id for forecast in history.forecasts for id in forecast.absent)
-    return [f"Absent on some or all dates: {', '.join(ever)}."] if ever else []
+    absent = dict.fromkeys(id for forecast in history.forecasts for id in forecast.absent)
+    if not absent:
+        return []
+    return [f"Absent on some or all dates: {', '.join(absent)}."]
 
 
 def _scorecards(

@@ -39,9 +39,13 @@ class Comparison:
 
 def evaluate(backtest: Backtest) -> Result:
     comparisons = list(_comparisons(backtest))
-    histories = backtest.run(
-        {name: [_eve(r) for r in c.releases.values()] for c in comparisons for name in c.names}
-    )
+    eves: dict[str, list[datetime]] = {}
+    sample_notes: list[str] = []
+    for comparison in comparisons:
+        for name in comparison.names:
+            eves[name] = list(map(_eve, comparison.releases.values()))
+        sample_notes += comparison.notes
+    histories = backtest.run(eves)
     tables: dict[str, pd.DataFrame] = {}
     drawings: dict[str, Drawing] = {}
     for comparison in comparisons:
@@ -56,7 +60,7 @@ def evaluate(backtest: Backtest) -> Result:
                     drawings[title] = partial(against_outcomes, sample, actual, first.unit)
     notes = (
         "Each forecast is made on the day before a release. `1 ahead` is the period then due.",
-        *dict.fromkeys(note for comparison in comparisons for note in comparison.notes),
+        *dict.fromkeys(sample_notes),
         timing_note(histories),
         ERROR_NOTE,
         *failure_notes(histories),
@@ -65,11 +69,12 @@ def evaluate(backtest: Backtest) -> Result:
 
 
 def _comparisons(backtest: Backtest) -> Iterator[Comparison]:
-    entries = backtest.config.models.items()
-    models = {name: e.model for name, e in entries if isinstance(e.model, TargetModel)}
-    challengers = [
-        name for name, model in models.items() if not isinstance(model, GdpNowcast | PooledGdp)
-    ]
+    models, challengers = {}, []
+    for name, entry in backtest.config.models.items():
+        if isinstance(entry.model, TargetModel):
+            models[name] = entry.model
+            if not isinstance(entry.model, GdpNowcast | PooledGdp):
+                challengers.append(name)
     groups: dict[str, list[str]] = defaultdict(list)
     for name in backtest.chosen(list(models), challengers or list(models), "growth"):
         groups[f"{models[name].series}, {models[name].unit}"].append(name)
@@ -102,12 +107,18 @@ def _by_steps_ahead(
 ) -> dict[int, pd.DataFrame]:
     """Return the naive forecasts and then each model's, for the periods that they all forecast."""
     naive_on = {_eve(release): release.earlier[-1] for release in releases.values()}
-    made: dict[int, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    made: dict[int, dict[str, dict[str, float]]] = defaultdict(dict)
     for name, history in histories.items():
-        for f in (f for f in history.forecasts if f.target in releases):
-            naive = naive_on[f.as_of]
-            calls = made[(pd.Period(f.target) - pd.Period(naive.last_period)).n]
-            for forecaster, value in {MEAN: naive.mean, LAST: naive.last, name: f.value}.items():
-                calls[forecaster][f.target] = value
-    shared = {steps: pd.DataFrame(made[steps]).dropna() for steps in sorted(made)}
-    return {steps: calls for steps, calls in shared.items() if len(calls)}
+        for forecast in history.forecasts:
+            if forecast.target in releases:
+                naive = naive_on[forecast.as_of]
+                calls = made[(pd.Period(forecast.target) - pd.Period(naive.last_period)).n]
+                said = {MEAN: naive.mean, LAST: naive.last, name: forecast.value}
+                for forecaster, value in said.items():
+                    calls.setdefault(forecaster, {})[forecast.target] = value
+    tables = {}
+    for steps in sorted(made):
+        shared = pd.DataFrame(made[steps]).dropna()
+        if len(shared):
+            tables[steps] = shared
+    return tables

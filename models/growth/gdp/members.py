@@ -131,15 +131,23 @@ class Members(GdpModel):
                     levels[id] = values
         return complete(levels, self.indicators, self.surveys)
 
+    def _quarters(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Floats]:
+        """Return GDP and the components that have enough data."""
+        quarterly = {}
+        for id in self.quarterly:
+            if id in known.series:
+                levels = grid.quarterly(known.series[id])
+                if len(observed(levels)) >= MIN_QUARTERS:
+                    quarterly[id] = levels
+        return quarterly
+
     def forecast_members(
         self, factors: Factors | str, index: str | None, known: Snapshot
     ) -> MemberForecasts:
         """Run every member. `factors` is the fitted factor model, or why there is none."""
         grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)
-        held = {id: grid.quarterly(known.series[id]) for id in self.quarterly if id in known.series}
-        gdp = held[self.series]
-        quarterly = {id: v for id, v in held.items() if len(observed(v)) >= MIN_QUARTERS}
+        gdp, quarterly = grid.quarterly(known.series[self.series]), self._quarters(grid, known)
         growth, failures, bridge = {}, {}, None
         if self.components:
             try:

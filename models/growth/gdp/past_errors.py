@@ -65,6 +65,9 @@ def past_errors(members: Members, snapshots: Sequence[Snapshot], index: str | No
         for q in forecasts.grid.targets:
             values = [forecasts.growth[m][q] if m in forecasts.growth else np.nan for m in MEMBERS]
             calls.append((forecasts.grid.label(q), forecasts.months_known(q), values))
-    rows = [[stage, *np.subtract(v, outcomes[q])] for q, stage, v in calls if q in outcomes]
+    rows = []
+    for quarter, months_known, values in calls:
+        if quarter in outcomes:
+            rows.append([months_known, *np.subtract(values, outcomes[quarter])])
     table = np.array(rows).reshape(-1, 1 + len(MEMBERS))
     return PastErrors(table[:, 0], table[:, 1:])
