@@ -82,6 +82,9 @@ def _unproven(stored: pd.Series | None, download: pd.Series) -> Flags:
         # In old history only a lone spike is suspect: a lasting step has proved itself.
         unproven = np.zeros(len(values), dtype=bool)
         unproven[1:-1] = _within(values[2:], values[:-2], factor=2)
+        # Nor is a negative value, if the series went on to have others of its size.
+        third_lowest = np.partition(values, 2)[2]
+        unproven &= ~((2 * third_lowest <= values) & (values < 0))
         unproven[-MIN_HISTORY:] = True
         return unproven | _is_placeholder(values)
     before = stored.reindex(download.index).to_numpy(dtype=float)

@@ -18,7 +18,9 @@ Steps = Sequence[tuple[int, int]]
 ON_A_SCHEDULED_DAY: Steps = ((75, 15), (300, 60), (600, 300))
 ON_THE_ESTIMATED_DAY: Steps = ((60, 15), (75, 60), (300, 300))
 AROUND_THE_ESTIMATE: Steps = ((30, 15), (75, 60))
-WHEN_OVERDUE: Steps = ((75, 60),)
+WHEN_UNLIKELY: Steps = ((75, 60),)
+"""For a release that is overdue, or might be a few days early."""
+DAYS_EARLY = timedelta(days=4)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,11 @@ def on_grid(after: datetime, seconds: int) -> datetime:
 def _steps(entry: CalendarEntry, day: date, country: str) -> Steps:
     if day == entry.day:
         return ON_THE_ESTIMATED_DAY if entry.estimated else ON_A_SCHEDULED_DAY
-    if day < entry.earliest or entry.period is None or not is_business_day(day, country):
+    if entry.period is None or not is_business_day(day, country):
         return ()
-    return AROUND_THE_ESTIMATE if day <= entry.latest else WHEN_OVERDUE
+    if day > entry.latest:
+        return WHEN_UNLIKELY
+    if day >= entry.earliest:
+        return AROUND_THE_ESTIMATE
+    is_uncertain = entry.earliest < entry.latest and entry.frequency != "daily"
+    return WHEN_UNLIKELY if is_uncertain and day >= entry.earliest - DAYS_EARLY else ()

@@ -13,7 +13,7 @@ from sources.calendars.times import ZONES, named_zone, read_time
 from sources.errors import SourceError, listing
 from sources.read_options import ReadOptions
 from sources.tables.dates import DAY, read_dates
-from sources.tables.formats import read_sheets
+from sources.tables.file_formats import read_sheets
 from sources.tables.sheet import Array, Kind, Sheet, matches
 
 _NAME_WORDS = ("name", "title", "subject", "summary", "event", "indicator", "report", "release")

@@ -69,6 +69,11 @@ def test_the_days_around_an_estimate_are_polled_at_least_as_a_window_was(days):
     assert longest_gap(times, opens, 30) == 15 and longest_gap(times, opens, 75) == 60
 
 
+def test_a_release_that_comes_earlier_than_was_likely_is_still_found_within_a_minute():
+    times = polls(Expected([entry(True)], series=HELD), MONDAY, DUE)["A"]
+    assert longest_gap(times, DUE - timedelta(days=3), 75) == 60
+
+
 def test_on_a_quiet_day_a_release_is_looked_for_within_the_hour_and_each_series_in_three():
     times = polls(Expected([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=2))
     hours = {id: longest_gap(each, MONDAY, 2880) / 3600 for id, each in times.items()}

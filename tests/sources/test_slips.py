@@ -76,6 +76,14 @@ def test_a_slip_in_old_history_is_found_and_its_correction_is_none():
     assert find_slips(spoiled, good) == []
 
 
+def test_the_first_negative_value_of_a_series_that_has_others_is_no_slip_in_a_first_download():
+    values = pd.Series(20 + np.sin(np.arange(80)), pd.date_range("2000", periods=80, freq="QS"))
+    values.iloc[20] = -18
+    assert [slip.mark for slip in find_slips(None, values)] == ["sign"]
+    values.iloc[[40, 41, 42]] = -12, -25, -9
+    assert find_slips(None, values) == []
+
+
 def test_a_step_long_ago_in_a_first_download_is_no_slip():
     assert find_slips(None, series([*LEVEL[:100], *np.multiply(LEVEL[100:], 10)])) == []
 
