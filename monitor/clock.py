@@ -17,15 +17,10 @@ def end_of(day: date) -> datetime:
 class SteadyClock:
     """A clock whose every reading is later than the last, even if the machine's is set back."""
 
-    def __init__(self, machine: Clock, last: datetime) -> None:
+    def __init__(self, machine: Clock, last: datetime = datetime.min) -> None:
         self.machine = machine
         self.last = last
 
     def __call__(self) -> datetime:
         self.last = max(self.machine(), self.last + timedelta.resolution)
         return self.last
-
-
-def never_back(clock: Clock, last: datetime) -> SteadyClock:
-    """Return a clock that stays after `last`, so that a new vintage follows the old ones."""
-    return SteadyClock(clock, last)

@@ -10,43 +10,41 @@ from storage.rows import Connection
 
 def configure_desk(db: Connection, desk: DeskSettings) -> None:
     db.execute("DELETE FROM raw.desk")
-    rows.insert(db, "desk", [vars(desk)])
+    rows.insert(db, "desk", [desk])
 
 
 def desk(db: Connection) -> DeskSettings:
-    return next((DeskSettings(**row) for row in rows.select(db, "FROM raw.desk")), DeskSettings())
+    return next(iter(rows.records(db, DeskSettings, "FROM raw.desk")), DeskSettings())
 
 
 def configure(db: Connection, series: Sequence[SeriesSettings]) -> None:
     db.execute("UPDATE raw.series SET position = NULL, source = NULL, stale_days = NULL")
-    rows.replace(db, "series", "id", [vars(settings) for settings in series])
+    rows.replace(db, "series", "id", series)
 
 
 def introduce(db: Connection, series: Sequence[SeriesSettings]) -> None:
     """Add series that the config does not mention."""
     configured = {s.id for s in settings(db).values() if s.position is not None}
-    rows.replace(db, "series", "id", [vars(s) for s in series if s.id not in configured])
+    rows.replace(db, "series", "id", [s for s in series if s.id not in configured])
 
 
 def settings(db: Connection) -> dict[str, SeriesSettings]:
-    return {row["id"]: SeriesSettings(**row) for row in rows.select(db, "FROM raw.series")}
+    return rows.records_by(db, "id", SeriesSettings, "FROM raw.series")
 
 
 def statuses(db: Connection, now: datetime | None = None) -> dict[str, SeriesStatus]:
     """Return the `series` view, read up to `now`. That is the machine's time unless given."""
     query = "FROM raw.series_at(coalesce(?::TIMESTAMP, raw.utc_now())) ORDER BY position, series"
-    found = rows.select(db, query, [now])
-    return {row["series"]: SeriesStatus(**row) for row in found}
+    return rows.records_by(db, "series", SeriesStatus, query, [now])
 
 
 def configure_models(db: Connection, models: Sequence[ModelInfo]) -> None:
     db.execute("DELETE FROM raw.models")
-    rows.insert(db, "models", [vars(model) for model in models])
+    rows.insert(db, "models", models)
 
 
 def models(db: Connection) -> dict[str, ModelInfo]:
-    found = rows.select(db, "FROM raw.models ORDER BY position")
-    return {row["name"]: ModelInfo(**row) for row in found}
+    return rows.records_by(db, "name", ModelInfo, "FROM raw.models ORDER BY position")
 
 
 def last_values(

@@ -54,4 +54,4 @@ def scores(db: Connection) -> list[Score]:
         FROM raw.scores QUALIFY evaluated_at = max(evaluated_at) OVER (PARTITION BY evaluation)
         ORDER BY rowid
     """
-    return [Score(**row) for row in rows.select(db, query)]
+    return rows.records(db, Score, query)

@@ -45,7 +45,7 @@ def last_created(db: Connection, kinds: Sequence[str]) -> datetime | None:
 
 def deliveries(db: Connection, alert: int) -> list[Delivery]:
     query = "FROM main.deliveries WHERE alert = ? ORDER BY attempted_at, outcome <> 'retry'"
-    return [Delivery(**row) for row in rows.select(db, query, [alert])]
+    return rows.records(db, Delivery, query, [alert])
 
 
 def refused_since(db: Connection, moment: datetime) -> list[int]:
@@ -74,7 +74,7 @@ def channel_ids(db: Connection, default: str | None) -> dict[str, str]:
 
 
 def record_deliveries(db: Connection, attempts: Sequence[Delivery]) -> None:
-    rows.insert(db, "deliveries", [vars(attempt) for attempt in attempts])
+    rows.insert(db, "deliveries", attempts)
 
 
 def rule_states(db: Connection) -> dict[str, str]:
@@ -101,7 +101,7 @@ def save_rule_states(db: Connection, states: Mapping[str, str]) -> None:
 
 
 def add_silence(db: Connection, silence: Silence) -> None:
-    rows.insert(db, "silences", [vars(silence)])
+    rows.insert(db, "silences", [silence])
 
 
 def silences(db: Connection, now: datetime) -> dict[str, Silence]:
@@ -109,7 +109,7 @@ def silences(db: Connection, now: datetime) -> dict[str, Silence]:
         FROM raw.silences
         QUALIFY created_at = max(created_at) OVER (PARTITION BY subject) AND expires_at > ?
     """
-    return {row["subject"]: Silence(**row) for row in rows.select(db, query, [now])}
+    return rows.records_by(db, "subject", Silence, query, [now])
 
 
 def _select(db: Connection, where: str, parameters: Sequence[Any] = ()) -> list[Alert]:

@@ -94,7 +94,7 @@ def feeds(db: Connection) -> dict[str, Feed]:
 
 
 def record(db: Connection, polls: Sequence[PollRecord], states: Sequence[Feed]) -> None:
-    rows.insert(db, "polls", [vars(poll) for poll in polls])
+    rows.insert(db, "polls", polls)
     rows.replace(db, "feeds", "series", [asdict(feed) for feed in states])
 
 

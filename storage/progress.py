@@ -19,35 +19,27 @@ class Run:
 
 @dataclass(frozen=True)
 class LastUpdate:
-    """When the pipeline last took in releases, and the last one that it took."""
+    """When the pipeline last acted on series updates, and the number of the newest that it had."""
 
     made_at: datetime
     through_release: int
 
 
 def runs(db: Connection) -> dict[str, Run]:
-    return {row["model"]: Run(**row) for row in rows.select(db, "FROM raw.runs")}
+    return rows.records_by(db, "model", Run, "FROM raw.runs")
 
 
 def record_runs(db: Connection, done: Sequence[Run]) -> None:
-    rows.replace(db, "runs", "model", [vars(run) for run in done])
+    rows.replace(db, "runs", "model", done)
 
 
 def last_update(db: Connection) -> LastUpdate | None:
     query = "FROM raw.updates ORDER BY through_release DESC, made_at DESC LIMIT 1"
-    found = rows.select(db, query)
-    return LastUpdate(**found[0]) if found else None
+    return next(iter(rows.records(db, LastUpdate, query)), None)
 
 
 def record_update(db: Connection, now: datetime, through_release: int) -> None:
     db.execute("INSERT INTO raw.updates VALUES (?, ?)", [now, through_release])
-
-
-def last_moment(db: Connection) -> datetime:
-    """The latest time on any download or forecast."""
-    query = """SELECT greatest((SELECT max(seen_at) FROM raw.releases WHERE kind = 'download'),
-                               (SELECT max(as_of) FROM raw.forecasts))"""
-    return rows.scalar(db, query) or datetime.min
 
 
 def history_fingerprints(db: Connection) -> dict[str, str]:

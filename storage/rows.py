@@ -1,11 +1,12 @@
-"""Reading and writing table rows as dicts."""
+"""Reading and writing table rows, as dicts or as records."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from duckdb import DuckDBPyConnection as Connection
+import duckdb
 
-__all__ = ["Connection", "insert", "insert_frame", "next_id", "replace", "scalar", "select"]
+Connection = duckdb.DuckDBPyConnection
+Record = TypeVar("Record")
 
 _schemas: dict[str, Any] = {}
 """Each table's columns, which are the same in every store once it is migrated."""
@@ -16,6 +17,24 @@ def select(db: Connection, query: str, parameters: Sequence[Any] = ()) -> list[d
     cursor = db.execute(query, parameters)
     names = [column[0] for column in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def records(
+    db: Connection, kind: Callable[..., Record], query: str, parameters: Sequence[Any] = ()
+) -> list[Record]:
+    """The rows of a query, each as a record whose fields are its columns."""
+    return [kind(**row) for row in select(db, query, parameters)]
+
+
+def records_by(
+    db: Connection,
+    key: str,
+    kind: Callable[..., Record],
+    query: str,
+    parameters: Sequence[Any] = (),
+) -> dict[str, Record]:
+    """The rows of a query as records, each under its value in the `key` column."""
+    return {row[key]: kind(**row) for row in select(db, query, parameters)}
 
 
 def scalar(db: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
@@ -30,16 +49,16 @@ def next_id(db: Connection, table: str) -> int:
     return int(scalar(db, f"SELECT coalesce(max(id), 0) + 1 FROM raw.{table}"))
 
 
-def insert(db: Connection, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Append rows to a table. A column that a row leaves out is null."""
+def insert(db: Connection, table: str, rows: Iterable[object]) -> None:
+    """Append dicts or records to a table. A column that a row leaves out is null."""
     import pyarrow  # It loads numpy, which the commands that only read do without.
 
-    rows = list(rows)
-    if not rows:
+    dicts = list(map(_as_dict, rows))
+    if not dicts:
         return
     if table not in _schemas:
         _schemas[table] = pyarrow.table(db.sql(f"FROM raw.{table} LIMIT 0")).schema
-    insert_frame(db, table, pyarrow.Table.from_pylist(rows, _schemas[table]))
+    insert_frame(db, table, pyarrow.Table.from_pylist(dicts, _schemas[table]))
 
 
 def insert_frame(db: Connection, table: str, frame: Any) -> None:
@@ -49,9 +68,13 @@ def insert_frame(db: Connection, table: str, frame: Any) -> None:
     db.unregister("new_rows")
 
 
-def replace(db: Connection, table: str, key: str, rows: Sequence[Mapping[str, Any]]) -> None:
+def replace(db: Connection, table: str, key: str, rows: Sequence[object]) -> None:
     """Insert rows in place of those that have the same value in the `key` column."""
     if rows:
-        keys = [row[key] for row in rows]
+        keys = [_as_dict(row)[key] for row in rows]
         db.execute(f"DELETE FROM raw.{table} WHERE {key} IN (SELECT unnest(?))", [keys])
         insert(db, table, rows)
+
+
+def _as_dict(row: object) -> Mapping[str, Any]:
+    return row if isinstance(row, Mapping) else vars(row)

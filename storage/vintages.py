@@ -127,8 +127,7 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Seri
 
 def since(db: Connection, release: int) -> list[SeriesUpdate]:
     """Return the series updates after the one with this id."""
-    found = rows.select(db, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
-    return [SeriesUpdate(**row) for row in found]
+    return rows.records(db, SeriesUpdate, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
 
 
 def standing_updates(db: Connection, series: str) -> list[SeriesUpdate]:
@@ -137,7 +136,7 @@ def standing_updates(db: Connection, series: str) -> list[SeriesUpdate]:
         SELECT * EXCLUDE (retracted_at) FROM releases
         WHERE series = ? AND retracts IS NULL AND retracted_at IS NULL ORDER BY id
     """
-    return [SeriesUpdate(**row) for row in rows.select(db, query, [series])]
+    return rows.records(db, SeriesUpdate, query, [series])
 
 
 def differences(old: pd.Series, new: pd.Series) -> pd.Series:
@@ -242,7 +241,7 @@ def _close(
     if not updates:
         return []
     if anchors or any(latest is None for _, latest in updates):
-        rows.insert(db, "releases", [vars(update) for update, _ in updates])
+        rows.insert(db, "releases", [update for update, _ in updates])
         after = Archive(db, only=[update.series for update, _ in updates])
         writer = _Writer(db)
         for series, vintage, id, values in anchors:
@@ -250,7 +249,7 @@ def _close(
             writer.flush()
         updates = [(r, _values(after, r.series, datetime.max)) for r, _ in updates]
     counted = [_counted(before, update, cast(pd.Series, latest)) for update, latest in updates]
-    rows.replace(db, "releases", "id", [vars(update) for update in counted])
+    rows.replace(db, "releases", "id", counted)
     return counted
 
 

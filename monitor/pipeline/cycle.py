@@ -10,7 +10,7 @@ from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.delivery.send_once import SendOnce
 from alerts.rules.base import Event
-from monitor.clock import Clock, never_back
+from monitor.clock import Clock, SteadyClock
 from monitor.config.schema import Config
 from monitor.pipeline.fetching import Fetched
 from monitor.pipeline.intake import Intake
@@ -56,8 +56,8 @@ class Monitor:
     def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
         self.config, self.store, self.web, self.clock = config, store, web, clock
         cache = Cache(CACHED_VALUES)
-        with store.session() as db:
-            self._steady_clock = never_back(clock, progress.last_moment(db))
+        with store.session():
+            self._steady_clock = SteadyClock(clock)
             route = SendOnce(route, store)
             self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
             self.updater = Updater(

@@ -29,7 +29,8 @@ def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Cycl
         poll_records = list(cycle.poll_records)
         while len(poll_records) < len(monitor.intake.sources):
             arrived.acquire()
-            if fetched := poller.take():
+            fetched = poller.take()
+            if fetched:
                 cycle = monitor.cycle(fetched)
                 poll_records += cycle.poll_records
     return replace(cycle, poll_records=poll_records)
@@ -52,7 +53,7 @@ def read_calendars(monitor: Monitor, cycle: CycleResult) -> CycleResult:
 
 
 def wait_for_slack(monitor: Monitor, cycle: CycleResult) -> CycleResult:
-    """Sit out a short refusal. What is still waiting stays in the outbox for the next pass."""
+    """Wait while Slack refuses briefly. What is still waiting stays in the outbox for the next pass."""
     deadline = monitor.clock() + SLACK_PATIENCE
     while cycle.retry_at and cycle.retry_at <= deadline:
         time.sleep(max(0, (cycle.retry_at - monitor.clock()).total_seconds()))
@@ -67,15 +68,26 @@ def wait_for_worker(
     show: Callable[[Mapping[str, float]], None] = lambda shares: None,
     skip: type[Job] | tuple[()] = (),
 ) -> CycleResult:
-    """Until there is nothing left to do. A job that fails is not tried again."""
+    """Run jobs until there are none left. A job that fails is not tried again."""
     tried = set[tuple[str, str]]()
     while True:
-        jobs = [job for job in cycle.jobs if not isinstance(job, skip)]
-        worker.submit(job for job in jobs if (job.title, job.fingerprint) not in tried)
+        untried = []
+        for job in cycle.jobs:
+            if not isinstance(job, skip) and (job.title, job.fingerprint) not in tried:
+                untried.append(job)
+        worker.submit(untried)
         if not worker.progress():
             return cycle
-        while not (finished := worker.collect()):
-            show(worker.progress())
-            time.sleep(0.1)
-        tried |= {(done.job.title, done.job.fingerprint) for done in finished}
+        finished = _wait_for_a_job(worker, show)
+        for done in finished:
+            tried.add((done.job.title, done.job.fingerprint))
         cycle = monitor.cycle(finished=finished)
+
+
+def _wait_for_a_job(worker: Worker, show: Callable[[Mapping[str, float]], None]) -> list[Finished]:
+    while True:
+        finished = worker.collect()
+        if finished:
+            return finished
+        show(worker.progress())
+        time.sleep(0.1)

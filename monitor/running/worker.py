@@ -8,10 +8,12 @@ import os
 import signal
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, MutableSequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from monitor import liveness
@@ -26,14 +28,30 @@ _shares: MutableSequence[float] = []
 """In a worker: memory shared with its parent, one slot for each job's progress."""
 
 
+@dataclass(frozen=True)
+class _Running:
+    job: Job
+    slot: int
+    future: Future[Any]
+
+
+@dataclass(frozen=True)
+class _Failures:
+    count: int = 0
+    retry_at: float = 0
+    """On the monotonic clock."""
+
+
 class Worker:
+    """Runs jobs in other processes. `wake` is called whenever one ends."""
+
     def __init__(self, processes: int, wake: Callable[[], None] = lambda: None) -> None:
         self._processes, self._wake = processes, wake
         self._context = multiprocessing.get_context("spawn")
         self._shares: Any = self._context.RawArray("d", processes)
         self._pool: ProcessPoolExecutor | None = None
-        self._running: dict[str, tuple[Job, int, Future[Any]]] = {}
-        self._failed: dict[str, tuple[int, float]] = {}
+        self._running: dict[str, _Running] = {}
+        self._failures: dict[str, _Failures] = defaultdict(_Failures)
 
     def submit(self, jobs: Iterable[Job]) -> None:
         """Start the first jobs that are neither running nor resting after a failure.
@@ -41,33 +59,32 @@ class Worker:
         None is queued, or one that hangs would take the rest down with it. Offer them again.
         """
         for job in jobs:
-            resting = time.monotonic() < self._failed.get(job.title, (0, 0))[1]
-            free = set(range(self._processes)) - {slot for _, slot, _ in self._running.values()}
-            if job.title in self._running or resting or not free:
-                continue
-            self._pool = self._pool or ProcessPoolExecutor(
-                self._processes, self._context, _start, (self._shares,)
-            )
-            self._shares[slot := min(free)] = 0
-            with suppress(BrokenProcessPool):  # `collect` will find its jobs failed, and end it.
-                future = self._pool.submit(_run, job, slot)
-                self._running[job.title] = job, slot, future
-                future.add_done_callback(lambda _: self._wake())
+            resting = time.monotonic() < self._failures[job.title].retry_at
+            has_room = len(self._running) < self._processes
+            if has_room and not resting and job.title not in self._running:
+                self._start_job(job)
         if not self._running:
             self.close()
 
     def seconds_to_retry(self) -> float:
-        waits = (until - time.monotonic() for _, until in self._failed.values())
-        return min((wait for wait in waits if wait > 0), default=math.inf)
+        """The time until a job that failed may be tried again."""
+        soonest, now = math.inf, time.monotonic()
+        for failures in self._failures.values():
+            if failures.retry_at > now:
+                soonest = min(soonest, failures.retry_at - now)
+        return soonest
 
     def progress(self) -> dict[str, float]:
-        return {title: self._shares[slot] for title, (_, slot, _) in self._running.items()}
+        """The share that is done of each running job, by title."""
+        return {title: self._shares[running.slot] for title, running in self._running.items()}
 
     def collect(self) -> list[Finished]:
-        done = [(job, future) for job, _, future in self._running.values() if future.done()]
-        if any(isinstance(future.exception(), BrokenProcessPool) for _, future in done):
-            self.close()
-        return [self._finish(job, future) for job, future in done]
+        """The jobs that have ended since the last call."""
+        finished = []
+        for running in list(self._running.values()):
+            if running.future.done():
+                finished.append(self._finish(running.job, running.future))
+        return finished
 
     def close(self) -> None:
         """Stop at once. Whatever was unfinished is planned again at the next start."""
@@ -78,20 +95,33 @@ class Worker:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 
-    def _finish(self, job: Job, future: "Future[Any]") -> Finished:
+    def _start_job(self, job: Job) -> None:
+        if self._pool is None:
+            self._pool = ProcessPoolExecutor(
+                self._processes, self._context, _start, (self._shares,)
+            )
+        taken = {running.slot for running in self._running.values()}
+        slot = min(set(range(self._processes)) - taken)
+        self._shares[slot] = 0
+        with suppress(BrokenProcessPool):  # `collect` will find its jobs failed, and end it.
+            future = self._pool.submit(_run, job, slot)
+            self._running[job.title] = _Running(job, slot, future)
+            future.add_done_callback(lambda _: self._wake())
+
+    def _finish(self, job: Job, future: Future[Any]) -> Finished:
         del self._running[job.title]
         error = future.exception()
         if error is None:
-            self._failed.pop(job.title, None)
+            self._failures.pop(job.title, None)
             log.info("job done", extra={"job": job.title})
             return Finished(job, future.result())
-        failures = self._failed.get(job.title, (0, 0))[0]
-        rest = RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]
-        self._failed[job.title] = failures + 1, time.monotonic() + rest
-        died = isinstance(error, BrokenProcessPool)
-        reason = (
-            "the worker died or ran out of time" if died else f"{type(error).__name__}: {error}"
-        )
+        count = self._failures[job.title].count + 1
+        rest = RETRY_SECONDS[min(count, len(RETRY_SECONDS)) - 1]
+        self._failures[job.title] = _Failures(count, time.monotonic() + rest)
+        reason = f"{type(error).__name__}: {error}"
+        if isinstance(error, BrokenProcessPool):
+            reason = "the worker died or ran out of time"
+            self.close()
         log.warning("job failed", extra={"job": job.title, "reason": reason})
         return Finished(job, error=reason)
 
