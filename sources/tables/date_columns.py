@@ -105,8 +105,9 @@ def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | 
     in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not found.may_be_periods)
     if found.named or 2 * len(numbers) < count:
         return found if found.named or not in_a_title else None
-    headed_by_a_date = column > 0 and Kind.DATE in kinds[np.flatnonzero(kinds[: top + 1])[-2:]]
-    return found if not headed_by_a_date and _counts_time(pd.unique(numbers)) else None
+    heading = kinds[np.flatnonzero(kinds[: top + 1])[-2:]]
+    are_figures = column > 0 and (Kind.DATE in heading or Kind.NUMBER in heading[:-1])
+    return found if not are_figures and _counts_time(pd.unique(numbers)) else None
 
 
 def _counts_time(texts: Array) -> bool:
@@ -114,7 +115,7 @@ def _counts_time(texts: Array) -> bool:
     numbers = np.array([int(re.split(r"\D", text)[0]) for text in texts])
     steps = np.abs(np.diff(numbers))
     codes = (numbers > 9999).all() and (steps <= numbers[1:] / 1000).all()  # At most two years.
-    regular = in_order(numbers) and (codes or np.isin(steps, (5, 10, 20, 25, 50)).all())
+    regular = in_order(numbers) and (codes or np.isin(steps, (5, 10, 20)).all())
     return bool(steps.size and (regular or (steps == 1).mean() > 0.6))
 
 

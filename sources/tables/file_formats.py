@@ -57,7 +57,7 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
             if "\0" in sample[:100]:  # Zero bytes decode, but no text holds them.
                 raise UnicodeError
             delimiter = _delimiter(sample)
-            limits.check_cells(max(data.count(delimiter.encode()), data.count(b"\n")))
+            limits.check_cells(max(map(data.count, (delimiter.encode(), b"\n", b"\r"))))
             stream.seek(0)
             if b'"' in data:
                 return _delimited(_quoted_records(stream.readlines(), delimiter), delimiter)
@@ -86,7 +86,7 @@ def _delimiter(sample: str) -> str:
 def _quoted_records(lines: list[str], delimiter: str) -> Iterator[list[str]]:
     """Yield each record's fields. A stray quotation mark affects only the field that holds it."""
     mark = re.escape(delimiter)
-    field = re.compile(rf' *(?:"((?:(?!{mark}").)*?)" *|([^{mark}]*)){mark}')
+    field = re.compile(rf' *(?:"((?:[^"]*(?<!{mark})"){{0,40}}?[^"]*)" *|([^{mark}]*)){mark}')
     # Two stray marks can pair up, so that the lines of figures between them seem one field.
     swallowed_row = re.compile(rf"(?m)\n.*{mark}-?\d[\d.,]*(?:{mark}|\r?$)")
     done = 0

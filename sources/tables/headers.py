@@ -43,7 +43,7 @@ _STATED_ID = r"(?im)^ *series[ _]?(?:id|code|key)[: ]+(\S+) *$"
 
 def says(word: str, *headers: str) -> bool:
     """Return whether any header is the word, spaces aside. SDMX's `GEO: Area` counts as GEO."""
-    tidy = (re.sub(r"[\W_]+", " ", header.partition(":")[0]).strip().lower() for header in headers)
+    tidy = (re.sub(r"[\W_]+", " ", each[:300].split(":")[0]).strip().lower() for each in headers)
     return any(re.fullmatch(word.replace(" ", " ?"), header) for header in tidy)
 
 
@@ -93,7 +93,8 @@ def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
     best, names = headers.row or 0, np.full(len(columns), "", object)
     if headers.row is not None:
         names = _merged_headers(sheet, headers, best, columns)
-    others = list(range(len(headers.corner)))[::-1][:MAX_HEADER_ROWS]
+    above = range(len(headers.corner))[::-1][:MAX_HEADER_ROWS]
+    others = sorted(above, key=lambda row: -np.count_nonzero(sheet.kinds[row, columns]))
     if sheet.turned:  # Outer labels come first, then inner ones, each from the nearest.
         others = sorted(headers.filled, key=lambda row: (row > best, abs(row - best)))
         in_sections = list(map(join_labels, section_headings(sheet.turn())[columns], names))

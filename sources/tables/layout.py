@@ -133,7 +133,7 @@ def _block(
     codes = {n for n in figures if _is_date_code(sheet, periods, n, names[n])}
     if headed(headers.TIME) and not (dates.named or dates.spelled):
         raise sheet.refusal(dates.top, headed(headers.TIME)[0], NOT_A_DATE)
-    codes |= {*headed(headers.TIME), *dated & set(headed(headers.NOT_A_PERIOD))}
+    codes |= {*headed(f"{headers.TIME}|half [12]"), *dated & set(headed(headers.NOT_A_PERIOD))}
     first_row = list(zip(names, sheet.texts[periods.rows[0]], strict=True))
     codes |= {n for n in free if sheet.turned and first_row[n] == first_row[periods.main.column]}
     values = sorted(set(free) & numeric - {*codes, *vintage, *until, *keys})
@@ -153,7 +153,7 @@ def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -
     """Return whether a column only repeats the dates, as 199001 does, or numbers the rows."""
     texts, starts = sheet.texts[periods.rows, column], periods.dates.starts[periods.labels.codes]
     counter = column < periods.main.column and re.fullmatch(r"|\..*|#|Unnamed: 0|index", header)
-    if counter or re.fullmatch(r"\d{4,8} ([*!][A-Za-z]|\d{5,8})", header):  # Haver's `199001 *M`.
+    if counter or re.fullmatch(r"\d{4,8} ([*!][A-Za-z]|\d{5,8})|\.excel\w*", header):  # Haver
         return bool(matches(texts, r"\d*").all())
     if texts[0][:4] != str(starts[0])[:4] or len(set(texts)) < 2:
         return False

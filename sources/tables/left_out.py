@@ -14,9 +14,9 @@ from sources.tables.unpivot import SECTION, Candidate
 
 _REASONS = {
     "half-years": r"(?<![a-z])(half ?|[hs]0?)[123]\b|semest",
-    "running totals": r"\b(cum|cumulative|ytd|year.to.date)\b",
+    "running totals": r"\b(a?cum(ul\w+)?|ytd|year.to.date)\b",
     "totals, averages or changes": r"%|\b(totals?|sum|summe|(ins)?gesamt|average|avg|ave|mean"
-    r"|m[eé]dia|moyenne|ann?ual|ann|change|chg|growth)\b",
+    r"|m[eé]dia|moyenne|ann?ual|ann|change|chg|growth)\b|\d{4} (to|vs)\b",
 }
 _NOT_A_DATE = "has figures beside it but is not a date. Correct or remove it."
 
@@ -85,7 +85,7 @@ def _unread_columns(series: Candidate) -> Iterator[tuple[str, str]]:
     for column in sorted(set(np.flatnonzero(has_figures & block.alone).tolist()) - used):
         header = block.headers.names[column] or sheet.place(column)
         if column in block.date_codes:
-            yield "date codes or row numbers", header
+            yield _reason_in(header) or "date codes or row numbers", header
         elif column not in block.values:
             yield "labels or remarks", header
         elif _reason_in(header) or series.entries["months"][: len(read)].sum() >= 12:

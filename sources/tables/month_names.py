@@ -17,8 +17,7 @@ def in_english(texts: Iterable[str], sure: bool = True) -> list[str]:
     words = set(_WORD.findall(" ".join(plain)))
     if not words:
         return plain
-    every = map(_month_names, _LANGUAGES.split())
-    fits = [{(name, n) for name, n in known if name in words} for known in every]
+    fits = [{pair for pair in _names(code) if pair[0] in words} for code in _LANGUAGES.split()]
     best = set().union(*(fit for fit in fits if len(fit) == max(map(len, fits))))
     names = [name for name, _ in best]  # "lip" is there twice if Croatian and Polish fit alike.
     clear = [(name, month) for name, month in best if names.count(name) == 1 or not sure]
@@ -27,7 +26,7 @@ def in_english(texts: Iterable[str], sure: bool = True) -> list[str]:
 
 
 @cache
-def _month_names(language: str) -> set[tuple[str, int]]:
+def _names(language: str) -> set[tuple[str, int]]:
     """Return each name with its month: in full, abbreviated, and cut to three letters."""
     from babel.dates import get_month_names  # Most files need no translating.
 

@@ -59,7 +59,7 @@ def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate
     for keys, labels, rows in groups:
         for header, columns in by_header.items():
             own = entries[rows[:, None], columns]
-            idle = len(by_header) == 1 and (keys or says(headers.VALUE, header))
+            idle = len(by_header) == 1 and (keys or says(f"{headers.VALUE}|annual", header))
             name = join_labels(*keys.values(), "" if idle else header) or stated or stem
             if block.changes_only or own["present"].any():
                 above = sheet.texts[np.ix_(block.headers.filled, own["column"][0])].flat
@@ -97,12 +97,12 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     entries, names = _entries(block, options, notes), [block.headers.names[n] for n in columns]
     if row is None:
         return entries, names
-    corner = sheet.texts[row] if sheet.turned else [block.headers.corner[row]]
-    coded = says(headers.CODE, *corner)  # MAR is also Morocco.
-    if len(columns) > 1 and not coded and (block.periods.dates.months == YEAR).all():
-        parts = are_parts_of_year(sheet.texts[row, columns])
-        money = matches(sheet.texts[row, columns[parts]], "m[1-4]").all()
-        if parts.sum() > 1 and parts.mean() > 0.4 and not money:
+    coded = says(headers.CODE, block.headers.corner[row])  # MAR is also Morocco.
+    beside = sheet.texts[row, block.periods.main.column + 1 :]  # With months that have no figures.
+    if len(beside) > 1 and not coded and (block.periods.dates.months == YEAR).all():
+        months = beside[are_parts_of_year(beside)]
+        parts, money = np.isin(sheet.texts[row, columns], months), matches(months, "m[1-4]").all()
+        if len(months) > max(1, 0.4 * len(columns)) and parts.any() and not money:
             return _within_years(block, row, entries[:, parts], options), [""] * parts.sum()
     if not block.changes_only and (series := series_in_vintage_headers(sheet.texts[row, columns])):
         notes.append("Each header names a vintage.")
@@ -117,7 +117,7 @@ def _within_years(block: Block, row: int, entries: Array, options: ReadOptions) 
     offsets = dates.starts[cells.codes].astype("M8[M]") - np.datetime64("2000-01")
     months = dates.months[cells.codes]
     if not in_order(offsets[months == months.min()]):
-        raise cells.refusal(0, "starts a year that is not a calendar year. Date each value.")
+        raise cells.refusal(0, "starts months that are not a calendar year. Date each value.")
     entries["period"], entries["months"] = entries["period"].astype("M8[M]") + offsets, months
     return entries
 

@@ -87,6 +87,10 @@ READINGS = {
         "Geography,East,,West,|Product,May 2018,June 2018,May 2018,June 2018|,2002=100,,,|Food,1,2,3,4|Fuel,5,6,7,8",
         {"East,Food": [1, 2], "West,Food": [3, 4], "East,Fuel": [5, 6], "West,Fuel": [7, 8]},
     ),
+    "regions over products, with time down": (
+        "Geography,East,,West,|Product,Food,Fuel,Food,Fuel|Reference period,2002=100,,,|May 2018,1,2,3,4",
+        {"Food East": [1], "Fuel East": [2], "Food West": [3], "Fuel West": [4]},
+    ),
     "blocks that each repeat the years": (
         "Nominal|Item,2021,2022|Food,1,2|Fuel,3,4||Real|Item,2021,2022|Food,5,6|Fuel,7,8",
         {"Nominal,Food": [1, 2], "Nominal,Fuel": [3, 4], "Real,Food": [5, 6], "Real,Fuel": [7, 8]},
@@ -129,6 +133,15 @@ READINGS = {
     "an id above a grid": (
         "Prices|Series Id:,CU01|Base Period:,1982-84=100||Year,Jan,Feb,Mar,HALF1,HALF2|2023,1,-(9),2(1),9,9",
         {"CU01": [1, 2]},
+    ),
+    "a grid with one month so far": ("Series Id:,X1||Year,Jan,Feb,Mar|2024,1,,", {"X1": [1]}),
+    "a grid of years and half-years": ("Series Id:,X1||Year,Annual,HALF1,HALF2|2023,1,9,9|2024,2,9,9", {"X1": [1, 2]}),
+    "changes beside the months": (
+        "Products,April 2024,May 2024,April 2024 to May 2024|All,160,161,0.6", {"All": [160, 161]},
+    ),
+    "one month of figures that count up like years": (
+        "Code,Kind,Jan. 2022|,All,48210|441,Cars,2011|442,Beds,2012|443,Toys,2013",
+        {"All": [48210], "Cars": [2011], "Beds": [2012], "Toys": [2013]},
     ),
     "an id above a list": (
         "Series Id: CU01||Year,Period,Label,Observation Value|2023,M11,2023 Nov,1|2023,M12,2023 Dec,2", {"CU01": [1, 2]},
