@@ -59,11 +59,11 @@ class RowPeriods:
 def orientations(sheet: Sheet) -> list[Orientation]:
     """Return the ways in which time may run, the likelier first."""
 
-    def merit(way: Orientation) -> tuple[bool, bool, int]:
+    def merit(way: Orientation) -> tuple[bool, bool, int, bool]:
         turned, best = way[0].turned, max(way[1], key=DateColumn.rank)
-        # Such a corner cell heads the column below it, not the row beside it.
-        beside_vintages = turned and says(headers.VINTAGES_BELOW, *best.above[-1:])
-        return best.may_be_periods or beside_vintages, not turned and best.named, best.distinct
+        # A corner cell such as `vintage` heads the column below it, not the row beside it.
+        fits = best.may_be_periods or (turned and says(headers.VINTAGES_BELOW, *best.above[-1:]))
+        return fits, not turned and best.named, best.distinct, best.spelled
 
     ways = [(each, found) for each in (sheet, sheet.turn()) if (found := _date_columns(each))]
     return sorted(ways, key=merit, reverse=True)
