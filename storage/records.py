@@ -6,8 +6,11 @@ from datetime import date, datetime
 from typing import Literal
 
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
-Role = Literal["recession", "beside", "gdp", "watched", "other"]
-"""A headline, shown beside one, watched by a rule, or none of these and so run in the worker."""
+Role = Literal["recession", "beside", "gdp", "member", "watched", "other"]
+"""A headline, shown beside one, a member of a pool that is either, or watched by a rule.
+
+A model has the first of these that fits it. Any other model is run in the worker.
+"""
 
 
 class StoreError(Exception):
@@ -96,6 +99,14 @@ class ModelInfo:
     """The stored series behind its inputs, with formulas opened up."""
     peers: Sequence[str] = ()
     position: int = 0
+    members: Mapping[str, float] = field(default_factory=dict)
+    """The models that a pool is made of, with weights that add up to 1.
+
+    A recession pool's forecasts hold each member's reading in `measures`, under its name, and the
+    weight that it had under `NAME_weight`. A GDP pool has one member, which is our own model.
+    """
+    takes_in: Sequence[str] = ()
+    """The series of the peers whose calls go into its forecasts."""
 
 
 @dataclass(frozen=True)
