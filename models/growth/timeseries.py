@@ -1,6 +1,7 @@
 """Lags, growth rates and windows of series with a value for each period, or NaN."""
 
 import warnings
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,13 @@ def observed(values: Floats) -> Floats:
 
 def last_observed(values: Floats) -> int:
     return int(np.flatnonzero(np.isfinite(values))[-1])
+
+
+def month_after(values: pd.Series) -> date:
+    """Return the first day of the month after a series' last value."""
+    month = values.index.values[-1].astype("datetime64[M]") + np.timedelta64(1, "M")
+    day: date = month.item()
+    return day
 
 
 def quarter_means(months: Floats) -> Floats:

@@ -8,14 +8,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Floats, ModelError, Snapshot
+from models.expectations import ExpectedLevel
 from models.growth.gdp import simple
 from models.growth.gdp.accounts import Component
 from models.growth.gdp.bridge import OTHER_COMPONENTS, Bridge, add_up
 from models.growth.gdp.factor_member import Factors, estimate
 from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
-from models.growth.gdp.indicators import Indicator, complete, usable
+from models.growth.gdp.indicators import Indicator, complete, next_level, usable
 from models.growth.gdp.simple import GdpModel
-from models.growth.timeseries import log_change, observed
+from models.growth.timeseries import log_change, month_after, observed
 from models.periods import annualise
 
 MEMBERS = {
@@ -130,6 +131,17 @@ class Members(GdpModel):
                 if usable(values, id in self.surveys):
                     levels[id] = values
         return complete(levels, self.indicators, self.surveys)
+
+    def expect(self, known: Snapshot) -> dict[str, ExpectedLevel]:
+        """Return each indicator's next month, as the bridge fills it in."""
+        grid = QuarterGrid.of(known, self.series)
+        months, expected = self.months(grid, known), {}
+        for id, indicator in months.items():
+            if grid.last_month(known.series[id]) + 1 < len(indicator.levels):
+                helpers = [months[helper] for helper in self.indicators[id] if helper in months]
+                levels = next_level(indicator, helpers, id in self.surveys)
+                expected[id] = ExpectedLevel(month_after(known.series[id]), *levels)
+        return expected
 
     def _quarters(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Floats]:
         """Return GDP and the components that have enough data."""
