@@ -53,7 +53,7 @@ def read_calendars(monitor: Monitor, cycle: CycleResult) -> CycleResult:
 
 
 def wait_for_slack(monitor: Monitor, cycle: CycleResult) -> CycleResult:
-    """Wait while Slack refuses briefly. What is still waiting stays in the outbox for the next pass."""
+    """Wait while Slack refuses briefly. What it still refuses is kept for the next pass."""
     deadline = monitor.clock() + SLACK_PATIENCE
     while cycle.retry_at and cycle.retry_at <= deadline:
         time.sleep(max(0, (cycle.retry_at - monitor.clock()).total_seconds()))
