@@ -1,7 +1,7 @@
 """What every model is given, and what it answers."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
@@ -153,11 +153,16 @@ class Model(Settings):
 
     A fit is any picklable value. It depends only on the settings and the data it was given, so
     it can always be made again.
+
+    A pool is a model that is made of other configured models. It sets `member_kinds`, and has its
+    own `with_members`, `made_of` and `fit_from`. It is then given its members' fits.
     """
 
     quantity: ClassVar[Literal["probability", "growth"]]
     slow: ClassVar[bool] = False
     """Whether refits belong in the worker process."""
+    member_kinds: ClassVar[tuple[str, ...]] = ()
+    """For a pool, the kinds of model that it can be made of."""
 
     refit: Literal["monthly", "quarterly", "yearly"] = "quarterly"
     """How often it is fitted again: monthly, quarterly or yearly."""
@@ -181,6 +186,50 @@ class Model(Settings):
     def measures(self) -> tuple[str, ...]:
         """The names in its forecasts' `measures`, which rules can watch."""
         return ()
+
+    @property
+    def peers(self) -> tuple[str, ...]:
+        """The series in `reads` that hold other forecasters' calls. No fit looks at them."""
+        return ()
+
+    @property
+    def trains_on(self) -> tuple[str, ...]:
+        """The series that a fit looks at."""
+        return tuple(id for id in self.reads if id not in self.peers)
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The series that make a forecast stale when they are."""
+        return self.trains_on
+
+    @classmethod
+    def with_members(
+        cls, table: dict[str, Any], named: Callable[[str, Any], "Model"]
+    ) -> dict[str, Any]:
+        """Return its config table with its members filled in. `named(key, name)` gives each."""
+        return table
+
+    @property
+    def made_of(self) -> Mapping[str, "Model"]:
+        """A pool's members, by their names in the config."""
+        return {}
+
+    @property
+    def member_weights(self) -> dict[str, float]:
+        """Each member's weight among the members, which is equal unless the pool says otherwise."""
+        return {name: 1 / len(self.made_of) for name in self.made_of}
+
+    def fit_from(self, fit_member: Callable[[str], Any]) -> Any:
+        """Return a pool's fit, given a function from a member's name to that member's fit."""
+        return {name: fit_member(name) for name in self.made_of}
+
+    def last_update_day(self, past: RealTimeData) -> pd.Timestamp | None:
+        """Return the day of the peer's call that it takes in, if it takes one in."""
+        return None
+
+    def with_peer(self, known: Snapshot, past: RealTimeData) -> Snapshot:
+        """Return the snapshot to forecast from, with anything that it needs about a peer's call."""
+        return known
 
     @abstractmethod
     def fit(self, past: RealTimeData) -> Any: ...

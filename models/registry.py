@@ -3,7 +3,7 @@
 from models.base import Model
 from models.growth.arima import Arima
 from models.growth.dynamic_factor import DynamicFactor
-from models.growth.gdp.nowcast import GdpNowcast
+from models.growth.gdp.headline import GdpPool, SharedNowcast
 from models.growth.gdp.simple import SimpleGdp
 from models.growth.lstm import Lstm
 from models.growth.monthly_nowcast import MonthlyNowcast
@@ -12,6 +12,7 @@ from models.growth.sax_vsm import SaxVsm
 from models.growth.var import Var
 from models.recession.average import ProbitAverage
 from models.recession.network import Network
+from models.recession.pool import RecessionPool
 from models.recession.probit import Probit
 from models.recession.sahm import Sahm
 
@@ -19,8 +20,10 @@ MODELS: dict[str, type[Model]] = {
     "probit": Probit,
     "network": Network,
     "probit_average": ProbitAverage,
+    "pooled_recession": RecessionPool,
     "sahm": Sahm,
-    "gdp_nowcast": GdpNowcast,
+    "gdp_nowcast": SharedNowcast,
+    "pooled_gdp": GdpPool,
     "simple_gdp": SimpleGdp,
     "monthly_nowcast": MonthlyNowcast,
     "dynamic_factor": DynamicFactor,

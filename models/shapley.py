@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from models import libraries
 from models.base import Floats
 
 Predict = Callable[[Floats], Floats]
@@ -89,9 +90,7 @@ def _weights(width: int) -> Floats:
 
 
 def _explain(worth: Worth, width: int) -> Floats:
-    import shap
-
-    explainer = shap.KernelExplainer(lambda kept: worth(kept > 0), np.zeros((1, width)))
+    explainer = libraries.shap.KernelExplainer(lambda kept: worth(kept > 0), np.zeros((1, width)))
     np.random.seed(0)  # KernelExplainer samples from numpy's global generator.
     values = explainer.shap_values(np.ones(width), l1_reg=False, silent=True)
     return np.reshape(values, (width, -1)).T

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import pairwise
 from statistics import fmean
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -72,6 +72,15 @@ class RecessionModel(Model):
     def target(self) -> str:
         return f"{self.horizon_months}m"
 
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """Its inputs. The recession labels are years old before they are used."""
+        return tuple(id for id in self.reads if id != self.recessions)
+
+    def reading_by_month(self) -> Self:
+        """Return the model as it is scored, reading each input's mean for the newest month."""
+        return self
+
 
 class Classifier(RecessionModel):
     """A model that is trained on monthly means, and reads each input's latest week."""
@@ -97,6 +106,12 @@ class Classifier(RecessionModel):
     @property
     def terms(self) -> tuple[str, ...]:
         return tuple(self.inputs)
+
+    def reading_by_month(self) -> Self:
+        inputs = {}
+        for name, input in self.inputs.items():
+            inputs[name] = input.model_copy(update={"month_so_far": True})
+        return self.model_copy(update={"inputs": inputs})
 
     def features(self, known: Snapshot) -> pd.DataFrame:
         return self._frame(self._features(known))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from models import libraries
 from models.base import Floats, ModelError
 from models.recession.model import Classifier
 
@@ -33,24 +34,19 @@ class Network(Classifier):
     """Sets the starting weights."""
 
     def untrained(self) -> Any:
-        from sklearn.neural_network import MLPClassifier
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-
-        network = MLPClassifier(
+        network = libraries.neural_network.MLPClassifier(
             self.layers,
             solver="lbfgs",
             alpha=self.alpha,
             max_iter=ITERATIONS,
             random_state=self.seed,
         )
-        return make_pipeline(StandardScaler(), network)
+        return libraries.pipeline.make_pipeline(libraries.preprocessing.StandardScaler(), network)
 
     def estimate(self, sample: Floats, labels: Floats) -> TrainedNetwork:
-        from sklearn.exceptions import ConvergenceWarning
-
-        with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+        not_converged = libraries.exceptions.ConvergenceWarning
+        with warnings.catch_warnings(action="error", category=not_converged):
             try:
                 return TrainedNetwork(self.untrained().fit(sample, labels))
-            except ConvergenceWarning:
+            except not_converged:
                 raise ModelError("the fit did not converge; raise `alpha`") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from models import libraries
 from models.base import Floats, ModelError
 from models.recession.model import Classifier
 
@@ -16,9 +17,7 @@ class Curve:
     slopes: Floats
 
     def __call__(self, rows: Floats) -> Floats:
-        from scipy.special import ndtr
-
-        return np.asarray(ndtr(self.intercept + rows @ self.slopes))
+        return np.asarray(libraries.special.ndtr(self.intercept + rows @ self.slopes))
 
 
 class Probit(Classifier):
@@ -33,16 +32,13 @@ def fit_curve(sample: Floats, labels: Floats) -> Curve:
 
 def regress(sample: Floats, labels: Floats) -> Any:
     """statsmodels' result, with the constant first."""
-    from statsmodels.discrete import discrete_model
-
     design = np.column_stack([np.ones(len(sample)), sample])
     if np.linalg.matrix_rank(design) < design.shape[1]:
         raise ModelError("an input is constant, or repeats the others; remove it")
+    probit = libraries.discrete_model.Probit
     with warnings.catch_warnings(action="ignore"):
         try:
-            result = discrete_model.Probit(labels, design, check_rank=False, hasconst=True).fit(
-                disp=False
-            )
+            result = probit(labels, design, check_rank=False, hasconst=True).fit(disp=False)
         except np.linalg.LinAlgError:
             result = None
     if (

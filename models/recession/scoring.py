@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from models import libraries
 from models.accuracy import RESAMPLES
 from models.base import Floats
 from models.recession.months import within
@@ -113,10 +114,8 @@ class Record:
 
 def auroc(said: Floats, labels: Floats) -> Floats:
     """Along the last axis, so that every resample is ranked at once. NaN with only one class."""
-    from scipy.stats import rankdata
-
     true, false = labels.sum(axis=-1), (1 - labels).sum(axis=-1)
-    wins = (rankdata(said, axis=-1) * labels).sum(axis=-1) - true * (true + 1) / 2
+    wins = (libraries.stats.rankdata(said, axis=-1) * labels).sum(axis=-1) - true * (true + 1) / 2
     return np.asarray(wins / np.where(true * false, true * false, np.nan))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from alerts.rules.base import Rule
 from alerts.rules.registry import RULES
+from models.base import Model
 from models.registry import MODELS
 from monitor.config import references
 from monitor.config.keys import one_of, split, validate
@@ -52,7 +53,7 @@ def parse(document: Mapping[str, Any], folder: Path = Path()) -> Config:
     config = Config(
         general,
         entries,
-        {name: _model(name, table) for name, table in models.items()},
+        {name: _model(name, models) for name in models},
         {name: _rule(name, table) for name, table in rules.items()},
         all_releases(releases, sources, folder),
     )
@@ -70,11 +71,21 @@ def _tables(document: Mapping[str, Any], name: str) -> dict[str, dict[str, Any]]
     return tables
 
 
-def _model(name: str, table: dict[str, Any]) -> ModelEntry:
-    common, own = split(table, ModelKeys)
-    kind = one_of(table.get("kind"), MODELS, f"models.{name}.kind")
+def _model(name: str, tables: Mapping[str, dict[str, Any]]) -> ModelEntry:
+    common, own = split(tables[name], ModelKeys)
+    kind = one_of(common.get("kind"), MODELS, f"models.{name}.kind")
     keys = validate(ModelKeys, common, f"models.{name}")
-    model = validate(MODELS[kind], own, f"models.{name}", ModelKeys.model_fields)
+    member_kinds = MODELS[kind].member_kinds
+
+    def member(key: str, named: Any) -> Model:
+        suitable = [each for each in tables if tables[each].get("kind") in member_kinds]
+        if named in list(tables) and named not in suitable:
+            kinds = ", ".join(member_kinds)
+            raise UsageError(f"models.{name}.{key}: `{named}` must be of one of the kinds {kinds}")
+        return _model(one_of(named, suitable, f"models.{name}.{key}"), tables).model
+
+    settings = MODELS[kind].with_members(own, member)
+    model = validate(MODELS[kind], settings, f"models.{name}", ModelKeys.model_fields)
     return ModelEntry(kind, keys.title or name.replace("_", " "), model, keys.history_from)
 
 

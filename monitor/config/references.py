@@ -26,7 +26,8 @@ def _check_models(config: Config) -> None:
     for name, entry in config.models.items():
         for id in entry.model.reads:
             a_series(id, config.series, f"models.{name}")
-        if peers := set(config.stored_behind(entry.model.reads)) & set(headline.gdp_peers):
+        peers = set(config.stored_behind(entry.model.trains_on)) & set(headline.gdp_peers)
+        if peers:
             raise UsageError(
                 f"models.{name}: {peers.pop()} is in `gdp_peers`, so it cannot be an input"
             )

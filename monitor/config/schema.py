@@ -78,7 +78,7 @@ class Headline(Settings):
     beside: tuple[str, ...] = Field((), description="Recession models shown beside it.")
     gdp: str | None = Field(None, description="The model behind the GDP nowcast.")
     gdp_peers: tuple[str, ...] = Field(
-        (), description="Series of others' nowcasts, shown beside it and never an input."
+        (), description="Series of others' nowcasts, shown beside it. Only a pool may take one in."
     )
 
 
@@ -131,12 +131,6 @@ class ModelEntry:
     history_from: date | None = None
 
     @property
-    def inputs(self) -> list[str]:
-        """What a forecast rests on today. Recession labels are years old before they are used."""
-        labels = self.model.recessions if isinstance(self.model, RecessionModel) else None
-        return [id for id in self.model.reads if id != labels]
-
-    @property
     def settings(self) -> str:
         return f'{{"kind":"{self.kind}",{self.model.model_dump_json()[1:]}'
 
@@ -167,9 +161,11 @@ class Config:
                 self.role(name),
                 entry.model.quantity,
                 entry.model.unit,
-                self.stored_behind(entry.inputs),
+                self.stored_behind(entry.model.rests_on),
                 list(self.general.headline.gdp_peers) if self.role(name) == "gdp" else [],
                 position,
+                entry.model.member_weights,
+                list(entry.model.peers),
             )
             for position, (name, entry) in enumerate(self.models.items())
         }
@@ -187,21 +183,32 @@ class Config:
 
     @property
     def main_models(self) -> list[str]:
-        """Those that a headline or a rule names. The rest run in the worker."""
+        """Those that a headline or a rule names, and their members. The rest run in the worker."""
         return [name for name in self.models if self.role(name) != "other"]
 
     def role(self, model: str) -> Role:
         headline = self.general.headline
-        if model in (headline.recession, headline.gdp):
-            return "recession" if model == headline.recession else "gdp"
+        if model == headline.recession:
+            return "recession"
+        if model == headline.gdp:
+            return "gdp"
         if model in headline.beside:
             return "beside"
-        return "watched" if any(model in rule.models for rule in self.rules.values()) else "other"
+        pools = [name for name, entry in self.models.items() if model in entry.model.made_of]
+        if {headline.recession, headline.gdp, *headline.beside}.intersection(pools):
+            return "member"
+        for rule in self.rules.values():
+            if {model, *pools}.intersection(rule.models):
+                return "watched"
+        return "other"
 
     def formula(self, id: str) -> Formula | None:
         return self.series[id].formula if id in self.series else None
 
     def stored_behind(self, ids: Iterable[str]) -> list[str]:
         """The stored series that these are, or are derived from."""
-        opened = (self.stored_behind(f.names) if (f := self.formula(id)) else [id] for id in ids)
-        return list(dict.fromkeys(id for group in opened for id in group))
+        stored = []
+        for id in ids:
+            formula = self.formula(id)
+            stored += self.stored_behind(formula.names) if formula else [id]
+        return list(dict.fromkeys(stored))

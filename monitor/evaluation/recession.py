@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from models.recession.model import Classifier, Input, RecessionModel
+from models.recession.model import RecessionModel
 from models.recession.months import monthly_means, within
 from models.recession.scoring import BLOCK_MONTHS, Record
 from models.study import Study
@@ -35,8 +35,8 @@ def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
     for name in names:
         model = models[name]
         moments[name] = _month_ends(backtest, within(flags[model.recessions], model.horizon_months))
-        if isinstance(model, Classifier) and not latest_week:
-            backtest = backtest.with_settings(name, inputs=_read_by_month(model))
+        if not latest_week:
+            backtest = backtest.with_settings(name, **dict(model.reading_by_month()))
     histories = backtest.run(moments)
     questions: dict[tuple[str, int, str], dict[str, History]] = defaultdict(dict)
     for name, history in histories.items():
@@ -49,10 +49,6 @@ def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
         for (heading, horizon, id), group in questions.items()
     }
     return _result(records, backtest.seed, _notes(histories, latest_week))
-
-
-def _read_by_month(model: Classifier) -> dict[str, Input]:
-    return {name: i.model_copy(update={"month_so_far": True}) for name, i in model.inputs.items()}
 
 
 def _flags(backtest: Backtest, id: str) -> pd.Series:

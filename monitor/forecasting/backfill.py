@@ -41,7 +41,7 @@ def walk(
     for group in _sharing_a_fit(forecaster, moments):
         done += len(group)
         fit = forecaster.due_fit(group[0])
-        snapshots = [forecaster.data_as_of(moment).known() for moment in group]
+        snapshots = [forecaster.snapshot(forecaster.data_as_of(moment)) for moment in group]
         try:
             fitted = forecaster.fitted(fit)
             runs = forecaster.model.forecast_each(fitted, snapshots)

@@ -25,6 +25,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
+def model_code_version(model: Model) -> str:
+    """A digest of a model's code and libraries, and those of its members."""
+    version = code_version(type(model))
+    for member in model.made_of.values():
+        version += code_version(type(member))
+    return version
+
+
 @cache
 def code_version(kind: type[Model]) -> str:
     """A digest of one kind of model's code and libraries. Other models' code plays no part."""

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from monitor.clock import end_of
 from monitor.config.schema import Config, ModelEntry
 from monitor.forecasting.corrections import CorrectedArchive
 from monitor.forecasting.data_as_of import DataAsOf
-from monitor.forecasting.fits import FitCache, code_version, digest
+from monitor.forecasting.fits import FitCache, digest, model_code_version
 from monitor.forecasting.forecast_record import ROUNDING, Provenance, to_records
 from storage.archive import Archive
 from storage.forecasts import FitRecord
@@ -48,16 +49,26 @@ class Answer:
 
 
 class Forecaster:
+    """Runs one configured model: it finds the fit that is due, and forecasts with it."""
+
     def __init__(self, config: Config, name: str, archive: Archive, fits: FitCache) -> None:
         self.name = name
         self.through = archive.through
         self.model = config.models[name].model
         self._config, self._archive, self._fits = config, archive, fits
-        self._stored_series = config.stored_behind(self.model.reads)
+        self._stored_series = config.stored_behind(self.model.trains_on)
+        self._scheduled: dict[date, str] = {}
 
     def data_as_of(self, moment: datetime, through: int | None = None) -> DataAsOf:
         archive = self._archive if through is None else self._archive.at(through)
         return DataAsOf(self._config, archive, self.model.reads, moment)
+
+    def snapshot(
+        self, data: DataAsOf, overrides: Mapping[str, pd.Series] | None = None
+    ) -> Snapshot:
+        """What the model is given: the data, with a scenario's values and a peer's last update."""
+        known = replace(data, overrides=overrides or {}).known()
+        return self.model.with_peer(known, data)
 
     def fit_day(self, moment: datetime) -> date:
         """The last day whose data go into the fit that is due at a moment."""
@@ -72,35 +83,76 @@ class Forecaster:
     def due_fit(self, moment: datetime) -> FitRecord:
         """The fit that the model's schedule calls for at a moment."""
         day = self.fit_day(moment)
-        corrections = self.corrections(day, moment)
-        corrected = [self._archive.identity(id, dated) for id, dated in corrections.items()]
+        return self._fit_record(day, self.corrections(day, moment))
+
+    def _fit_record(self, day: date, corrections: Mapping[str, datetime]) -> FitRecord:
+        """The fit of a day, with those of some corrections that are to its own series."""
+        own = {id: corrections[id] for id in self._stored_series if id in corrections}
+        corrected = [self._archive.identity(id, dated) for id, dated in own.items()]
         key = digest(self._scheduled_fit(day), corrected)
-        return FitRecord(key, self.name, day, self._config.models[self.name].settings, corrections)
+        return FitRecord(key, self.name, day, self._config.models[self.name].settings, own)
 
     def _scheduled_fit(self, day: date) -> str:
         """A digest of the settings, code and uncorrected data of the fit of a day."""
-        settings = self._config.models[self.name].settings
-        data = self.data_as_of(end_of(day)).fingerprint()
-        return digest(self.name, settings, day, data, code_version(type(self.model)))
+        if day not in self._scheduled:
+            settings = self._config.models[self.name].settings
+            data = DataAsOf(self._config, self._archive, self.model.trains_on, end_of(day))
+            code = model_code_version(self.model)
+            self._scheduled[day] = digest(self.name, settings, day, data.fingerprint(), code)
+        return self._scheduled[day]
+
+    def has_fit(self, fit: FitRecord) -> bool:
+        """Whether a fit is in the cache, or is a pool's whose members' fits all are."""
+        if self._fits.has(fit):
+            return True
+        member_fits = self._member_fits(fit)
+        return bool(member_fits) and all(map(self._fits.has, member_fits.values()))
 
     def fitted(self, fit: FitRecord) -> Any:
-        """The fitted model, from the cache or made now."""
-        return self._fits.get(fit, lambda: self.model.fit(self._training_data(fit)))
+        """The fitted model, from the cache or made now. A pool shares its members' fits."""
+        member_fits = self._member_fits(fit)
+        if not member_fits:
+            return self._fits.get(fit, lambda: self.model.fit(self._training_data(fit)))
+
+        def assemble() -> Any:
+            return self.model.fit_from(lambda name: self._members[name].fitted(member_fits[name]))
+
+        self._fits.get(fit, assemble)  # This copy stands in when an upgrade changes the keys.
+        return assemble()
+
+    @cached_property
+    def _members(self) -> dict[str, "Forecaster"]:
+        """A pool's members, if the config has them as the pool does. An audit's may not."""
+        members = {}
+        for name, model in self.model.made_of.items():
+            entry = self._config.models.get(name)
+            if entry is None or entry.model != model:
+                return {}
+            members[name] = Forecaster(self._config, name, self._archive, self._fits)
+        return members
+
+    def _member_fits(self, fit: FitRecord) -> dict[str, FitRecord]:
+        """The fits that a pool's is made of. There are none if other code or data made it."""
+        day, corrections = fit.trained_through, fit.corrections
+        if not self._members or fit.key != self._fit_record(day, corrections).key:
+            return {}
+        return {name: each._fit_record(day, corrections) for name, each in self._members.items()}
 
     def _training_data(self, fit: FitRecord) -> DataAsOf:
         cutoff = end_of(fit.trained_through)
         archive = CorrectedArchive(self._archive, cutoff, fit.corrections)
-        return DataAsOf(self._config, archive, self.model.reads, cutoff)
+        return DataAsOf(self._config, archive, self.model.trains_on, cutoff)
 
     def fingerprint(self, moment: datetime) -> str:
         """A digest of all that the answer depends on, the quarter included: it sets the target."""
-        fit, data = self._scheduled_fit(self.fit_day(moment)), self.data_as_of(moment).fingerprint()
-        return digest(fit, data, moment.year, (moment.month - 1) // 3)
+        fit, data = self._scheduled_fit(self.fit_day(moment)), self.data_as_of(moment)
+        quarter = moment.year, (moment.month - 1) // 3
+        return digest(fit, data.fingerprint(), quarter, self.model.last_update_day(data))
 
     def has_settings_of(self, fit: FitRecord) -> bool:
         """Whether a stored fit is of this model as it is now configured."""
         try:
-            return stored_entry(fit).model == self.model
+            return stored_entry(fit).settings == self._config.models[self.name].settings
         except ModelError:
             return False
 
@@ -142,7 +194,7 @@ class Forecaster:
         run = Run(self.name, self.fingerprint(moment))
         try:
             fitted = self.fitted(fit)
-            known = replace(self.data_as_of(moment), overrides=overrides or {}).known()
+            known = self.snapshot(self.data_as_of(moment), overrides)
             forecasts = self.model.forecast(fitted, known)
             news = self.news(fitted, [self._known_to(previous[0]), known])[0] if previous else {}
             provenance = Provenance(moment, fit, self.through, bool(known.pseudo))
@@ -169,7 +221,7 @@ class Forecaster:
             return [{} for _ in snapshots[1:]]
 
     def _known_to(self, forecast: ForecastRecord) -> Snapshot:
-        return self.data_as_of(forecast.as_of, forecast.through_release).known()
+        return self.snapshot(self.data_as_of(forecast.as_of, forecast.through_release))
 
 
 def crashed(fingerprint: str, moment: datetime) -> str:

@@ -108,7 +108,7 @@ class Updater:
             for name in self._config.main_models:
                 forecaster = Forecaster(self._config, name, archive, self._fits)
                 fit = forecaster.due_fit(now)
-                if self._fits.has(fit):
+                if forecaster.has_fit(fit):
                     forecaster.answer(now, fit)
                 elif name in latest:
                     said = latest[name][0]
@@ -129,7 +129,7 @@ class Updater:
                 plan.jobs.append(RunChallenger(*job, plan.now, archive.through, previous))
                 continue
             fit = forecaster.due_fit(plan.now)
-            if self._fits.has(fit) or not self._plan_refit(db, plan, forecaster, fit):
+            if forecaster.has_fit(fit) or not self._plan_refit(db, plan, forecaster, fit):
                 self._left_to_worker.discard(name)
                 plan.due.append(_DueForecast(forecaster, fit, previous))
         return plan
@@ -175,8 +175,8 @@ class Updater:
         return not waited or name in self._left_to_worker
 
     def _missing_fits(self, plan: _Plan, failed: Mapping[str, Exception]) -> list[FitRecord]:
-        untried = [due.fit for due in plan.due if due.fit.key not in failed]
-        return [fit for fit in untried if not self._fits.has(fit)]
+        untried = [due for due in plan.due if due.fit.key not in failed]
+        return [due.fit for due in untried if not due.forecaster.has_fit(due.fit)]
 
     def _make_fits(self, db: Connection, fits: Sequence[FitRecord]) -> dict[str, Exception]:
         """Put fits in the cache, and return the errors of those that failed, by key."""

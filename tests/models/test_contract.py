@@ -14,12 +14,18 @@ from tests.desk import economy
 
 GDP = {"series": "GDPC1"}
 MARKETS = {"inputs": {"ads": {"series": "ADS"}, "nfci": {"series": "NFCI"}}}
+NOWCAST = load(environment.packaged("config.toml")).models["gdp"].model.model_dump()
 SAMPLES = {
     "probit": MARKETS,
     "network": MARKETS,
     "probit_average": {**MARKETS, "members": [["ads"], ["nfci"]]},
     "sahm": {"series": "UNRATE"},
-    "gdp_nowcast": load(environment.packaged("config.toml")).models["gdp"].model.model_dump(),
+    "gdp_nowcast": NOWCAST,
+    "pooled_gdp": {"own": "gdp", "nowcast": NOWCAST},
+    "pooled_recession": {
+        "weights": {"markets": 2, "activity": 1},
+        "members": {"markets": MARKETS, "activity": {"inputs": {"ads": {"series": "ADS"}}}},
+    },
     "simple_gdp": GDP,
     "monthly_nowcast": {**GDP, "indicator": "INDPRO"},
     "dynamic_factor": {**GDP, "inputs": ["INDPRO", "PAYEMS"]},

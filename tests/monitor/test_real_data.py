@@ -1,7 +1,7 @@
 """The packaged config on the publishers' real files."""
 
-import datetime
-from datetime import re
+import re
+from datetime import datetime
 
 import duckdb
 import pandas as pd

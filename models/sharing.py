@@ -1,0 +1,56 @@
+"""Lets a pool reuse what one of its members has just worked out, so that nothing is done twice."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from models.base import Model, Snapshot
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+CALLS_KEPT = 4
+
+
+@dataclass(frozen=True)
+class _Call:
+    model: Model
+    fit: Any
+    snapshots: Sequence[Snapshot]
+
+    def repeats(self, earlier: "_Call") -> bool:
+        if self.fit is not earlier.fit or self.snapshots[-1].day != earlier.snapshots[-1].day:
+            return False
+        for known, was in zip(self.snapshots, earlier.snapshots, strict=True):
+            if not _same_data(self.model.reads, known, was):
+                return False
+        return self.model == earlier.model
+
+
+def shared(method: Method) -> Method:
+    """Keep the last results of a model's method that takes a fit and one or more snapshots."""
+    results: deque[tuple[_Call, Any]] = deque(maxlen=CALLS_KEPT)
+
+    @wraps(method)
+    def look_up(model: Model, fit: Any, *snapshots: Snapshot) -> Any:
+        call = _Call(model, fit, snapshots)
+        for earlier, result in tuple(results):
+            if call.repeats(earlier):
+                return deepcopy(result)
+        result = method(model, fit, *snapshots)
+        results.appendleft((call, deepcopy(result)))
+        return result
+
+    return cast(Method, look_up)
+
+
+def _same_data(ids: Sequence[str], one: Snapshot, other: Snapshot) -> bool:
+    for id in ids:
+        if (id in one.series, id in one.pseudo) != (id in other.series, id in other.pseudo):
+            return False
+        if id in one.series and not all(map(np.array_equal, one.arrays(id), other.arrays(id))):
+            return False
+    return True
