@@ -1,0 +1,102 @@
+"""Price indices as arrays on one run of months."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models.base import Arrays, Floats, ModelError
+
+YEAR = 12
+QUARTER = 3
+PAST_MONTHS = 180
+MOST_OPEN_MONTHS = 6
+
+
+def month_numbers(days: Any) -> Any:
+    """Return the month of each day, counted from January 1970."""
+    return days.astype("datetime64[M]").astype(int)
+
+
+@dataclass(frozen=True)
+class Months:
+    """The months that a model works on. A month is known by its position among them."""
+
+    first: int
+    """The number of the month at position 0."""
+    count: int
+
+    @classmethod
+    def around(cls, index: Arrays, day: pd.Timestamp) -> "Months":
+        """Return an index's last years, and the months from there to the end of `day`'s quarter.
+
+        They stop at the end of an earlier quarter if the index is long out of date.
+        """
+        published = int(month_numbers(index.days[-1]))
+        today = int(month_numbers(day.to_datetime64()))
+        reach = min(max(today, published + 1), published + MOST_OPEN_MONTHS - QUARTER + 1)
+        first = published + 1 - PAST_MONTHS
+        return cls(first, (reach // QUARTER + 1) * QUARTER - first)
+
+    def label(self, month: int) -> str:
+        return str(np.datetime64(self.first + month, "M"))
+
+    def name(self, month: int) -> str:
+        return f"{np.datetime64(self.first + month, 'M').item():%B %Y}"
+
+    def quarter_start(self, month: int) -> int:
+        return month - (self.first + month) % QUARTER
+
+    def first_days(self) -> Any:
+        """Return the first day of each month and of the one after, counted from 1970."""
+        numbers = np.arange(self.first, self.first + self.count + 1)
+        return numbers.astype("datetime64[M]").astype("datetime64[D]").astype(int)
+
+
+@dataclass(frozen=True)
+class Prices:
+    """One index by month, with NaN before its first value and after its last."""
+
+    levels: Floats
+    changes: Floats
+    """Percent on the month before."""
+    last: int
+    """The last month published."""
+    skipped: tuple[int, ...]
+    """Months before the last that have no published value."""
+
+    @classmethod
+    def of(cls, id: str, index: Arrays, months: Months) -> "Prices | None":
+        """Return the index, or None if it has no more than a year on these months.
+
+        Prices are taken to have moved evenly across a skipped month. That is how the BEA filled
+        the CPI of October 2025 to make the PCE index.
+        """
+        positions = month_numbers(index.days[-2 * months.count :]) - months.first
+        if (positions[1:] == positions[:-1]).any():
+            raise ModelError(f"{id} has several values in a month; a price index must be monthly")
+        start, stop = positions.searchsorted([0, months.count])
+        values = index.values[-2 * months.count :][start:stop]
+        positions = positions[start:stop]
+        if len(positions) <= YEAR:
+            return None
+        if values.min() <= 0:
+            raise ModelError(f"{id} falls to {values.min():g}; give a price index as a level")
+        logs = np.interp(np.arange(months.count), positions, np.log(values), np.nan, np.nan)
+        levels = np.exp(logs)
+        skipped: list[int] = []
+        for gap in np.flatnonzero(positions[1:] - positions[:-1] > 1):
+            skipped += range(positions[gap] + 1, positions[gap + 1])
+        return cls(levels, percent_changes(levels), int(positions[-1]), tuple(skipped))
+
+    @property
+    def usual_change(self) -> float:
+        """The mean of its last 12 monthly changes."""
+        return float(self.changes[self.last + 1 - YEAR : self.last + 1].mean())
+
+
+def percent_changes(levels: Floats) -> Floats:
+    changes = np.full(len(levels), np.nan)
+    changes[1:] = 100 * (levels[1:] / levels[:-1] - 1)
+    return changes
