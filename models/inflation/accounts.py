@@ -39,6 +39,9 @@ class Path:
     momentum: Floats
     gasoline: Gasoline | None = None
 
+    def above_usual(self, month: int) -> float:
+        return float(self.changes[month] - self.prices.usual_change)
+
     def own_variance(self, month: int) -> float:
         """Return the variance of an open month's error, were the indices behind it known."""
         if self.gasoline:

@@ -47,7 +47,8 @@ def error_variances(changes: Floats, weights: Floats, count: int) -> Floats:
     errors = padded[TREND_MONTHS:] - np.correlate(padded[:-1], weights)
     shock = np.append(np.zeros(TREND_MONTHS), 1.0)
     echoes = np.append(1.0, extend(shock, weights, count))[:count]
-    return recent_variance(errors) * np.cumsum(echoes**2)
+    variances: Floats = recent_variance(errors) * np.cumsum(echoes**2)
+    return variances
 
 
 def recent_variance(errors: Floats) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal, Self
 
@@ -11,28 +10,25 @@ from pydantic import Field, model_validator
 
 from models.base import Arrays, Forecast, ModelError, News, Reading, RealTimeData, Snapshot
 from models.growth.base import TargetModel
-from models.inflation.accounts import Accounts, Equation, Path, Shares, weights_in
+from models.inflation.accounts import Accounts, Equation, Shares, weights_in
+from models.inflation.explanation import OTHER_PRICES, contributions, skipped_month_notes
 from models.inflation.gasoline import Gasoline
-from models.inflation.notes import skipped_month_notes
-from models.inflation.prices import QUARTER, YEAR, Months, Prices, month_numbers
-from models.periods import annualise
+from models.inflation.measures import longer_rates, range_reach
+from models.inflation.prices import YEAR, Months, Prices, month_numbers
 from models.target import Target
 
 Fit = Mapping[str, Equation]
 Share = Annotated[float, Field(ge=-2, le=2)]
 
-OTHER_PRICES = "other prices"
 MOST_MONTHS_BEHIND = 2
 """An input that ends more than this before the target does is treated as absent."""
-NORMAL_80 = 1.2816
-FIRST_RELEASE_WIDENING = 1.1
-"""Errors are measured on revised history, which is smoother than first releases are."""
-ABSENT_WIDENING = 1.05
-"""For each absent input, on top of the larger errors that the model makes without it."""
 
 
 class InflationNowcast(TargetModel):
-    """A price index's monthly change, added up from its parts and from earlier releases."""
+    """A price index's monthly change, added up from its parts and from earlier releases.
+
+    A forecast's `base` is the mean of the index's last 12 monthly changes.
+    """
 
     refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
     """How often it is fitted again: monthly, quarterly or yearly."""
@@ -96,15 +92,16 @@ class InflationNowcast(TargetModel):
         forecasts = []
         for month in range(own.prices.last + 1, accounts.months.count):
             weights = weights_in(self.series, paths, month)
-            value, reach = float(own.changes[month]), _reach(paths, weights, month, len(absent))
+            value = float(own.changes[month])
+            reach = range_reach(paths, weights, month, len(absent))
             forecast = self.answer(
                 accounts.months.label(month),
                 value,
                 base=own.prices.usual_change,
-                contributions=self._contributions(paths, weights, month),
+                contributions=contributions(self.series, paths, weights, month),
                 readings=readings,
                 measures={
-                    **_longer_rates(own, accounts.months, month),
+                    **longer_rates(own, accounts.months, month),
                     "low80": value - reach,
                     "high80": value + reach,
                 },
@@ -138,7 +135,7 @@ class InflationNowcast(TargetModel):
             return {**self.parts.get(id, {}), **self.sources}
         return self.parts.get(id, {})
 
-    @cached_property
+    @property
     def _indices(self) -> tuple[str, ...]:
         """The target and every index behind it, each after those that it is made from."""
         graph: dict[str, list[str]] = {}
@@ -228,25 +225,12 @@ class InflationNowcast(TargetModel):
         for id in self.reads:
             if id in accounts.prices:
                 prices = accounts.prices[id]
-                through = np.datetime64(accounts.months.label(prices.last)).item()
+                through = accounts.months.start(prices.last)
                 readings[id] = Reading(float(prices.changes[prices.last]), through)
             elif id not in absent:
                 days, values = known.arrays(id)
                 readings[id] = Reading(float(values[-1]), days[-1].astype("datetime64[D]").item())
         return readings
-
-    def _contributions(
-        self, paths: Mapping[str, Path], weights: Shares, month: int
-    ) -> dict[str, float]:
-        """Return how far each index takes the forecast from the target's 12-month mean."""
-        contributions = {}
-        for id, weight in weights.items():
-            path = paths[id]
-            if id != self.series and (month <= path.prices.last or not path.weights):
-                contributions[id] = weight * float(path.changes[month] - path.prices.usual_change)
-        own = paths[self.series]
-        unusual = float(own.changes[month] - own.prices.usual_change)
-        return {**contributions, OTHER_PRICES: unusual - sum(contributions.values())}
 
     def _surprises(
         self, fit: Fit, before: Snapshot, after: Snapshot
@@ -279,25 +263,3 @@ def _is_usable(prices: Prices, target: Prices) -> bool:
     return prices.last >= target.last - MOST_MONTHS_BEHIND and bool(
         np.isfinite(prices.levels[target.last - YEAR - MOST_MONTHS_BEHIND])
     )
-
-
-def _reach(paths: Mapping[str, Path], weights: Shares, month: int, absent_count: int) -> float:
-    """Return half the width of the 80% range, from the errors of all that is not yet published."""
-    variance = 0.0
-    for id, weight in weights.items():
-        if month > paths[id].prices.last:
-            variance += weight**2 * paths[id].own_variance(month)
-    widening = FIRST_RELEASE_WIDENING * ABSENT_WIDENING**absent_count
-    return float(NORMAL_80 * widening * np.sqrt(variance))
-
-
-def _longer_rates(path: Path, months: Months, month: int) -> dict[str, float]:
-    """Return a month's change on the year, and its quarter's annualised rate, in percent."""
-    levels, last = path.prices.levels.copy(), path.prices.last
-    levels[last + 1 :] = levels[last] * np.cumprod(1 + path.changes[last + 1 :] / 100)
-    start = months.quarter_start(month)
-    quarter = levels[start : start + QUARTER].sum() / levels[start - QUARTER : start].sum()
-    return {
-        "yearly": float(100 * (levels[month] / levels[month - YEAR] - 1)),
-        "quarter_annualised": float(annualise(100 * np.log(quarter))),
-    }

@@ -1,6 +1,7 @@
 """Price indices as arrays on one run of months."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -42,8 +43,11 @@ class Months:
     def label(self, month: int) -> str:
         return str(np.datetime64(self.first + month, "M"))
 
+    def start(self, month: int) -> date:
+        return date.fromisoformat(f"{self.label(month)}-01")
+
     def name(self, month: int) -> str:
-        return f"{np.datetime64(self.first + month, 'M').item():%B %Y}"
+        return f"{self.start(month):%B %Y}"
 
     def quarter_start(self, month: int) -> int:
         return month - (self.first + month) % QUARTER

@@ -1,7 +1,26 @@
-"""What a forecast rests on where a month was never published."""
+"""Why a month's forecast is what it is, and what it rests on where a month was skipped."""
 
-from models.inflation.accounts import Accounts
+from collections.abc import Mapping
+
+from models.inflation.accounts import Accounts, Path, Shares
 from models.inflation.prices import QUARTER, YEAR
+
+OTHER_PRICES = "other prices"
+
+
+def contributions(
+    target: str, paths: Mapping[str, Path], weights: Shares, month: int
+) -> dict[str, float]:
+    """Return how far each index takes a month's forecast from the target's 12-month mean.
+
+    An index that is not yet out is shown as its parts, and what they leave is in `OTHER_PRICES`.
+    """
+    named = {}
+    for id, weight in weights.items():
+        path = paths[id]
+        if id != target and (month <= path.prices.last or not path.weights):
+            named[id] = weight * path.above_usual(month)
+    return {**named, OTHER_PRICES: paths[target].above_usual(month) - sum(named.values())}
 
 
 def skipped_month_notes(accounts: Accounts, target: str, month: int) -> tuple[str, ...]:
