@@ -8,7 +8,7 @@ from typing import Any
 from joblib import cpu_count
 
 from monitor.config.schema import Config
-from monitor.evaluation import gdp, growth, papers, recession
+from monitor.evaluation import gdp, growth, inflation, papers, recession
 from monitor.evaluation.backtest import Backtest
 from monitor.evaluation.result import Result
 from storage import history
@@ -18,6 +18,7 @@ EVALUATIONS: dict[str, Callable[..., Result]] = {
     "recession": recession.evaluate,
     "gdp": gdp.evaluate,
     "growth": growth.evaluate,
+    "inflation": inflation.evaluate,
     "paper": papers.evaluate,
 }
 
