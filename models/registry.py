@@ -10,6 +10,7 @@ from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
 from models.growth.sax_vsm import SaxVsm
 from models.growth.var import Var
+from models.inflation.nowcast import InflationNowcast
 from models.recession.average import ProbitAverage
 from models.recession.network import Network
 from models.recession.pool import RecessionPool
@@ -26,6 +27,7 @@ MODELS: dict[str, type[Model]] = {
     "pooled_gdp": GdpPool,
     "simple_gdp": SimpleGdp,
     "monthly_nowcast": MonthlyNowcast,
+    "inflation": InflationNowcast,
     "dynamic_factor": DynamicFactor,
     "regression": Regression,
     "var": Var,

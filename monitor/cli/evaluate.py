@@ -96,6 +96,15 @@ def growth(**request: Any) -> None:
 
 
 @evaluations.command()
+@_span_options
+@option("--peers", type=PATH, metavar="FILE", help="A CSV table of the Cleveland Fed's calls.")
+@_run_options
+def inflation(peers: Path | None, **request: Any) -> None:
+    """Score the inflation nowcasts 1, 10, 20 and 40 days before each release."""
+    _run(Request(**request), "inflation", peers)
+
+
+@evaluations.command()
 @argument("name", type=Choice(["recession", "us", "uk", "uzbekistan"]))
 @_run_options
 def paper(name: str, **request: Any) -> None:

@@ -28,6 +28,7 @@ SAMPLES = {
     },
     "simple_gdp": GDP,
     "monthly_nowcast": {**GDP, "indicator": "INDPRO"},
+    "inflation": {"series": "CPIAUCSL", "parts": {"CPIAUCSL": {"CPILFESL": 0.8}}},
     "dynamic_factor": {**GDP, "inputs": ["INDPRO", "PAYEMS"]},
     "regression": {**GDP, "inputs": ["INDPRO", "PAYEMS"], "estimator": "ridge"},
     "var": {**GDP, "granger": 1, "inputs": ["INDPRO", "PAYEMS"]},
