@@ -25,19 +25,16 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def model_code_version(model: Model) -> str:
-    """A digest of a model's code and libraries, and those of its members."""
-    version = code_version(type(model))
-    for member in model.made_of.values():
-        version += code_version(type(member))
-    return version
+def kinds_in(model: Model) -> list[type[Model]]:
+    """A model's kind, and those of its members."""
+    return [type(model), *map(type, model.made_of.values())]
 
 
 @cache
-def code_version(kind: type[Model]) -> str:
-    """A digest of one kind of model's code and libraries. Other models' code plays no part."""
+def code_version(*kinds: type[Model]) -> str:
+    """A digest of some kinds of model's code and libraries. Other models' code plays no part."""
     sources: dict[str, str] = {}
-    waiting = [kind.__module__]
+    waiting = [kind.__module__ for kind in kinds]
     while waiting:
         name = waiting.pop()
         path = getattr(sys.modules.get(name), "__file__", None)

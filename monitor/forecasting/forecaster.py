@@ -17,7 +17,7 @@ from monitor.clock import end_of
 from monitor.config.schema import Config, ModelEntry
 from monitor.forecasting.corrections import CorrectedArchive
 from monitor.forecasting.data_as_of import DataAsOf
-from monitor.forecasting.fits import FitCache, digest, model_code_version
+from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecast_record import ROUNDING, Provenance, to_records
 from storage.archive import Archive
 from storage.forecasts import FitRecord
@@ -97,7 +97,7 @@ class Forecaster:
         if day not in self._scheduled:
             settings = self._config.models[self.name].settings
             data = DataAsOf(self._config, self._archive, self.model.trains_on, end_of(day))
-            code = model_code_version(self.model)
+            code = code_version(*kinds_in(self.model))
             self._scheduled[day] = digest(self.name, settings, day, data.fingerprint(), code)
         return self._scheduled[day]
 

@@ -13,7 +13,7 @@ from models.base import ModelError
 from monitor.config.schema import Config
 from monitor.forecasting import backfill
 from monitor.forecasting.data_as_of import DataAsOf
-from monitor.forecasting.fits import FitCache, digest, model_code_version
+from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.pipeline import replay
 from storage import forecasts, history, progress
@@ -172,7 +172,7 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
         live = forecasts.first_live(db, name) if entry.history_from else None
         if live:
             known = DataAsOf(config, archive, entry.model.reads, live.as_of).fingerprint()
-            code = model_code_version(entry.model)
+            code = code_version(*kinds_in(entry.model))
             histories.append(digest(entry.settings, entry.history_from, known, code))
             if done.get(name) != histories[-1]:
                 planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
