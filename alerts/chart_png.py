@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from alerts import formatting
 from alerts.charts import BAD, BAND, GRID, INK, MUTED, SHADE, Chart, step_colour
-from alerts.explain import Change
+from alerts.forecast_change import Change
 
 
 def render(chart: Chart) -> bytes:

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from alerts import explain, formatting, outlook_text
-from alerts.explain import Change, Step
-from alerts.outlook import Outlook
+from alerts import outlook_text
+from alerts.forecast_change import Change, change_over
+from alerts.model_view import ModelView, Step
+from alerts.outlook import load_outlook
 from alerts.track_record import Recessions
-from storage import catalog, chart_data, forecasts
+from storage import chart_data, forecasts
 from storage.alert_records import Alert
 from storage.chart_data import Point
 from storage.records import ForecastRecord
@@ -37,43 +38,34 @@ class Chart:
     stale: bool
     quantity: str
     points: Sequence[Point]
-    layers: Sequence[Layer]
-    recessions: Sequence[tuple[date, date]]
     move: Change | None
     steps: Sequence[Step]
+    layers: Sequence[Layer] = ()
+    recessions: Sequence[tuple[date, date]] = ()
 
 
 def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart | None:
-    """The history and the move of the alert's subject, as they stood when it was raised."""
-    found, models = forecasts.by_id(db, alert.forecasts[:1]), catalog.models(db)
-    if not found or found[0].model not in models or _about_a_series(alert):
+    """Return the history and the move of an alert's subject, as they stood when it was raised."""
+    found = forecasts.by_id(db, alert.forecasts[:1])
+    if not found or _about_a_series(alert):
         return None
-    forecast, quantity = found[0], models[found[0].model].quantity
-    if formatting.is_yes_or_no(forecast):
+    forecast, then = found[0], alert.created_at
+    outlook = load_outlook(db, then).at(then, {forecast.model: found})
+    if not outlook.models or outlook.model(forecast.model).is_verdict:
         return None
-    outlook = Outlook(
-        alert.created_at,
-        models,
-        {forecast.model: [forecast]},
-        catalog.statuses(db, alert.created_at),
-    )
+    model = outlook.model(forecast.model)
     points = chart_data.points(db, forecast.model, forecast.target, forecast.as_of)
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
-    moves = explain.steps(outlook, move) if move else []
-    if len(points) < 2 and not moves:
+    steps = model.steps(move) if move else []
+    if len(points) < 2 and not steps:
         return None
-    odds = quantity == "probability"
-    return Chart(
-        outlook_text.state(outlook, forecast.model),
-        bool(outlook.stale(forecast.model)),
-        quantity,
-        points,
-        layers(outlook, forecast, points) if odds else [],
-        recessions(db, recessions_series) if odds else [],
-        move,
-        moves,
-    )
+    title, quantity = outlook_text.state(model), model.info.quantity
+    chart = Chart(title, bool(model.stale_inputs), quantity, points, move, steps)
+    if quantity == "growth":
+        return chart
+    spans = recessions(db, recessions_series)
+    return replace(chart, layers=layers(model, points), recessions=spans)
 
 
 def recessions(db: Connection, series: str | None) -> Sequence[tuple[date, date]]:
@@ -81,24 +73,29 @@ def recessions(db: Connection, series: str | None) -> Sequence[tuple[date, date]
     return Recessions.from_flags(flags, horizon_months=0).spans if flags else []
 
 
-def layers(outlook: Outlook, forecast: ForecastRecord, points: Sequence[Point]) -> list[Layer]:
-    """A colour for each input. When the colours run out, the smallest inputs share the last."""
-    names = list(dict.fromkeys(name for p in reversed(points) for name in p.contributions))
-    values = {name: [p.contributions.get(name, 0.0) for p in points] for name in names}
-    rest = []
+def layers(model: ModelView, points: Sequence[Point]) -> list[Layer]:
+    """Return a layer for each input. When the colours run out, the smallest share the last."""
+    values: dict[str, list[float]] = {}
+    for position in reversed(range(len(points))):
+        for name, size in points[position].contributions.items():
+            if name not in values:
+                values[name] = [0.0] * len(points)
+            values[name][position] = size
+    names, rest = list(values), []
     if len(names) > len(COLOURS):
         names.sort(key=lambda name: -sum(map(abs, values[name])))
         names, rest = names[: len(COLOURS) - 1], names[len(COLOURS) - 1 :]
-    found = [
-        Layer(outlook.input_title(forecast, name), colour, values[name])
-        for name, colour in zip(names, COLOURS, strict=False)
-    ]
-    others = [sum(each) for each in zip(*(values[name] for name in rest), strict=True)]
-    return [*found, Layer("Other inputs", COLOURS[-1], others)] if rest else found
+    found = []
+    for name, colour in zip(names, COLOURS, strict=False):
+        found.append(Layer(model.input(name).title, colour, values[name]))
+    if rest:
+        others = list(map(sum, zip(*map(values.__getitem__, rest), strict=True)))
+        found.append(Layer("Other inputs", COLOURS[-1], others))
+    return found
 
 
 def step_colour(step: Step, quantity: str) -> str:
-    """The colour of a step. Red is bad news: higher odds, or lower growth."""
+    """Return the colour of a step. Red is bad news: higher odds, or lower growth."""
     if step.refit:
         return NOT_NEWS
     return BAD if (step.size > 0) == (quantity == "probability") else GOOD
@@ -121,4 +118,4 @@ def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
     path = [f for f in path if not f.replayed and f.id <= after.id]
     if len(path) < 2:
         return None
-    return explain.change_over(path)
+    return change_over(path)

@@ -1,10 +1,9 @@
 """Numbers, dates and lists as an economist would write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, tzinfo
 
-from storage.records import ForecastRecord, SeriesStatus
 from storage.scores import ModelRecord
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,18 +25,12 @@ def level(value: float, quantity: str) -> str:
     return percent(value) if quantity == "probability" else f"{signed(value)}%"
 
 
-def is_yes_or_no(forecast: ForecastRecord) -> bool:
-    """Whether it is a rule's verdict, such as the Sahm rule's, and not a probability."""
-    return "tripped" in forecast.measures
+def span(low: float, high: float) -> str:
+    return f"{signed(low)} to {signed(high)}"
 
 
 def yes_or_no(value: float) -> str:
     return "yes" if value >= 0.5 else "no"
-
-
-def forecast_level(forecast: ForecastRecord, quantity: str) -> str:
-    """What a forecast says: `36%`, `+1.1%`, or `no`."""
-    return yes_or_no(forecast.value) if is_yes_or_no(forecast) else level(forecast.value, quantity)
 
 
 def points(change: float, quantity: str) -> str:
@@ -46,9 +39,11 @@ def points(change: float, quantity: str) -> str:
 
 
 def distance(change: float, quantity: str) -> str:
+    """Return the size of a move without its sign: `9 points`."""
     size = abs(change) * (100 if quantity == "probability" else 1)
-    text = f"{size:.0f}" if quantity == "probability" and size >= 0.95 else f"{size:.1f}"
-    return f"{text} point" + ("" if text == "1" else "s")
+    if quantity == "probability" and size >= 0.95:
+        return count(round(size), "point")
+    return f"{size:.1f} points"
 
 
 def reading(value: float, display: str | None = None) -> str:
@@ -62,26 +57,15 @@ def reading(value: float, display: str | None = None) -> str:
 
 
 def model_record(record: ModelRecord | None) -> str:
-    """`RMSE 2.41, worse than the mean of ten years (2.28)`."""
+    """Return `RMSE 2.41, worse than the mean of ten years (2.28)`."""
     if record is None:
         return "not scored"
     digits = 3 if record.baseline_error < 1 else 2
     own, naive = f"{record.error:.{digits}f}", f"{record.baseline_error:.{digits}f}"
     verdict = "better than" if record.error < record.baseline_error else "worse than"
-    if own == naive:
+    if round(record.error, digits) == round(record.baseline_error, digits):
         verdict = "level with"
     return f"{record.measure} {own}, {verdict} the {record.baseline} ({naive})"
-
-
-def input_remarks(series: SeriesStatus, today: date) -> list[str]:
-    """Where an input's reading is not simply the publisher's newest value."""
-    remarks = []
-    if series.override:
-        remarks.append(f"imported from {series.override}, overriding the publisher")
-    if series.projected_through:
-        last = period(series.projected_through, series.frequency, today)
-        remarks.append(f"projected through {last}")
-    return remarks
 
 
 def day(when: date, today: date) -> str:
@@ -115,8 +99,10 @@ def since(then: datetime, now: datetime, zone: tzinfo) -> str:
     start, today = local(then, zone).date(), local(now, zone).date()
     if start == today:
         return clock(then, zone)
+    if (today - start).days == 1:
+        return "yesterday"
     if (today - start).days < 7:
-        return "yesterday" if (today - start).days == 1 else f"{start:%A}"
+        return f"{start:%A}"
     return day(start, today)
 
 
@@ -148,12 +134,16 @@ def printable(text: str) -> str:
 
 def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
     """Rows as aligned text, without the columns that are empty."""
-    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if n in right else cell.ljust(width)
-            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
-            if width
-        ).rstrip()
-        for row in rows
-    )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(map(row_template(widths, right), rows))
+
+
+def row_template(widths: Sequence[int], right: Sequence[int]) -> Callable[[Sequence[str]], str]:
+    """Return a function that lays a row out in columns. `right` has those to align right."""
+    fields = []
+    for position, width in enumerate(widths):
+        if width:
+            side = ">" if position in right else "<"
+            fields.append(f"{{{position}:{side}{width}}}")
+    template = "  ".join(fields)
+    return lambda row: template.format(*row).rstrip()

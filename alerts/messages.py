@@ -1,172 +1,169 @@
-"""Events become one message."""
+"""The text of each kind of message: an alert, the first summary and the weekly brief."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
-from alerts import explain, formatting, outlook_text, release_text
-from alerts.explain import Change
+from alerts import explanation_text, formatting, outlook_text, release_text
+from alerts.forecast_change import Change
+from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event
 from storage.alert_records import Section
+from storage.release_records import CalendarEntry
 
 
 @dataclass(frozen=True)
 class Message:
     headline: str
     sections: Sequence[Section]
-    models: Sequence[str] = ()
+    models: Sequence[ModelView] = ()
     """Those whose forecasts it quotes, the subject first."""
     since: datetime | None = None
 
 
 def headline(outlook: Outlook, event: Event) -> str:
+    """Return an event in one line: its subject, how that moved, and what the rule says."""
     if event.model is None:
-        stale = event.series and outlook.series[event.series].stale(outlook.now)
-        text = f"{event.subject}: {event.text}" if event.subject else event.text
-        return text + (" [stale]" if stale else "")
-    subject = event.subject or outlook_text.state(outlook, event.model)
-    if move := _move(outlook, event.model, event.since):
-        if not event.subject:
-            subject += f", {explain.movement(outlook, move)}"
-        elif move.only_refit:
-            subject += " on a refit, not on news"
-    return f"{subject}: {event.text}{outlook_text.staleness(outlook, event.model)}"
+        text = ": ".join(filter(None, [event.subject, event.text]))
+        if event.series and outlook.inputs[event.series].stale:
+            text += " [stale]"
+        return text
+    model = outlook.model(event.model)
+    subject, change = event.subject or outlook_text.state(model), model.new_change(event.since)
+    if change and not event.subject:
+        subject += f", {explanation_text.movement(model, change)}"
+    elif change and change.only_refit:
+        subject += " on a refit, not on news"
+    return outlook_text.marked(f"{subject}: {event.text}", model)
 
 
 def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> Message:
-    """The first event leads. Events about one model or series are told together, and explained."""
+    """Return an alert, led by the first event. Events on one model or series are told together."""
+    lead, sections, shown = events[0], [], []
     groups: dict[object, list[Event]] = {}
     for event in events:
         groups.setdefault(event.model or event.series or event, []).append(event)
-    sections = [
-        section
-        for n, group in enumerate(groups.values())
-        for section in _story(outlook, group, leads=n == 0)
-    ]
-    lead, shown = events[0], list(dict.fromkeys(e.model for e in events if e.model))
+    for group in groups.values():
+        sections += _story(outlook, group, leads=group[0] is lead)
+        if group[0].model:
+            shown.append(outlook.model(group[0].model))
     if shown or lead.series:
-        others = [model for model in outlook.headlines if model not in shown]
-        sections += [Section(outlook_text.aside(outlook, m, _move(outlook, m))) for m in others]
-        shown += others
-        footers = [outlook_text.freshness(outlook, *shown), *footers] if shown else footers
+        for model in outlook.headlines:
+            if model.info.name not in groups:
+                sections.append(Section(outlook_text.aside(outlook, model)))
+                shown.append(model)
+    if shown:
+        footers = [outlook_text.freshness(outlook, *shown), *footers]
     sections.append(Section(release_text.missing(outlook, events)))
     sections.append(Section("\n".join(footers), "small"))
-    move = _move(outlook, lead.model, lead.since) if lead.model else None
-    since = move.before.as_of if move else None
+    change = _change(outlook, lead)
     first_line = headline(outlook, lead) + release_text.record_moves(outlook, lead)
-    return Message(first_line, _filled(sections), shown, since)
+    return Message(first_line, _filled(sections), shown, change.before.as_of if change else None)
 
 
 def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
-    """The one message of the first backfill."""
-    models = outlook.headlines
-    sections = []
+    """Return the one message of the first backfill."""
+    models, held, sections = outlook.headlines, outlook.inputs.with_data(), []
     for model in models:
-        current = outlook.current(model)
-        level = explain.level_line(outlook, current) if current else ""
-        sections.append(Section(f"{outlook_text.paragraph(outlook, model)}\n{level}".strip()))
+        level = explanation_text.level_line(model)
+        sections.append(_lines(outlook_text.paragraph(outlook, model), level))
     if not models:
-        held_now = [s for s in outlook.series.values() if s.last_value is not None]
-        latest = [f"{s.title} {outlook.show(s.series, s.last_value or 0)}" for s in held_now]
+        latest = [f"{series.title} {series.show(series.status.last_value or 0)}" for series in held]
         sections.append(Section(f"Latest: {formatting.listing(latest)}."))
-    if standing := [headline(outlook, event) for event in tripped]:
-        sections.append(
-            Section("\n".join(["Already tripped:", *(f"- {line}" for line in standing)]))
-        )
-    held = formatting.count(
-        sum(s.last_period is not None for s in outlook.series.values()), "input"
-    )
-    sections.append(Section(f"{outlook_text.freshness(outlook, *models)} Holding {held}.", "small"))
-    return Message(_overview(outlook, "Monitor started", models), sections, models)
+    if tripped:
+        standing = [f"- {headline(outlook, event)}" for event in tripped]
+        sections.append(_lines("Already tripped:", *standing))
+    holding = f"Holding {formatting.count(len(held), 'input')}."
+    sections.append(Section(f"{outlook_text.freshness(outlook, *models)} {holding}", "small"))
+    return Message(_overview("Monitor started", models), sections, models)
 
 
-def brief(outlook: Outlook, week_ago: datetime) -> Message:
-    models = outlook.headlines
-    sections = []
+def brief(outlook: Outlook, week_ago: datetime, calendar: Sequence[CalendarEntry]) -> Message:
+    """Return the weekly brief: each headline's week, and the releases that are due."""
+    models, sections = outlook.headlines, []
     for model in models:
-        move = explain.change(outlook, model, week_ago)
-        moved = f", {explain.movement(outlook, move)}" if move else ""
-        state, context = outlook_text.state(outlook, model), outlook_text.context(outlook, model)
-        sections.append(Section(f"{state}{moved}. {context}"))
-        sections.append(Section(explain.change_table(outlook, move) if move else "", "table"))
-    sections.append(Section(release_text.due_this_week(outlook)))
+        state, change = outlook_text.state(model), model.change(week_ago)
+        if change:
+            state += f", {explanation_text.movement(model, change)}"
+        sections.append(Section(f"{state}. {outlook_text.context(outlook, model)}"))
+        sections.append(Section(explanation_text.change_table(model, change), "table"))
+    sections.append(Section(release_text.due_this_week(outlook, calendar)))
     sections.append(Section(outlook_text.freshness(outlook, *models), "small"))
-    return Message(
-        _overview(outlook, f"{formatting.local(outlook.now, outlook.zone):%A} brief", models),
-        _filled(sections),
-        models,
-        week_ago,
-    )
+    title = f"{formatting.local(outlook.now, outlook.zone):%A} brief"
+    return Message(_overview(title, models), _filled(sections), models, week_ago)
 
 
-def _overview(outlook: Outlook, title: str, models: Sequence[str]) -> str:
-    states = "; ".join(outlook_text.state(outlook, model) for model in models)
-    return f"{title}. {states}{outlook_text.staleness(outlook, *models)}" if models else title
+def _overview(title: str, models: Sequence[ModelView]) -> str:
+    if not models:
+        return title
+    return outlook_text.marked(f"{title}. {'; '.join(map(outlook_text.state, models))}", *models)
 
 
-def _move(outlook: Outlook, model: str, since: datetime | None = None) -> Change | None:
-    """The model's move, if it moved just now."""
-    move = explain.change(outlook, model, since)
-    return move if move and move.after.as_of == outlook.now else None
+def _change(outlook: Outlook, event: Event) -> Change | None:
+    return outlook.model(event.model).new_change(event.since) if event.model else None
 
 
 def _story(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Section]:
-    """What follows the headline if the events lead, and otherwise all that is said of them."""
-    first, *rest = events
-    opening = [None if leads else f"Also: {headline(outlook, first)}.", first.detail]
-    more = [f"Also: {_clause(outlook, event, first)}." for event in rest]
+    """Return all that is said of one model's or series' events, less the headline if they lead."""
+    first, lines = events[0], []
+    if not leads:
+        lines.append(f"Also: {headline(outlook, first)}.")
+    lines.append(first.detail or "")
+    for event in events[1:]:
+        if _same_subject(outlook, event, first):
+            lines.append(f"Also: {event.text}.")
+        else:
+            lines.append(f"Also: {headline(outlook, event)}.")
+    if first.series:
+        return [_lines(*lines), *_series_sections(outlook, first.series)]
     if first.model is None:
-        values = _series(outlook, first.series) if first.series else []
-        return [Section("\n".join(filter(None, [*opening, *more]))), *values]
-    model, move = first.model, _move(outlook, first.model, first.since)
-    # A model beside the headline reads the same inputs, so a second table would only repeat.
-    in_full = leads or outlook.models[model].role != "beside"
+        return [_lines(*lines)]
+    model, change = outlook.model(first.model), _change(outlook, first)
     if first.subject:
-        more.append(outlook_text.paragraph(outlook, model, move))
-    elif leads or outlook.models[model].quantity == "growth":
-        more.append(outlook_text.context(outlook, model))
-    current = outlook.current(model)
-    level = explain.level_line(outlook, current) if current else ""
-    if not leads and outlook.models[model].quantity == "probability":
-        level = level.replace("(SHAP)", f"(SHAP, {outlook.models[model].title})", 1)
-    return [
-        Section("\n".join(filter(None, [*opening, *more]))),
-        Section(_cause(outlook, model, move) if leads else ""),
-        Section(explain.change_table(outlook, move) if move and in_full else "", "table"),
-        Section(level),
-    ]
+        lines.append(outlook_text.paragraph(outlook, model, change))
+    elif leads or model.info.quantity == "growth":
+        lines.append(outlook_text.context(outlook, model))
+    sections = [_lines(*lines)]
+    if leads:
+        sections.append(Section(_cause(outlook, model, change)))
+    # A model beside the headline reads the same inputs, so a second table would only repeat.
+    if leads or model.info.role != "beside":
+        sections.append(Section(explanation_text.change_table(model, change), "table"))
+    return [*sections, Section(explanation_text.level_line(model, named=not leads))]
 
 
-def _clause(outlook: Outlook, event: Event, first: Event) -> str:
-    """Without its subject and move, where the first event has just given the same."""
-    same = headline(outlook, replace(event, text=first.text)) == headline(outlook, first)
-    return event.text if same else headline(outlook, event)
+def _same_subject(outlook: Outlook, event: Event, first: Event) -> bool:
+    """Return whether two events are on one number and one change, which need saying only once."""
+    if (event.notice, event.measure, event.shap) != (first.notice, first.measure, first.shap):
+        return False
+    return bool(event.subject) or _change(outlook, event) == _change(outlook, first)
 
 
-def _cause(outlook: Outlook, model: str, move: Change | None) -> str:
-    """The releases that the model reads, those that moved it most first."""
+def _cause(outlook: Outlook, model: ModelView, change: Change | None) -> str:
+    """Return the line that names the releases that a model reads, those that moved it first."""
     impact: Counter[str] = Counter()
-    for part in move.parts if move else ():
-        impact[part.input.lower()] += round(1e6 * abs(part.change))
-    releases = [r for r in outlook.releases if r.series in outlook.models[model].reads]
-    releases.sort(key=lambda release: -impact[release.series.lower()])
-    return release_text.cause(outlook, releases) if releases else ""
+    if change:
+        for part in change.parts:
+            impact[part.input.lower()] += round(1e6 * abs(part.change))
+    updates = [update for update in outlook.updates if update.series in model.info.reads]
+    updates.sort(key=lambda update: -impact[update.series.lower()])
+    return release_text.cause(outlook, updates)
 
 
-def _series(outlook: Outlook, series: str) -> list[Section]:
-    status, today = outlook.series[series], outlook.now.date()
-    rows = [
-        [
-            formatting.period(period, status.frequency, today),
-            formatting.reading(value, status.display),
-        ]
-        for period, value in outlook.values(series)[-4:]
-    ]
-    releases = [r for r in outlook.releases if r.series == series] or list(outlook.releases)
-    cause = release_text.cause(outlook, releases) if releases else ""
+def _series_sections(outlook: Outlook, id: str) -> list[Section]:
+    """Return the release behind an event on a series, and the series' last few values."""
+    series, rows = outlook.inputs[id], []
+    for period, value in outlook.values(id)[-4:]:
+        rows.append([series.show_period(period), series.show(value)])
+    updates = [update for update in outlook.updates if update.series == id]
+    cause = release_text.cause(outlook, updates or outlook.updates)
     return [Section(cause), Section(formatting.columns(rows, right=[1]), "table")]
+
+
+def _lines(*lines: str) -> Section:
+    return Section("\n".join(filter(None, lines)))
 
 
 def _filled(sections: Sequence[Section]) -> list[Section]:

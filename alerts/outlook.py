@@ -1,111 +1,115 @@
-"""Everything that rules and messages look at, at one moment."""
+"""The outlook: all that the product says at one moment, for rules and every display to read."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property, partial
+from zoneinfo import ZoneInfo
 
-from alerts import formatting
+from alerts.input_view import Inputs, RecentValues
+from alerts.model_view import ModelView
 from storage import catalog, forecasts, outbox, progress
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
-from storage.release_records import CalendarEntry, WholeRelease
+from storage.release_records import WholeRelease
 from storage.rows import Connection
 
-Values = Sequence[tuple[date, float]]
+Forecasts = Mapping[str, Sequence[ForecastRecord]]
+"""Each model's recent forecasts, oldest first."""
 
 
 @dataclass(frozen=True)
 class Outlook:
+    """The models and series at one moment. `model` and `inputs` give the views to display."""
+
     now: datetime
     models: Mapping[str, ModelInfo]
-    forecasts: Mapping[str, Sequence[ForecastRecord]]
-    """Each model's recent forecasts, oldest first."""
+    forecasts: Forecasts
     series: Mapping[str, SeriesStatus] = field(default_factory=dict)
-    values: Callable[[str], Values] = lambda series: ()
-    """A series' recent values, oldest first."""
+    values: RecentValues = lambda series: ()
     errors: Mapping[str, str] = field(default_factory=dict)
-    releases: Sequence[SeriesUpdate] = ()
+    zone: tzinfo = UTC
+    updates: Sequence[SeriesUpdate] = ()
     """The series updates that are acted on now."""
     whole_releases: Sequence[WholeRelease] = ()
     """The releases that brought them, where the config declares any."""
-    calendar: Sequence[CalendarEntry] = ()
     refitting: Collection[str] = ()
     """Models that cannot answer until the worker has fitted them again."""
     silenced: Collection[str] = ()
     """Muted rules and series."""
-    zone: tzinfo = UTC
     first: bool = False
-    """The first backfill, which sends one summary and no alerts."""
+    """Whether this is the first backfill, which sends one summary and no alerts."""
+    _views: dict[str, ModelView] = field(default_factory=dict, init=False, compare=False)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self.now, self.series, self.values, self.silenced)
+
+    def model(self, name: str) -> ModelView:
+        if name not in self._views:
+            recent, error = self.forecasts.get(name, ()), self.errors.get(name)
+            self._views[name] = ModelView(
+                self.models[name], recent, error, name in self.refitting, self.inputs, self.zone
+            )
+        return self._views[name]
+
+    def current(self, name: str) -> ForecastRecord | None:
+        """Return a model's forecast of its nearest target, or None if it has none."""
+        return self.model(name).current if name in self.models else None
+
+    def in_role(self, *roles: Role) -> list[ModelView]:
+        found = []
+        for role in roles:
+            found += [self.model(name) for name, info in self.models.items() if info.role == role]
+        return found
+
+    def headline(self, role: Role) -> ModelView | None:
+        return next(iter(self.in_role(role)), None)
 
     @property
-    def headlines(self) -> list[str]:
+    def headlines(self) -> list[ModelView]:
         return self.in_role("recession", "gdp")
 
-    def in_role(self, *roles: Role) -> list[str]:
-        return [name for role in roles for name, info in self.models.items() if info.role == role]
+    def detached(self) -> "Outlook":
+        """Return a copy that can be shown once its database is closed, having read the peers."""
+        peers = {}
+        for info in self.models.values():
+            for peer in info.peers:
+                peers[peer] = self.values(peer)
+        return replace(self, values=lambda series: peers.get(series, ()))
 
-    def current(self, model: str) -> ForecastRecord | None:
-        """The forecast of the nearest target. A failing model has none, whatever it said before."""
-        if model not in self.errors:
-            for forecast in reversed(self.forecasts.get(model, ())):
-                if forecast.position == 0:
-                    return forecast
-        return None
-
-    def targets(self, model: str) -> list[ForecastRecord]:
-        """The current forecast of every target, nearest first."""
-        current = self.current(model)
-        if current is None:
-            return []
-        recent = list(self.forecasts[model])
-        return recent[next(n for n in reversed(range(len(recent))) if recent[n] is current) :]
-
-    def path(self, model: str) -> list[ForecastRecord]:
-        """Recent forecasts of the current target, each a change from the one before."""
-        current = self.current(model)
-        if current is None:
-            return []
-        key = current.target, current.replayed
-        return [f for f in self.forecasts[model] if (f.target, f.replayed) == key]
-
-    def title(self, series: str) -> str:
-        return self.series[series].title if series in self.series else series
-
-    def show(self, series: str, value: float) -> str:
-        return formatting.reading(
-            value, self.series[series].display if series in self.series else None
-        )
-
-    def input_title(self, forecast: ForecastRecord, name: str) -> str:
-        return self.title(next((r.series for r in forecast.readings if r.input == name), name))
-
-    def outdated(self, model: str) -> bool:
-        """Whether a model awaits a refit, or one of its inputs has changed since it last ran."""
-        current = self.current(model)
-        if current is None:
-            return False
-        for id in self.models[model].reads:
-            changed_at = self.series[id].changed_at if id in self.series else None
-            if changed_at and changed_at > current.as_of:
-                return True
-        return model in self.refitting
-
-    def stale(self, *models: str) -> list[SeriesStatus]:
-        read = {series for model in models for series in self.models[model].reads}
-        return [s for s in self.series.values() if s.series in read and s.stale(self.now)]
+    def at(self, now: datetime, said: Forecasts, values: RecentValues | None = None) -> "Outlook":
+        """Return the outlook of just these forecasts: a past week's, an alert's or a scenario's."""
+        models = {name: info for name, info in self.models.items() if said.get(name)}
+        values = values or self.values
+        return replace(self, now=now, models=models, forecasts=said, values=values, errors={})
 
 
-def load_outlook(db: Connection, now: datetime, look_back: timedelta = timedelta(0)) -> Outlook:
-    models = catalog.models(db)
-    errors = {
-        name: run.error for name, run in progress.runs(db).items() if run.error and name in models
-    }
+def load_outlook(
+    db: Connection,
+    now: datetime,
+    look_back: timedelta = timedelta(0),
+    *,
+    values: RecentValues | None = None,
+    updates: Sequence[SeriesUpdate] = (),
+    whole_releases: Sequence[WholeRelease] = (),
+    first: bool = False,
+) -> Outlook:
+    """Return the outlook that is stored. The pipeline adds the updates that it is acting on."""
+    models, errors = catalog.models(db), {}
+    for name, run in progress.runs(db).items():
+        if run.error and name in models:
+            errors[name] = run.error
     return Outlook(
         now,
         models,
         forecasts.recent(db, now - look_back),
         catalog.statuses(db, now),
-        lambda series: catalog.last_values(db, series, 8, now),
+        values or partial(catalog.last_values, db, count=8, now=now),
         errors,
-        refitting=forecasts.awaiting_refit(db),
-        silenced=outbox.silences(db, now),
+        ZoneInfo(catalog.desk(db).timezone),
+        updates,
+        whole_releases,
+        forecasts.awaiting_refit(db),
+        outbox.silences(db, now),
+        first,
     )

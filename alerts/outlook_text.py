@@ -1,138 +1,133 @@
-"""The standing lines of a message: what the models say, and how fresh their inputs are."""
+"""What the models say, and how fresh their inputs are, in the words that every display uses."""
 
 from alerts import formatting
-from alerts.explain import Change
+from alerts.forecast_change import Change
+from alerts.model_view import ModelView, range_80
 from alerts.outlook import Outlook
 from storage.records import ForecastRecord
 
-MOST_TARGETS = 3
+MOST_LATER_TARGETS = MOST_NOTES = 3
 PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
 
 
-def state(outlook: Outlook, model: str) -> str:
-    """`Recession odds 36%`, `2027Q1 GDP nowcast +1.1% annualised`."""
-    info, current = outlook.models[model], outlook.current(model)
-    name = "Recession odds" if info.role == "recession" else info.title
-    if current is None:
-        return f"{formatting.sentence(name)} unavailable"
-    value = formatting.forecast_level(current, info.quantity)
-    if formatting.is_yes_or_no(current):
-        return f"{formatting.sentence(info.title)}: {value}"
-    if info.quantity == "growth":
-        return f"{current.target} {name} {value} {info.unit}"
-    return f"{name} {value}" if info.role == "recession" else f"Recession odds ({name}) {value}"
+def state(model: ModelView) -> str:
+    """Return `Recession odds 36%`, or `2027Q1 GDP nowcast +1.1% annualised`."""
+    if model.current is None:
+        return f"{formatting.sentence(model.label)} unavailable"
+    value = model.show(model.current.value)
+    if model.is_verdict:
+        return f"{formatting.sentence(model.info.title)}: {value}"
+    if model.info.quantity == "growth":
+        return f"{model.label} {value} {model.info.unit}"
+    if model.info.role == "recession":
+        return f"{model.label} {value}"
+    return f"Recession odds ({model.label}) {value}"
 
 
-def staleness(outlook: Outlook, *models: str) -> str:
-    if any(map(outlook.outdated, models)):
-        return " [not yet updated with the latest data]"
-    return " [stale inputs]" if outlook.stale(*models) else ""
+def staleness(*models: ModelView) -> str:
+    """Return why these models' numbers may not be current, or nothing if they are."""
+    if any(model.outdated for model in models):
+        return "not yet updated with the latest data"
+    return "stale inputs" if any(model.stale_inputs for model in models) else ""
 
 
-def context(outlook: Outlook, model: str) -> str:
-    """What a reader needs beside the number: what it means, and how sure it is."""
-    info, current = outlook.models[model], outlook.current(model)
-    if current is None:
-        return f"{formatting.sentence(outlook.errors.get(model, 'it has not run yet'))}."
-    if info.quantity == "growth":
-        return " ".join(_growth_context(outlook, current))
-    others = outlook.in_role("recession", "beside")
-    views = [
-        formatting.sentence(info.title),
-        *(_view(outlook, name) for name in others if name != model),
-    ]
-    if current.base is not None:
-        views.append(f"long-run rate {formatting.percent(current.base)}")
-    return " ".join(
-        [f"Any NBER recession month {info.unit}. {'; '.join(views)}.", *_notes(current)]
-    )
+def marked(text: str, *models: ModelView) -> str:
+    """Return some text, with a mark after it if the models' numbers may not be current."""
+    warning = staleness(*models)
+    return f"{text} [{warning}]" if warning else text
 
 
-def paragraph(outlook: Outlook, model: str, move: Change | None = None) -> str:
-    return f"{_moved(outlook, model, move)}. {context(outlook, model)}"
+def context(outlook: Outlook, model: ModelView) -> str:
+    """Return what a reader needs beside the number: what it means, and how sure it is."""
+    if model.current is None:
+        return f"{formatting.sentence(model.error or 'it has not run yet')}."
+    if model.info.quantity == "growth":
+        sentences = [_growth_facts(model, model.current), *_later_and_absent(model, model.current)]
+    else:
+        sentences = [_odds_facts(outlook, model, model.current)]
+    for note in model.current.notes[:MOST_NOTES]:
+        sentences.append(f"{note.rstrip('.')}.")
+    return " ".join(sentences)
 
 
-def aside(outlook: Outlook, model: str, move: Change | None = None) -> str:
-    """A headline model in a message about something else, in one line."""
-    current = outlook.current(model)
-    if current is None:
+def paragraph(outlook: Outlook, model: ModelView, change: Change | None = None) -> str:
+    return f"{_state_and_change(model, change)}. {context(outlook, model)}"
+
+
+def aside(outlook: Outlook, model: ModelView) -> str:
+    """Return one line on a headline model, for a message about something else."""
+    if model.current is None:
         return paragraph(outlook, model)
-    if outlook.models[model].quantity == "probability":
-        return f"{_moved(outlook, model, move)}."
-    short = (
-        f" Made without {formatting.count(len(current.absent), 'input')}." if current.absent else ""
-    )
-    return f"{_moved(outlook, model, move)}. {_growth_context(outlook, current)[0]}{short}"
+    text = f"{_state_and_change(model, model.new_change())}."
+    if model.info.quantity == "growth":
+        text += f" {_growth_facts(model, model.current)}"
+        if model.current.absent:
+            text += f" Made without {formatting.count(len(model.current.absent), 'input')}."
+    return text
 
 
-def freshness(outlook: Outlook, *models: str) -> str:
-    """Of the models' inputs or, with no model, of every series."""
-    today = outlook.now.date()
-    currents = [f for model in models if (f := outlook.current(model))]
-    dates = {
-        r.series: formatting.period(r.through, outlook.series[r.series].frequency, today)
-        for forecast in currents
-        for r in forecast.readings
-        if r.series in outlook.series
-    }
-    through = formatting.listing([f"{series} {date}" for series, date in dates.items()])
-    late = (
-        outlook.stale(*models)
-        if models
-        else [s for s in outlook.series.values() if s.stale(outlook.now)]
-    )
-    sentences = [
-        through and f"Data through: {through}.",
-        f"Stale: {formatting.listing([s.series for s in late], 6)}."
-        if late
-        else "Nothing overdue.",
-        PSEUDO_REAL_TIME if any(f.pseudo_real_time for f in currents) else "",
-    ]
-    return " ".join(filter(None, sentences))
+def freshness(outlook: Outlook, *models: ModelView) -> str:
+    """Return how recent the models' inputs are or, with no model, which series are overdue."""
+    through, read, pseudo_real_time = {}, set[str](), False
+    for model in models:
+        read.update(model.info.reads)
+        if model.current is None:
+            continue
+        pseudo_real_time |= model.current.pseudo_real_time
+        for reading in model.current.readings:
+            if reading.series in outlook.inputs:
+                period = outlook.inputs[reading.series].show_period(reading.through)
+                through[reading.series] = f"{reading.series} {period}"
+    late = [series.id for series in outlook.inputs.stale(read if models else None)]
+    text = f"Stale: {formatting.listing(late, 6)}." if late else "Nothing overdue."
+    if through:
+        text = f"Data through: {formatting.listing(list(through.values()))}. {text}"
+    if pseudo_real_time:
+        text += f" {PSEUDO_REAL_TIME}"
+    return text
 
 
-def _moved(outlook: Outlook, model: str, move: Change | None) -> str:
-    quantity = outlook.models[model].quantity
-    was, now = (
-        (formatting.forecast_level(f, quantity) for f in (move.before, move.after))
-        if move
-        else ("", "")
-    )
-    change = f", was {was}" if was != now else ""
-    return f"{state(outlook, model)}{change}{staleness(outlook, model)}"
+def _state_and_change(model: ModelView, change: Change | None) -> str:
+    text = state(model)
+    if change and not model.rounds_alike(change.before.value, change.after.value):
+        text += f", was {model.show(change.before.value)}"
+    return marked(text, model)
 
 
-def _view(outlook: Outlook, model: str) -> str:
-    info, current = outlook.models[model], outlook.current(model)
-    if current:
-        return f"{info.title} {formatting.forecast_level(current, info.quantity)}"
-    return f"{info.title} {'failed' if model in outlook.errors else 'not ready'}"
+def _odds_facts(outlook: Outlook, model: ModelView, current: ForecastRecord) -> str:
+    facts = [formatting.sentence(model.info.title)]
+    for other in outlook.in_role("recession", "beside"):
+        if other is not model:
+            facts.append(f"{other.info.title} {says(other)}")
+    if current.base is not None:
+        facts.append(f"long-run rate {formatting.percent(current.base)}")
+    return f"Any NBER recession month {model.info.unit}. {'; '.join(facts)}."
 
 
-def _growth_context(outlook: Outlook, current: ForecastRecord) -> list[str]:
-    measures, facts = current.measures, [current.category or ""]
-    if "low80" in measures:
-        low, high = formatting.signed(measures["low80"]), formatting.signed(measures["high80"])
-        facts.append(f"80% range {low} to {high}")
-    if "fall_probability" in measures:
-        facts.append(f"{formatting.percent(measures['fall_probability'])} chance of a fall")
-    facts += [
-        f"{outlook.title(peer)} {formatting.level(value, 'growth')}"
-        for peer in outlook.models[current.model].peers
-        for period, value in outlook.values(peer)[-8:]
-        if formatting.period(period, "quarterly", period) == current.target
-    ]
-    lines = [f"{formatting.sentence('; '.join(filter(None, facts)))}."]
-    if later := outlook.targets(current.model)[1 : MOST_TARGETS + 1]:
-        lines.append(
-            f"Then {', '.join(f'{f.target} {formatting.signed(f.value)}%' for f in later)}."
-        )
+def says(model: ModelView) -> str:
+    """Return a model's current number, or why there is none."""
+    if model.current:
+        return model.show(model.current.value)
+    return "failed" if model.error else "not ready"
+
+
+def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
+    facts, likely = [current.category], range_80(current)
+    if likely:
+        facts.append(f"80% range {formatting.span(*likely)}")
+    if "fall_probability" in current.measures:
+        facts.append(f"{formatting.percent(current.measures['fall_probability'])} chance of a fall")
+    for peer, value in model.peers:
+        facts.append(f"{peer.title} {model.show(value)}")
+    return f"{formatting.sentence('; '.join(filter(None, facts)))}."
+
+
+def _later_and_absent(model: ModelView, current: ForecastRecord) -> list[str]:
+    sentences = []
+    later = [f"{f.target} {model.show(f.value)}" for f in model.targets[1 : MOST_LATER_TARGETS + 1]]
+    if later:
+        sentences.append(f"Then {', '.join(later)}.")
     if current.absent:
-        lines.append(
-            f"Made without {formatting.listing([outlook.title(id) for id in current.absent], 4)}."
-        )
-    return lines + _notes(current)
-
-
-def _notes(forecast: ForecastRecord) -> list[str]:
-    return [f"{note.rstrip('.')}." for note in forecast.notes[:3]]
+        titles = [model.inputs[id].title for id in current.absent]
+        sentences.append(f"Made without {formatting.listing(titles, 4)}.")
+    return sentences

@@ -13,7 +13,9 @@ MOST_DUE = 14
 
 
 def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
-    """The line that names the releases behind a message, or the series that are in none."""
+    """Return the line that names the releases behind a message, or the series in none."""
+    if not updates:
+        return ""
     names, alone = [], []
     for update in updates:
         wholes = [whole for whole in outlook.whole_releases if update.id in whole.updates]
@@ -30,27 +32,28 @@ def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
 
 
 def record_moves(outlook: Outlook, lead: Event) -> str:
-    """A clause for a message's first line, if a series behind it has never moved so far."""
+    """Return a clause for a message's first line, if a series behind it has never moved so far."""
     behind = outlook.models[lead.model].reads if lead.model else [lead.series]
-    titles = [
-        outlook.title(update.series)
-        for update in outlook.releases
-        if update.largest_move and update.series in behind
-    ]
+    titles = {}
+    for update in outlook.updates:
+        if update.largest_move and update.series in behind:
+            titles[update.series] = outlook.inputs[update.series].title
     if not titles:
         return ""
-    return f". Largest move on record in {formatting.listing(list(dict.fromkeys(titles)), 3)}"
+    return f". Largest move on record in {formatting.listing(list(titles.values()), 3)}"
 
 
 def missing(outlook: Outlook, events: Sequence[Event]) -> str:
-    """A line for each release that was acted on without some of its series."""
-    said = {event.text for event in events if event.notice == "incomplete"}
-    lines = [incomplete(outlook, whole) for whole in outlook.whole_releases if whole.missing]
-    return "\n".join(f"{line}." for line in lines if line not in said)
+    """Return a line for each incomplete release that none of these events is about."""
+    told, lines = [event.release for event in events], []
+    for whole in outlook.whole_releases:
+        if whole.missing and whole not in told:
+            lines.append(f"{incomplete(outlook, whole)}.")
+    return "\n".join(lines)
 
 
 def incomplete(outlook: Outlook, whole: WholeRelease) -> str:
-    titles = [outlook.title(series) for series in whole.missing]
+    titles = [outlook.inputs[series].title for series in whole.missing]
     name = formatting.sentence(_came_out(outlook, whole))
     since = formatting.since(whole.first_seen_at, outlook.now, outlook.zone)
     return f"{name} is incomplete: still missing {', '.join(titles)}, awaited since {since}"
@@ -66,20 +69,21 @@ def postponed(outlook: Outlook, postponement: Postponement, entry: CalendarEntry
     return f"Postponed: {name} was scheduled for {was}, and is next scheduled for {now}"
 
 
-def due_this_week(outlook: Outlook) -> str:
-    """The releases of the next seven days, a line for each day."""
+def due_this_week(outlook: Outlook, calendar: Sequence[CalendarEntry]) -> str:
+    """Return the releases of the next seven days, a line for each day."""
     today = formatting.local(outlook.now, outlook.zone).date()
     by_day: dict[date, list[str]] = {}
-    for entry in outlook.calendar:
+    for entry in calendar:
         if entry.frequency != "daily" and today <= entry.day < today + timedelta(days=7):
             by_day.setdefault(entry.day, []).append(_due(outlook, entry))
     if not by_day:
         return "Nothing is due this week."
-    lines = [
-        f"{_weekday_and_date(day, today)}: {formatting.listing(names, MOST_DUE, '; ')}"
-        for day, names in by_day.items()
-    ]
-    return "\n".join(["Due this week:", *lines])
+    lines = ["Due this week:"]
+    for day, names in by_day.items():
+        lines.append(
+            f"{_weekday_and_date(day, today)}: {formatting.listing(names, MOST_DUE, '; ')}"
+        )
+    return "\n".join(lines)
 
 
 def _due(outlook: Outlook, entry: CalendarEntry) -> str:
@@ -96,7 +100,7 @@ def _came_out(outlook: Outlook, whole: WholeRelease) -> str:
 
 
 def _name(title: str, period: date | None, frequency: Frequency, today: date) -> str:
-    """`Jobs report for Mar 2019`, or `GDP revision`."""
+    """Return `Jobs report for Mar 2019`, or `GDP revision`."""
     if period is None:
         return f"{title} revision"
     week = "the week to " if frequency == "weekly" else ""

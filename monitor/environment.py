@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from monitor import late
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def setting(name: str) -> str | None:
 
 
 def packaged(name: str) -> Path:
-    """A file from the project's root: inside this package in a wheel, beside it in a checkout."""
+    """Return a file from the project's root, which a wheel keeps inside this package."""
     here = Path(__file__).parent
     return here / "packaged" / name if (here / "packaged").is_dir() else here.parent / name
 
@@ -29,9 +30,7 @@ def packaged(name: str) -> Path:
 def home(given: Path | None) -> Path:
     if given:
         return given.expanduser().absolute()
-    import platformdirs
-
-    return platformdirs.user_data_path("nowcast")
+    return late.platformdirs.user_data_path("nowcast")
 
 
 def config_path(given: Path | None, home: Path) -> Path:
@@ -40,31 +39,43 @@ def config_path(given: Path | None, home: Path) -> Path:
     return home / "config.toml" if (home / "config.toml").exists() else packaged("config.toml")
 
 
-def config(given: Path | None, home: Path) -> "Config":
-    from monitor.config.load import load
+def write_config(given: Path | None, home: Path, example: str | None) -> Path:
+    """Copy the packaged config, or an example, to a new file, and return its path."""
+    source = packaged("config.toml")
+    if example is not None:
+        examples = {file.stem: file for file in sorted(packaged("examples").glob("*.toml"))}
+        if example.lower() not in examples:
+            raise UsageError(f"there is no example `{example}`. Use one of: {', '.join(examples)}.")
+        source = examples[example.lower()]
+    target = (given or home / "config.toml").expanduser()
+    if target.is_dir():
+        target /= "config.toml"
+    if target.exists():
+        raise UsageError(f"{target} already exists. Edit it, or give another path.")
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    target.write_bytes(source.read_bytes())
+    return target
 
-    return load(config_path(given, home))
+
+def config(given: Path | None, home: Path) -> "Config":
+    return late.config_load.load(config_path(given, home))
 
 
 def web(config: "Config", mirror: str | None) -> "Web":
-    from sources.web import Web
-
     polling = config.general.polling
-    return Web(mirror, setting("FRED_API_KEY"), polling.timeout_seconds, polling.attempts)
+    return late.web.Web(mirror, setting("FRED_API_KEY"), polling.timeout_seconds, polling.attempts)
 
 
 def route() -> "Route":
-    from alerts.delivery.route import Terminal
-    from alerts.delivery.slack import Bot, Webhook
-
     token, channel = setting("SLACK_BOT_TOKEN"), setting("SLACK_CHANNEL")
     if token and channel:
-        return Bot(token, channel, url("SLACK_API_URL"))
-    if webhook := url("SLACK_WEBHOOK_URL"):
-        return Webhook(webhook)
+        return late.slack.Bot(token, channel, url("SLACK_API_URL"))
+    webhook = url("SLACK_WEBHOOK_URL")
+    if webhook:
+        return late.slack.Webhook(webhook)
     if token or channel:
         raise UsageError("set both SLACK_BOT_TOKEN and SLACK_CHANNEL, or SLACK_WEBHOOK_URL alone")
-    return Terminal(lambda text: print(f"{text}\n", flush=True))
+    return late.route.Terminal(lambda text: print(f"{text}\n", flush=True))
 
 
 def url(name: str) -> str | None:
@@ -76,6 +87,7 @@ def url(name: str) -> str | None:
 
 def without_secrets(text: str) -> str:
     for name in SECRETS:
-        if secret := setting(name):
+        secret = setting(name)
+        if secret:
             text = text.replace(secret, f"[{name}]")
     return text

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import ClassVar, Literal
 
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from alerts import formatting
 from alerts.outlook import Outlook
 from storage.alert_records import Severity
+from storage.release_records import WholeRelease
 
 Notice = Literal["gdp_release", "gdp_revision", "recovery", "postponed", "incomplete"]
 
@@ -65,6 +66,11 @@ class Event:
     """Small print, such as when the rule clears."""
     notice: Notice | None = None
     """The kind of notice, for an event that no rule raised."""
+    measure: str | None = None
+    shap: str | None = None
+    """`measure` or `shap` names the model's number that is watched, unless it is the forecast."""
+    release: WholeRelease | None = field(default=None, hash=False)
+    """The release that a notice says is incomplete."""
 
 
 class Rule(BaseModel):
@@ -158,7 +164,7 @@ def observation_marker(outlook: Outlook, model: str) -> str:
     current = outlook.current(model)
     if current and current.readings:
         return " ".join([reading.through.isoformat() for reading in current.readings])
-    path = outlook.path(model)
+    path = outlook.model(model).path
     for forecast in reversed(path):
         if any(part.cause == "new_data" for part in forecast.parts):
             return f"{path[-1].target} {forecast.as_of}"

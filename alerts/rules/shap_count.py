@@ -15,7 +15,6 @@ from alerts.rules.base import (
     observation_marker,
     refuse_percentages,
 )
-from storage.records import ForecastRecord
 
 
 class ShapCount(ModelRule):
@@ -45,9 +44,9 @@ class ShapCount(ModelRule):
         current = outlook.current(self.model)
         if current is None or not current.contributions:
             return state, None
-        holds = len(_inputs_above(outlook, current, self.above)) >= self.count
+        holds = len(self._inputs_above(outlook, self.above)) >= self.count
         if state.active:
-            remaining = _inputs_above(outlook, current, self.clear_level)
+            remaining = self._inputs_above(outlook, self.clear_level)
             if len(remaining) < self.count:
                 return State(subject=state.subject), self._cleared(state, remaining, outlook)
             if holds or not self._was_raised(state):
@@ -57,7 +56,7 @@ class ShapCount(ModelRule):
         if state.streak < self.persist:
             return state, None
         tripped = replace(state, active=True, since=outlook.now, threshold=self.threshold)
-        return tripped, self._fired(current, outlook)
+        return tripped, self._fired(outlook)
 
     def reminder(self, state: State, outlook: Outlook) -> Event | None:
         if outlook.current(self.model) is None:
@@ -71,8 +70,8 @@ class ShapCount(ModelRule):
         count, above = state.threshold
         return self.count > count or self.above > above
 
-    def _fired(self, current: ForecastRecord, outlook: Outlook) -> Event:
-        names = " and ".join(_inputs_above(outlook, current, self.above))
+    def _fired(self, outlook: Outlook) -> Event:
+        names = self._titles(outlook, self._inputs_above(outlook, self.above))
         level = formatting.distance(self.above, outlook.models[self.model].quantity)
         footer = f"Clears when fewer than {self.count} SHAP values are {self._over_clear(outlook)}."
         text = f"{self.title}, as {names} each add over {level}"
@@ -83,7 +82,9 @@ class ShapCount(ModelRule):
         lasted = formatting.duration((outlook.now - state.since).days)
         left = "no input is"
         if remaining:
-            left = f"only {' and '.join(remaining)} {'is' if len(remaining) == 1 else 'are'}"
+            left = (
+                f"only {self._titles(outlook, remaining)} {'is' if len(remaining) == 1 else 'are'}"
+            )
         text = f"{self.title} cleared after {lasted}, as {left} still {self._over_clear(outlook)}"
         return Event("cleared", text, self.model)
 
@@ -92,11 +93,11 @@ class ShapCount(ModelRule):
             return "above zero"
         return f"over {formatting.distance(self.clear_level, outlook.models[self.model].quantity)}"
 
+    def _inputs_above(self, outlook: Outlook, limit: float) -> list[str]:
+        """Return the model's names for the inputs whose SHAP values are above a limit."""
+        current = outlook.current(self.model)
+        assert current
+        return [name for name, value in current.contributions.items() if value > limit]
 
-def _inputs_above(outlook: Outlook, forecast: ForecastRecord, limit: float) -> list[str]:
-    """Return the titles of the inputs whose SHAP values are above a limit."""
-    titles = []
-    for name, value in forecast.contributions.items():
-        if value > limit:
-            titles.append(outlook.input_title(forecast, name))
-    return titles
+    def _titles(self, outlook: Outlook, names: list[str]) -> str:
+        return " and ".join(outlook.model(self.model).input(name).title for name in names)

@@ -96,8 +96,10 @@ class Watch(Rule):
         if self.model is None:
             values = outlook.values(self.series or "")
             return [Sample(datetime.combine(period, time()), value) for period, value in values]
+        if self.model not in outlook.models:
+            return []
         path = []
-        for forecast in outlook.path(self.model):
+        for forecast in outlook.model(self.model).path:
             value = self.value_in(forecast)
             if value is not None:
                 path.append((forecast, value))
@@ -117,14 +119,13 @@ class Watch(Rule):
     def show(self, value: float, outlook: Outlook) -> str:
         """Return a value of the watched number in its own unit."""
         if self.model is None:
-            return outlook.show(self.series or "", value)
+            return outlook.inputs[self.series or ""].show(value)
         quantity = self.quantity(outlook.models[self.model].quantity)
         if quantity is None:
             return formatting.reading(value)
         if self.shap:
             return f"{formatting.points(value, quantity)} points"
-        current = outlook.current(self.model)
-        if current and formatting.is_yes_or_no(current) and value in (0, 1):
+        if outlook.model(self.model).is_verdict and value in (0, 1):
             return formatting.yes_or_no(value)
         return formatting.level(value, quantity)
 
@@ -143,12 +144,13 @@ class Watch(Rule):
     ) -> Event:
         name = self._name(outlook)
         subject = name and f"{name} {self.show(value, outlook)}"
+        more |= {"measure": self.measure, "shap": self.shap}
         return Event(change, text, self.model, self.series, subject, **more)
 
     def _name(self, outlook: Outlook) -> str | None:
         """Return what to call the watched number. None for a model's own forecast."""
         if self.model is None:
-            return outlook.title(self.series or "")
+            return outlook.inputs[self.series or ""].title
         title, current = outlook.models[self.model].title, outlook.current(self.model)
         if self.measure == "fall_probability" and current:
             return f"Chance of a fall in {current.target} ({title})"

@@ -1,4 +1,4 @@
-"""The `nowcast` command. Each command imports what it needs, so the light ones are quick."""
+"""The `nowcast` command. Each subcommand parses its options, calls a service and prints."""
 
 import gc
 import os
@@ -8,15 +8,16 @@ import traceback
 from click import group, option
 
 from alerts.formatting import printable
-from monitor.cli import data, evaluate, outlook, report, restore, rules, running, silences, sql
+from monitor import late
+from monitor.cli import data, evaluate, outlook, rules, running, sql
 from monitor.environment import without_secrets
 from monitor.errors import UsageError
 from storage.records import StoreError
 
 COMMANDS = [
-    *(running.run, running.demo, running.init, running.doctor, restore.restore),
+    *(running.run, running.demo, running.init, running.doctor, data.restore),
     *(outlook.status, sql.sql, outlook.forecast, outlook.explain, outlook.whatif),
-    *(evaluate.evaluations, report.report, rules.replay, silences.silence, rules.audit),
+    *(evaluate.evaluations, outlook.report, rules.replay, rules.silence, rules.audit),
     *(data.import_file, data.retract, data.accept),
 ]
 
@@ -46,12 +47,9 @@ def main() -> None:
 
 
 def _error_message(error: Exception) -> str:
-    """One line for an error that the user can act on, and a traceback for any other."""
+    """Return one line for an error that the user can act on, and a traceback for any other."""
     if not isinstance(error, UsageError | StoreError | OSError):
-        # These load pandas, which the quick commands do without.
-        from models.base import ModelError
-        from sources.base import SourceError
-
-        if not isinstance(error, ModelError | SourceError):
+        slow_to_import = late.models_base.ModelError, late.source_errors.SourceError
+        if not isinstance(error, slow_to_import):
             return "".join(traceback.format_exception(error))
     return f"Error: {printable(str(error))}"

@@ -1,31 +1,13 @@
-"""Commands that add to the store, or take back. A running daemon picks the change up."""
+"""The commands that change the stored data: `import`, `retract`, `accept` and `restore`."""
 
-import hashlib
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from click import argument, command, option
 
 from alerts import formatting
-from monitor import environment
+from monitor import environment, late
 from monitor.cli import output
-from monitor.cli.options import (
-    PATH,
-    config_option,
-    home_option,
-    unread_config_option,
-)
-from monitor.clock import utc_now
-from monitor.errors import UsageError
-
-if TYPE_CHECKING:
-    from sources.tables import Table
-    from storage.records import SeriesUpdate
-    from storage.store import Store
-
-
-MOST_SERIES_SHOWN = 40
+from monitor.cli.options import PATH, config_option, home_option, unread_config_option
 
 
 @command("import")
@@ -52,32 +34,11 @@ def import_file(
 
     FILE is CSV, TSV, xlsx, xls or Parquet. A vintage table has `series, period, vintage, value`.
     """
-    from pydantic import ValidationError
-
-    from monitor.pipeline import importing
-    from monitor.pipeline.clock_repair import next_moment
-    from sources.tables import ReadOptions, read_bytes, read_table
-    from storage.store import Store
-    from storage.vintages import Arrival
-
-    try:
-        options = ReadOptions.model_validate(given)
-    except ValidationError as invalid:
-        raise UsageError(
-            f"--{invalid.errors()[0]['loc'][0]}: {invalid.errors()[0]['msg']}"
-        ) from None
-    data = read_bytes(file)
-    table = read_table(data, file.name, options)
-    _show(table)
+    read = late.stored_data.read_file(file, given)
+    output.show(late.stored_data_display.understood(read))
     settings = environment.config(config, home)
-    with Store.scratch(home) if dry_run else nullcontext(Store(home)) as store:
-        with store.transaction() as db:
-            now = next_moment(db, utc_now())
-            arrival = Arrival("import", file.name, now, hashlib.sha256(data).hexdigest())
-            added = importing.add(db, settings, table, arrival, replace)
-        if not dry_run:
-            _publish(store)
-    output.say(_outcome(added, dry_run))
+    updates = late.stored_data.import_file(home, settings, read, replace, dry_run)
+    output.say(late.stored_data_display.imported(updates, dry_run))
 
 
 @command()
@@ -90,17 +51,8 @@ def retract(number: int, reason: str, home: Path) -> None:
 
     NUMBER is the one that `import` printed: `batch` in the releases view.
     """
-    from monitor.pipeline.clock_repair import next_moment
-    from storage import vintages
-    from storage.store import Store
-
-    store = Store(home)
-    with store.transaction() as db:
-        undone = vintages.retract(db, number, reason, next_moment(db, utc_now()))
-    _publish(store)
-    output.say(
-        f"Retracted import {number}: {formatting.listing([update.series for update in undone])}."
-    )
+    undone = [update.series for update in late.stored_data.retract(home, number, reason)]
+    output.say(f"Retracted import {number}: {formatting.listing(undone)}.")
 
 
 @command()
@@ -109,62 +61,27 @@ def retract(number: int, reason: str, home: Path) -> None:
 @unread_config_option
 def accept(series: str, home: Path) -> None:
     """Store a download, or single values, that were set aside as suspect."""
-    from monitor.pipeline import importing
-    from storage.store import Store
-
-    store = Store(home)
-    with store.transaction() as db:
-        added = importing.accept(db, series, utc_now())
-    _publish(store)
-    output.say(
-        f"Accepted {series}." + "".join(f" To undo it: nowcast retract {r.batch}" for r in added)
-    )
+    text = f"Accepted {series}."
+    for update in late.stored_data.accept(home, series):
+        text += f" To undo it: nowcast retract {update.batch}"
+    output.say(text)
 
 
-def _publish(store: "Store") -> None:
-    from monitor.report import page
+@command()
+@argument("file", type=PATH, required=False)
+@home_option
+@unread_config_option
+def restore(file: Path | None, home: Path) -> None:
+    """Rebuild a damaged store from the history, or from FILE, a backup of it.
 
-    page.publish(store, utc_now())
-
-
-def _outcome(added: "list[SeriesUpdate]", dry_run: bool) -> str:
-    if not added:
-        return "Nothing new: the store already holds all of this."
-    kinds = ("added", "revised", "withdrawn")
-    counts = ", ".join(f"{sum(getattr(r, kind) for r in added):,} {kind}" for kind in kinds)
-    if dry_run:
-        return f"Dry run: nothing was stored. Latest values that would change: {counts}."
-    number = added[0].batch
-    return (
-        f"Stored as import {number}. Latest values: {counts}. To undo it: nowcast retract {number}"
-    )
-
-
-def _show(table: "Table") -> None:
-    from monitor.pipeline.importing import describe
-
-    summary, rows = describe(table), []
-    for id, row in summary.head(MOST_SERIES_SHOWN).iterrows():
-        frequency = table.frequencies[id]
-        ends = [
-            str(day.date())
-            if frequency in ("daily", "weekly")
-            else formatting.period(day, frequency, day)
-            for day in (row["first"], row["last"])
-        ]
-        rows.append(
-            [
-                id,
-                frequency,
-                " to ".join(ends),
-                row["count"],
-                f"{row['value']:.15g}",
-                row["vintages"] or "undated",
-            ]
-        )
-    output.table(
-        ["Series", "Frequency", "Span", "Values", "Last value", "Vintages"], rows, right=[3, 4, 5]
-    )
-    more = [f"And {len(summary) - len(rows):,} more series."] if len(summary) > len(rows) else []
-    for note in [*more, *table.notes]:
-        output.say(note)
+    Stop the daemon first. The damaged files are kept. If the store is intact, only the history is
+    written again.
+    """
+    restored = late.restore.from_history(home, file)
+    if restored is None:
+        output.say("The store is intact. The history has been published again from it.")
+        return
+    output.say(f"The store has been restored from {restored.source}.")
+    if restored.kept_in:
+        output.say(f"The files that it replaced are kept in {restored.kept_in}.")
+    output.say("Start `nowcast run` again. It downloads whatever has been published since.")

@@ -10,7 +10,7 @@ from typing import Any
 
 from click import Choice, IntRange, argument, group, option
 
-from monitor import environment
+from monitor import environment, late
 from monitor.cli import output
 from monitor.cli.options import (
     PATH,
@@ -118,7 +118,7 @@ def _run(request: Request, name: str, *arguments: Any) -> None:
     if request.figures:
         request.figures.mkdir(parents=True, exist_ok=True)
     now = utc_now()
-    with output.progress() as show:
+    with late.terminal.progress() as show:
         result = evaluation.run(
             name,
             arguments,

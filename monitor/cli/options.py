@@ -10,6 +10,7 @@ from click import Path as PathType
 
 from monitor import environment
 from monitor.cli import output
+from monitor.clock import end_of, utc_now
 from monitor.errors import UsageError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -50,6 +51,11 @@ json_option = option("--json", is_flag=True, help="Print JSON.")
 def day_option(*names: str, help: str, required: bool = False) -> Callable[[Command], Command]:
     day = DateTime(["%Y-%m-%d"])
     return option(*names, type=day, metavar="YYYY-MM-DD", required=required, help=help)
+
+
+def end_of_day(day: datetime | None) -> datetime:
+    """Return the end of the day that an option gave, or now if it gave none."""
+    return end_of(day.date()) if day else utc_now()
 
 
 def check_span(start: datetime | None, end: datetime | None) -> None:

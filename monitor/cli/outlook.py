@@ -1,22 +1,24 @@
-"""Commands that only read: what it says, what it said, and why."""
+"""The commands that show the outlook: `status`, `forecast`, `explain`, `whatif` and `report`."""
 
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from click import argument, command, option
 
+from monitor import environment, late
 from monitor.cli import output
 from monitor.cli.options import (
+    PATH,
     check_span,
     config_option,
     day_option,
+    end_of_day,
     home_option,
     json_option,
     unread_config_option,
 )
-from monitor.clock import end_of, utc_now
+from monitor.clock import utc_now
 
 
 @command()
@@ -36,27 +38,14 @@ from monitor.clock import end_of, utc_now
 @unread_config_option
 def status(json: bool, check: bool, show_all: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
-    from alerts.outlook import load_outlook
-    from monitor.cli import screens
-    from monitor.questions import health, reading
-    from storage import forecasts, history, outbox, scores
-
-    with history.read(home) as db:
-        outlook = load_outlook(db, utc_now())
-        state, tripped = health.check(db, home, outlook), outbox.tripped_rules(db)
-        refitting = forecasts.awaiting_refit(db)
-        if json:
-            held = [s for s in outlook.series.values() if s.source or s.last_period]
-            inputs = [{**vars(s), "stale": s.stale(outlook.now)} for s in held]
-            more = {"inputs": inputs, "tripped": tripped, **vars(state)}
-            more |= {"refitting": refitting, "records": scores.model_records(db)}
-            output.as_json(reading.as_data(outlook) | more)
-        elif check:
-            output.say("\n".join(state.problems) or "ok")
-        else:
-            records = scores.model_records(db) if show_all else None
-            screens.status(outlook, state, tripped, refitting, records)
-    if check and state.problems:
+    found = late.status.read(home, utc_now(), with_records=json or show_all)
+    if json:
+        output.as_json(late.status_display.as_data(found))
+    elif check:
+        output.say("\n".join(found.problems) or "ok")
+    else:
+        output.show(late.status_display.as_text(found, show_all))
+    if check and found.problems:
         sys.exit(1)
 
 
@@ -70,20 +59,11 @@ def forecast(
     as_of: datetime | None, model: tuple[str, ...], json: bool, home: Path, config: Path | None
 ) -> None:
     """Show what the models say on what was known at the end of a day. Stores and sends nothing."""
-    from monitor.cli import screens
-    from monitor.config.keys import one_of
-    from monitor.questions import reading
-    from monitor.questions.answers import asking
-
-    with asking(home, config) as runner:
-        more = [one_of(name, runner.config.models, "--model") for name in model]
-        moment = end_of(as_of.date()) if as_of else utc_now()
-        outlook = runner.as_of(moment, dict.fromkeys([*runner.config.main_models, *more]))
-        if json:
-            output.as_json(reading.as_data(outlook))
-        else:
-            output.say(f"As of {moment:%A %Y-%m-%d}\n")
-            screens.reading(outlook)
+    outlook = late.forecast.as_of(home, environment.config(config, home), end_of_day(as_of), model)
+    if json:
+        output.as_json(late.outlook_display.as_data(outlook))
+    else:
+        output.show([f"As of {outlook.now:%A %Y-%m-%d}\n", *late.outlook_display.as_text(outlook)])
 
 
 @command()
@@ -99,28 +79,14 @@ def explain(
 
     The change is split by input and by cause: new data, revision or refit.
     """
-    from monitor.questions import moves
-    from monitor.questions.answers import asking
-
-    last = end_of(end.date()) if end else utc_now()
+    last = end_of_day(end)
     check_span(start, last)
-    data: dict[str, Any] = {"from": start.date(), "to": last.date()}
-    with asking(home, config) as runner:
-        outlook, texts = runner.outlook(last, []), []
-        first = min(end_of(start.date()), last)
-        for role, found in moves.explain_headlines(runner, first, last).items():
-            if isinstance(found, str):
-                data |= {role: None, f"{role}_reason": found}
-                texts.append(f"No {role} explanation: {found}.\n")
-            else:
-                data[role] = moves.as_data(found)
-                texts.append(
-                    moves.as_text(found, outlook, runner.config.model_infos[found.after.model])
-                )
+    first = min(end_of_day(start), last)
+    explanation = late.explain.between(home, environment.config(config, home), first, last)
     if json:
-        output.as_json(data)
+        output.as_json(late.explain_display.as_data(explanation))
     else:
-        output.say("\n".join(texts))
+        output.show(late.explain_display.as_text(explanation))
 
 
 @command()
@@ -135,10 +101,17 @@ def whatif(changes: tuple[str, ...], json: bool, home: Path, config: Path | None
     spread=50bp. A plus sign, or a sign with a unit, shifts: ads=+1, spread=-50bp, PAYEMS=-0.2%.
     So do ads+=1 and ads-=1. Nothing is stored.
     """
-    from monitor.cli import scenarios
-    from monitor.questions.answers import asking
-    from monitor.questions.scenario import Scenario
+    result = late.whatif.run(home, environment.config(config, home), utc_now(), changes)
+    if json:
+        output.as_json(late.whatif_display.as_data(result))
+    else:
+        output.show(late.whatif_display.as_text(result))
 
-    with asking(home, config) as runner:
-        scenario = Scenario(runner, utc_now(), changes)
-        (scenarios.as_json if json else scenarios.as_text)(scenario)
+
+@command()
+@option("--out", type=PATH, metavar="FILE", help="Default: report.html in the data folder.")
+@home_option
+@unread_config_option
+def report(out: Path | None, home: Path) -> None:
+    """Write the outlook and its history as one HTML page. Prints its path."""
+    output.say(str(late.page.save(home, utc_now(), out)))

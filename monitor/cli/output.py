@@ -6,15 +6,16 @@ import math
 import pickle
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from alerts.formatting import printable
+from alerts.formatting import printable, row_template
+from monitor import late
+from monitor.display import Table, Text
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 MOST_WRAPPED_ROWS, MOST_WRAPPED_COLUMNS = 300, 6
@@ -31,6 +32,15 @@ def say(text: str = "") -> None:
 def warn(text: str) -> None:
     """Print a line to standard error."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def show(text: Text) -> None:
+    """Print lines and tables. A table with no rows is left out."""
+    for part in text:
+        if not isinstance(part, Table):
+            say(part)
+        elif part.rows:
+            table(*part)
 
 
 def table(
@@ -80,34 +90,6 @@ def query_as_json(headers: Sequence[str], batches: Iterator[Rows]) -> None:
     print("\n]" if started else "[]")
 
 
-@contextmanager
-def progress() -> Iterator[Callable[[Mapping[str, float]], None]]:
-    """A function that shows progress, given the share done of each task by its title.
-
-    It draws bars on a terminal. Elsewhere it prints a line as each task starts.
-    """
-    from rich.console import Console
-    from rich.progress import Progress, TaskID
-
-    tasks: dict[str, TaskID] = {}
-    live = sys.stderr.isatty()
-    with Progress(
-        console=Console(stderr=True, markup=False), transient=True, disable=not live
-    ) as bars:
-
-        def show(shares: Mapping[str, float]) -> None:
-            for title, share in shares.items():
-                if title not in tasks:
-                    tasks[title] = bars.add_task(title.replace("[", "\\["), total=1)
-                    if not live:
-                        warn(f"{title}...")
-                bars.update(tasks[title], completed=share)
-            for title, task in tasks.items():
-                bars.update(task, visible=title in shares)
-
-        yield show
-
-
 def _table(
     headers: Sequence[str], batches: Iterable[Rows], title: str | None, right: Sequence[int]
 ) -> None:
@@ -127,49 +109,18 @@ def _table(
     rows = chain.from_iterable(map(_unpacked_rows, waiting))
     small = row_count <= MOST_WRAPPED_ROWS and len(headers) <= MOST_WRAPPED_COLUMNS
     if small and sys.stdout.isatty():
-        _print_wrapped([headers, *rows], title, right)
+        late.terminal.print_table([headers, *rows], title, right)
     else:
         if title:
             print(title)
         rule = ["-" * width for width in widths]
-        _print_lines(chain([headers, rule], rows), widths, right)
+        for line in map(row_template(widths, right), chain([headers, rule], rows)):
+            sys.stdout.write(line.replace("\n", " ") + "\n")
     print(flush=True)
 
 
 def _unpacked_rows(packed: bytes) -> Iterator[Sequence[str]]:
     return zip(*pickle.loads(zlib.decompress(packed)), strict=True)
-
-
-def _print_lines(rows: Iterable[Sequence[str]], widths: list[int], right: Sequence[int]) -> None:
-    """Print each row as one line, without the columns that are empty."""
-    fields = []
-    for position, width in enumerate(widths):
-        if width:
-            side = ">" if position in right else "<"
-            fields.append(f"{{{position}:{side}{width}}}")
-    template = "  ".join(fields)
-    for row in rows:
-        sys.stdout.write(template.format(*row).replace("\n", " ").rstrip() + "\n")
-
-
-def _print_wrapped(cells: Sequence[Sequence[str]], title: str | None, right: Sequence[int]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    shown = Table(
-        title=title,
-        title_justify="left",
-        title_style="bold",
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
-        show_edge=False,
-    )
-    for n, header in enumerate(cells[0]):
-        shown.add_column(header, justify="right" if n in right else "left", overflow="fold")
-    for row in cells[1:]:
-        shown.add_row(*row)
-    Console(markup=False, emoji=False, highlight=False).print(shown)
 
 
 def _text(cell: Any) -> str:

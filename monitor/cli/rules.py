@@ -1,12 +1,12 @@
-"""The `replay` and `audit` commands. Each loads its module late, to keep other commands quick."""
+"""The commands on rules and their alerts: `replay`, `audit` and `silence`."""
 
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from click import argument, command, option
 
-from monitor import environment
+from monitor import environment, late
 from monitor.cli import output
 from monitor.cli.options import (
     check_span,
@@ -16,6 +16,7 @@ from monitor.cli.options import (
     json_option,
 )
 from monitor.clock import end_of
+from monitor.errors import UsageError
 
 
 @command()
@@ -40,16 +41,14 @@ def replay(
     It shows firings, lead times, false alarms and posts a year.
     It reads the stored weekly history, which the first `run` fills. It stores and sends nothing.
     """
-    from monitor.cli import replays
-
     check_span(start, end)
     first = start or datetime.min
     last = end_of(end.date()) if end else datetime.max
-    replayed = replays.run(environment.config(config, home), home, rule, first, last)
+    replayed = late.replay.between(home, environment.config(config, home), rule, first, last)
     if json:
-        replays.as_json(replayed, messages)
+        output.as_json(late.replay_display.as_data(replayed, messages))
     else:
-        replays.as_text(replayed, messages)
+        output.show(late.replay_display.as_text(replayed, messages))
 
 
 @command()
@@ -62,12 +61,50 @@ def audit(id: int, json: bool, home: Path, config: Path | None) -> None:
 
     ID is the number at the end of the alert.
     """
-    from monitor.cli import audits
-
-    evidence = audits.load(environment.config(config, home), home, id)
+    evidence = late.audit.gather(home, environment.config(config, home), id)
     if json:
         output.as_json(evidence)
     else:
-        audits.as_text(evidence)
+        output.show(late.audit_display.as_text(evidence))
     if not all(checked.matches for checked in evidence.forecasts):
         sys.exit(1)
+
+
+@command()
+@argument("subject", required=False)
+@option("--for", "length", metavar="LENGTH", help="As in 90m, 12h, 3d or 2w.")
+@day_option("--until", help="Through this day, UTC.")
+@option("--reason", help="Why, for the record.")
+@option("--lift", is_flag=True, help="End the silence now.")
+@home_option
+@config_option
+def silence(
+    subject: str | None,
+    length: str | None,
+    until: datetime | None,
+    reason: str | None,
+    lift: bool,
+    home: Path,
+    config: Path | None,
+) -> None:
+    """Mute a rule or an outage, with a reason and an expiry. Muted alerts are stored.
+
+    SUBJECT is a rule, or a series whose outage you know of. Leave it out to list the silences.
+    """
+    if subject is None:
+        output.show(late.status_display.silences(late.silence.in_force(home)))
+        return
+    settings = environment.config(config, home)
+    if lift:
+        stored = late.silence.lift(home, settings, subject, reason or "")
+    else:
+        stored = late.silence.begin(home, settings, subject, reason or "", _expiry(length, until))
+    output.say(late.status_display.silenced(stored, settings.general.timezone))
+
+
+def _expiry(length: str | None, until: datetime | None) -> datetime | timedelta:
+    if until and length is None:
+        return end_of(until.date())
+    if length is not None and not until:
+        return late.silence.read_length(length)
+    raise UsageError("give either --for, as in --for 3d, or --until a day")

@@ -1,15 +1,15 @@
 """The rules, notices and brief, run on the store as it stands. Their messages join the outbox."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import count
 
 from pydantic import TypeAdapter
 
 from alerts import formatting, messages
-from alerts.decide import Rulebook
 from alerts.outlook import Outlook, load_outlook
+from alerts.rulebook import Rulebook
 from alerts.rules.base import Event, State
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
@@ -36,17 +36,17 @@ def raise_alerts(
     notices: Sequence[Event],
     destination: Destination,
 ) -> tuple[Outlook, bool]:
-    """Call inside a transaction. Returns what the rules saw, and whether anything was stored."""
+    """Return what the rules saw, and whether anything was stored. Call it in a transaction."""
     last = progress.last_update(db)
     days = max([WEEK.days, *(rule.window_days for rule in config.rules.values())])
-    data_as_of = DataAsOf(config, archive, (), now)
     updates, wholes = _acted_on(db, last)
-    outlook = replace(
-        load_outlook(db, now, timedelta(days=days)),
-        values=lambda series: data_as_of.recent(series, days),
-        releases=updates,
+    outlook = load_outlook(
+        db,
+        now,
+        timedelta(days=days),
+        values=partial(DataAsOf(config, archive, (), now).recent, days=days),
+        updates=updates,
         whole_releases=wholes,
-        zone=config.general.timezone,
         first=last is None,
     )
     before = {name: STATES.validate_json(s) for name, s in outbox.rule_states(db).items()}
@@ -60,22 +60,23 @@ def raise_alerts(
     if last:
         notices = [*notices, *all_notices(config, db, archive, outlook, last)]
     alerts = book.decide(outlook, notices)
-    if (brief := config.general.brief) and last and _brief_is_due(config, db, now):
-        message = messages.brief(replace(outlook, calendar=calendar.entries(db)), now - WEEK)
+    brief = config.general.brief
+    if brief and last and _brief_is_due(config, db, now):
+        message = messages.brief(outlook, now - WEEK, calendar.entries(db))
         alerts.append(book.alert(outlook, "brief", message, channel=brief.channel))
     states = {name: book.states[name] for name in config.rules}
     if states != before:
         outbox.save_rule_states(db, {k: STATES.dump_json(s).decode() for k, s in states.items()})
     outbox.add(db, alerts)
-    if outlook.releases:
+    if updates:
         progress.record_update(db, now, archive.through)
-    return outlook, bool(outlook.releases or alerts or states != before)
+    return outlook, bool(updates or alerts or states != before)
 
 
 def _acted_on(
     db: Connection, last: LastUpdate | None
 ) -> tuple[list[SeriesUpdate], list[WholeRelease]]:
-    """The series updates and releases that are new to the rules. A half release is not yet."""
+    """Return the updates and releases that are new to the rules, less those not yet whole."""
     if last is None:
         return whole_releases.updates_after(db, 0), []
     wholes, acted_on, held_back = [], list[int](), set[int]()
@@ -90,7 +91,7 @@ def _acted_on(
 
 
 def _brief_is_due(config: Config, db: Connection, now: datetime) -> bool:
-    """On its day only: a brief that a stopped daemon missed is not worth sending later."""
+    """Return whether to send the brief now. One that is missed on its day is not sent later."""
     brief, there = config.general.brief, formatting.local(now, config.general.timezone)
     if brief is None or WEEKDAYS[there.weekday()] != brief.day or there.time() < brief.at:
         return False

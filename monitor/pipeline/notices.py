@@ -1,4 +1,4 @@
-"""What is told whatever the rules: a GDP print, a release that is incomplete or postponed."""
+"""Notices that need no rule: a GDP print, and a release that is incomplete or postponed."""
 
 from datetime import datetime
 from functools import partial
@@ -50,8 +50,8 @@ def _about_gdp(
     for whole in outlook.whole_releases:
         if set(stored) & set(whole.missing):
             text = release_text.incomplete(outlook, whole)
-            notices.append(Event("fired", text, notice="incomplete"))
-    if any(u.series in stored and u.kind != "retraction" for u in outlook.releases):
+            notices.append(Event("fired", text, notice="incomplete", release=whole))
+    if any(u.series in stored and u.kind != "retraction" for u in outlook.updates):
         then = DataAsOf(config, archive.at(last.through_release), target, last.made_at)
         before = _outcomes(model, then)
         after = _outcomes(model, DataAsOf(config, archive, target, outlook.now))

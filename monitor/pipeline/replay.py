@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 
-from alerts.decide import Rulebook
 from alerts.outlook import Outlook
+from alerts.rulebook import Rulebook
 from alerts.rules.base import Rule
 from alerts.track_record import Firing, Recessions, RuleRecord
 from monitor.config.schema import Config
 from monitor.forecasting.backfill import fridays
 from monitor.forecasting.data_as_of import DataAsOf
+from monitor.forecasting.unstored_outlook import unstored_outlook
 from storage import forecasts
 from storage.alert_records import Alert, Section
 from storage.archive import Archive
-from storage.periods import status_of
 from storage.records import ForecastRecord
 from storage.rows import Connection
 
@@ -129,14 +129,13 @@ def _outlooks(
     if any(rule.series_ids for rule in rules.values()):
         moments.update(fridays(SERIES_FROM, end))
     days = max([7, *(rule.window_days for rule in rules.values())])
-    series = {id: status_of(s) for id, s in config.series_settings.items()}
+    blank = unstored_outlook(config, end)
     for now in sorted(moments):
         recent = {}
         for name, found in history.items():
             recent[name] = found[_window(times[name], now, days)]
         values = partial(DataAsOf(config, archive, (), now).recent, days=days)
-        models = {name: info for name, info in config.model_infos.items() if recent.get(name)}
-        yield Outlook(now, models, recent, series, values, zone=config.general.timezone)
+        yield blank.at(now, recent, values)
 
 
 def _window(times: Sequence[datetime], now: datetime, days: int) -> slice:

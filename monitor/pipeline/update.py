@@ -209,5 +209,5 @@ class Updater:
             )
         faults = [status.fault for status in outlook.series.values() if status.source]
         every_source_fails = bool(faults) and all(faults)
-        healthy = all(map(outlook.current, outlook.headlines)) and not every_source_fails
+        healthy = all(model.current for model in outlook.headlines) and not every_source_fails
         return Update(answers, plan.jobs, raised or bool(answers or plan.waiting), healthy)

@@ -3,21 +3,20 @@
 import logging
 from base64 import b64encode
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from alerts import charts, formatting
+from alerts import charts, formatting, model_view
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
-from monitor.report import cards, plots, tables
-from storage import catalog, forecasts, history, outbox, scores
+from monitor.errors import UsageError
+from monitor.report import headlines, plots, tables
+from storage import catalog, history, outbox, scores
 from storage.files import replacing
 from storage.rows import Connection
 from storage.store import LOCK_SECONDS, Store
@@ -46,12 +45,24 @@ def publish(store: Store, now: datetime) -> None:
             (store.home / PAGE).unlink()
 
 
+def save(home: Path, now: datetime, out: Path | None = None) -> Path:
+    """Write the page from a home's history, to `out` or the home folder, and return its path."""
+    path = out.expanduser().absolute() if out else home / PAGE
+    with history.read(home) as db:
+        is_page = path.suffix.lower() in (".html", ".htm")
+        if not is_page or path.is_dir() or not path.parent.is_dir():
+            raise UsageError(
+                f"cannot write {path}: give --out an .html file in a folder that exists"
+            )
+        write(home, db, now, path)
+    return path
+
+
 def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
     """Write the page to `path`, or else to the home folder."""
     desk = catalog.desk(db)
-    outlook = replace(load_outlook(db, now, WEEK), zone=ZoneInfo(desk.timezone))
+    outlook = load_outlook(db, now, WEEK)
     drawn = plots.Plots(db, outlook, charts.recessions(db, desk.recessions_series))
-    outdated = {*filter(outlook.outdated, outlook.models), *forecasts.awaiting_refit(db)}
     script = (TEMPLATES / "page.js").read_text(encoding="utf-8")
     page = _environment().get_template("page.html")
     html = page.render(
@@ -59,14 +70,13 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         simulated=(home / SIMULATED).exists(),
         outlook=outlook,
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
-        odds=cards.headline(outlook, "recession", now - WEEK, outdated),
-        gdp=cards.headline(outlook, "gdp", now - WEEK, outdated),
-        outdated=outdated,
+        odds=headlines.card(outlook, "recession", now - WEEK),
+        gdp=headlines.card(outlook, "gdp", now - WEEK),
         records=scores.model_records(db),
         odds_plot=drawn.odds(),
         gdp_plot=drawn.growth(),
         models_plot=drawn.models(),
-        quarters=cards.quarters(outlook),
+        quarters=headlines.quarters(outlook),
         scorecards=tables.scorecards(db),
         rules=tables.rules(db, outlook),
         inputs=tables.inputs(outlook),
@@ -90,6 +100,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["formatting"] = formatting
+    environment.globals |= {"formatting": formatting, "range_80": model_view.range_80}
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

@@ -7,10 +7,11 @@ from functools import cache
 
 from alerts import charts, formatting
 from alerts.charts import Layer
+from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from storage import chart_data
 from storage.chart_data import Point
-from storage.records import ForecastRecord
+from storage.records import Role
 from storage.rows import Connection
 
 
@@ -36,88 +37,78 @@ class Plot:
 
 
 class Plots:
+    """Reads each model's history once, for the page's three charts."""
+
     def __init__(
         self, db: Connection, outlook: Outlook, recessions: Sequence[tuple[date, date]]
     ) -> None:
         self._outlook = outlook
         self._time = cache(lambda moment: _seconds(formatting.local(moment, outlook.zone)))
-        self._recessions = [
-            (
-                _seconds(datetime.combine(first, time.min)),
-                _seconds(datetime.combine(last, time.max)),
-            )
-            for first, last in recessions
-        ]
-        # A failing model has no current forecast, but its past is still worth drawing.
-        self._last: dict[str, ForecastRecord] = {
-            f.model: f
-            for name, info in outlook.models.items()
-            if info.quantity == "probability" or info.role == "gdp"
-            for f in outlook.forecasts.get(name, ())
-            if f.position == 0
-        }
-        self._points = {
-            name: chart_data.points(db, name, last.target, last.as_of, name in outlook.headlines)
-            for name, last in self._last.items()
-        }
+        self._recessions = []
+        for first, last in recessions:
+            start, end = datetime.combine(first, time.min), datetime.combine(last, time.max)
+            self._recessions.append((_seconds(start), _seconds(end)))
+        self._points: dict[str, list[Point]] = {}
+        for name, info in outlook.models.items():
+            # A failing model has no current forecast, but its past is still worth drawing.
+            latest = outlook.model(name).last_said[:1]
+            if latest and (info.quantity == "probability" or info.role == "gdp"):
+                explained = info.role in ("recession", "gdp")
+                target, until = latest[0].target, latest[0].as_of
+                self._points[name] = chart_data.points(db, name, target, until, explained)
 
     def odds(self) -> Plot | None:
-        for name in self._drawable(self._outlook.in_role("recession")):
-            points = self._points[name]
-            layers = charts.layers(self._outlook, self._last[name], points)
-            return Plot(
-                "probability",
-                [self._line(name, "Recession odds", charts.INK)],
-                _replayed(points),
-                self._recessions,
-                _percents([point.base or 0.0 for point in points]) if layers else [],
-                [replace(layer, values=_percents(layer.values)) for layer in layers],
-            )
+        for model, points in self._drawable("recession"):
+            layers, base = [], []
+            for layer in charts.layers(model, points):
+                layers.append(replace(layer, values=_percents(layer.values)))
+            if layers:
+                base = _percents([point.base or 0.0 for point in points])
+            line = self._line(model, model.label, charts.INK)
+            return Plot("probability", [line], _replayed(points), self._recessions, base, layers)
         return None
 
     def growth(self) -> Plot | None:
-        for name in self._drawable(self._outlook.in_role("gdp")):
-            points = self._points[name]
-            ranges = [
-                None if p.low80 is None or p.high80 is None else (p.low80, p.high80) for p in points
-            ]
-            label = f"{self._last[name].target} {self._outlook.models[name].title}"
-            line = self._line(name, label, charts.INK)
-            return Plot("growth", [line], _replayed(points), ranges=ranges)
+        for model, points in self._drawable("gdp"):
+            line = self._line(model, model.label, charts.INK)
+            return Plot("growth", [line], _replayed(points), ranges=list(map(_range, points)))
         return None
 
     def models(self) -> Plot | None:
-        models = self._outlook.models
-        ranked = self._outlook.in_role("recession", "beside", "watched", "other")
-        names = self._drawable([name for name in ranked if models[name].quantity == "probability"])
-        if len(names) < 2:
+        drawn = self._drawable("recession", "beside", "watched", "other")
+        if len(drawn) < 2:
             return None
-        lines = [
-            self._line(name, formatting.sentence(models[name].title), colour)
-            for name, colour in zip(names, (charts.INK, *charts.COLOURS), strict=False)
-        ]
-        return Plot("probability", lines, _replayed(self._points[names[0]]), self._recessions)
+        lines = []
+        for (model, _), colour in zip(drawn, (charts.INK, *charts.COLOURS), strict=False):
+            lines.append(self._line(model, formatting.sentence(model.info.title), colour))
+        return Plot("probability", lines, _replayed(drawn[0][1]), self._recessions)
 
-    def _drawable(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if len(self._points.get(name, ())) > 1]
+    def _drawable(self, *roles: Role) -> list[tuple[ModelView, list[Point]]]:
+        """Return the models in these roles that have two points or more, with their points."""
+        drawable = []
+        for model in self._outlook.in_role(*roles):
+            points = self._points.get(model.info.name, [])
+            if len(points) > 1:
+                drawable.append((model, points))
+        return drawable
 
-    def _line(self, model: str, label: str, colour: str) -> Line:
-        points, quantity = self._points[model], self._outlook.models[model].quantity
+    def _line(self, model: ModelView, label: str, colour: str) -> Line:
+        points = self._points[model.info.name]
         values = [point.value for point in points]
-        texts = [formatting.level(value, quantity) for value in values]
-        if formatting.is_yes_or_no(self._last[model]):
-            texts = [formatting.yes_or_no(value) for value in values]
-        return Line(
-            label,
-            colour,
-            [self._time(point.as_of) for point in points],
-            _percents(values) if quantity == "probability" else values,
-            texts,
-        )
+        texts = list(map(model.show, values))
+        if model.info.quantity == "probability":
+            values = _percents(values)
+        return Line(label, colour, [self._time(point.as_of) for point in points], values, texts)
+
+
+def _range(point: Point) -> tuple[float, float] | None:
+    if point.low80 is None or point.high80 is None:
+        return None
+    return point.low80, point.high80
 
 
 def _seconds(wall_clock: datetime) -> int:
-    """A local time in epoch seconds, as if UTC, so that every reader sees the desk's dates."""
+    """Return a local time in epoch seconds, as if UTC, so all readers see the desk's dates."""
     return int(wall_clock.replace(tzinfo=UTC).timestamp())
 
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from alerts.input_view import InputView
 from alerts.outlook import Outlook
 from storage import chart_data, outbox, progress
 from storage.chart_data import Score
-from storage.records import SeriesStatus
 from storage.rows import Connection
 
 
@@ -39,10 +39,11 @@ def scorecards(db: Connection) -> list[Scorecard]:
     cards = []
     for key, scores in sections.items():
         rows = defaultdict[str, dict[str, str]](dict)
+        numeric = defaultdict[str, bool](bool)
         for score in scores:
+            numeric[score.measure] |= score.value is not None
             rows[score.subject][score.measure] = _cell(score)
-        numeric = {s.measure for s in scores if s.value is not None}
-        cards.append(Scorecard(*key, {s.measure: s.measure in numeric for s in scores}, rows))
+        cards.append(Scorecard(*key, numeric, rows))
     return cards
 
 
@@ -57,14 +58,10 @@ def rules(db: Connection, outlook: Outlook) -> list[RuleRow]:
     ]
 
 
-def inputs(outlook: Outlook) -> list[SeriesStatus]:
+def inputs(outlook: Outlook) -> list[InputView]:
     """Return the configured series that hold data or should, the stale and failing ones first."""
-    shown = []
-    for status in outlook.series.values():
-        configured = status.position is not None
-        if configured and (status.source or status.last_period):
-            shown.append(status)
-    return sorted(shown, key=lambda s: (not s.stale(outlook.now), not s.fault))
+    shown = [each for each in outlook.inputs if each.expected and each.status.position is not None]
+    return sorted(shown, key=lambda series: (not series.stale, not series.status.fault))
 
 
 def _cell(score: Score) -> str:

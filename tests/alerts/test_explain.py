@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alerts.explain import INTERACTION, change_over
+from alerts.forecast_change import INTERACTION, change_over
 from storage.records import ForecastRecord, Part, ReadingRecord
 
 START = datetime(2024, 1, 1)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alerts.decide import Rulebook
 from alerts.delivery import blocks
 from alerts.outlook import Outlook
+from alerts.rulebook import Rulebook
 from alerts.rules.base import Event, State
 from alerts.rules.registry import RULES
 from alerts.track_record import Firing, Recessions, RuleRecord

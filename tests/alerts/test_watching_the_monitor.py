@@ -1,18 +1,16 @@
 """What the monitor shows of its own working: a crashed rule, where alerts went, the heartbeat."""
 
-from alerts.outlook import load_outlook
 from alerts.rules.level import Level
 from monitor.pipeline import replay
-from monitor.questions import health
 from monitor.running.heartbeat import Heartbeat
+from monitor.service import status
 from storage import history
 from tests.desk import Desk
 from tests.standins import Publishers
 
 
 def problems(desk):
-    with history.read(desk.home) as db:
-        found = health.check(db, desk.home, load_outlook(db, desk.now)).problems
+    found = status.read(desk.home, desk.now).problems
     return [problem for problem in found if problem != "the daemon is stopped"]
 
 

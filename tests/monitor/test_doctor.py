@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pandas as pd
 
-from monitor.questions.doctor import examine
+from monitor.service.doctor import examine
 from tests.sources.loopback import FredCsvStandIn, LoopbackPublisher
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from monitor import environment
-from monitor.questions.answers import asking
+from monitor.service.forecast import open_models
 from tests.desk import with_week
 from tests.processes import Nowcast
 from tests.standins import Publishers, text_of
@@ -134,8 +134,8 @@ def test_revised_data_flatters_the_replay_of_march_2020(mirrored, real_data):
     week = pd.Series(
         last["last_value"], pd.date_range(end=last["last_date"].replace(":", "-"), periods=7)
     )
-    with asking(mirrored.home, None) as questions:
-        probit = questions.forecaster("probit")
+    with open_models(mirrored.home, environment.config(None, mirrored.home)) as runner:
+        probit = runner.forecaster("probit")
         revised, then = (
             probit.answer(moment, overrides=ads).forecasts[0].value for ads in (None, {"ADS": week})
         )

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from monitor import environment
 from monitor.clock import end_of
-from monitor.questions.answers import asking
+from monitor.service.forecast import open_models
 from tests.processes import Nowcast
 
 TABLE = "vintages/us_weekly_2016_2022.parquet"
@@ -26,9 +27,9 @@ def test_the_last_call_before_each_release_is_as_good_as_an_accounting_bridge(we
         "2017Q1":"2022Q3"
     ]
     peers = peers[~peers.index.str.startswith("2020")]
-    with asking(weekly.home, None) as questions:
+    with open_models(weekly.home, environment.config(None, weekly.home)) as runner:
         days = [end_of(datetime.fromisoformat(day).date()) for day in peers["test_date"]]
-        calls = [questions.as_of(day, ["gdp"]).current("gdp") for day in days]
+        calls = [runner.as_of(day, ["gdp"]).current("gdp") for day in days]
     assert [call.target for call in calls] == list(peers.index) and len(calls) == 19
     assert np.sqrt(np.mean((peers["first_release"] - [call.value for call in calls]) ** 2)) <= 1.18
 

@@ -11,12 +11,13 @@ from filelock import FileLock
 from models.recession.network import Network
 from models.recession.probit import Probit
 from models.registry import MODELS
+from monitor import environment
 from monitor.demo.publishers import fred_csv
 from monitor.forecasting import fits, forecaster
 from monitor.forecasting.backfill import fridays
 from monitor.forecasting.forecaster import REFIT_PENDING
 from monitor.pipeline import jobs
-from monitor.questions.answers import asking
+from monitor.service.forecast import open_models
 from storage import vintages
 from storage.vintages import Arrival
 from tests.desk import CONFIG, Desk
@@ -57,7 +58,7 @@ def nudged(values, rows, by):
 
 
 def due_fit(desk, moment):
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         return runner.forecaster("probit").due_fit(moment)
 
 
@@ -76,7 +77,7 @@ def test_a_wrong_value_held_on_the_fits_last_day_goes_once_it_is_corrected(
     config = CONFIG.replace('kind = "probit"', f'kind = "probit"\nrefit = "{refit}"')
     desk = started(tmp_path, config, NEW_YEARS_EVE - timedelta(days=10))
     good = nfci(desk)
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         clean = runner.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
     serve(desk, nudged(good, rows, by))
     desk.poll(days=10 - days_before)
@@ -89,7 +90,7 @@ def test_a_wrong_value_held_on_the_fits_last_day_goes_once_it_is_corrected(
     assert latest(desk) == pytest.approx(clean, abs=1e-12)
     assert latest(desk, "fit") == due_fit(desk, desk.now).key
     assert list(due_fit(desk, desk.now).corrections) == ["NFCI"]
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         assert runner.answer("probit", then).forecasts[0].value == spoiled
         uncorrected = runner.forecaster("probit").answer(desk.now, due_fit(desk, then))
     assert abs(uncorrected.forecasts[0].value - clean) > 1e-9
@@ -101,7 +102,7 @@ def test_the_gdp_nowcast_recovers_from_a_wrong_payroll_figure_at_the_quarters_en
     config = CONFIG.replace("ADS =", f"PAYEMS = {monthly}\nINDPRO = {monthly}\nADS =")
     config = config.replace('"simple_gdp"', f'"gdp_nowcast"\n{nowcast}')
     desk = started(tmp_path, config, NEW_YEARS_EVE - timedelta(days=5))
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         clean = runner.answer("gdp", datetime(2022, 1, 20)).forecasts[0].value
     path = desk.mirror / "PAYEMS.csv"
     good = path.read_bytes()
@@ -121,7 +122,7 @@ def test_the_gdp_nowcast_recovers_from_a_wrong_payroll_figure_at_the_quarters_en
 
 def test_no_true_revision_of_a_gdp_input_is_taken_for_a_correction(real_data, tmp_path):
     Nowcast(tmp_path / "home")("import", real_data / "vintages/us_weekly_2016_2022.parquet")
-    with asking(tmp_path / "home", None) as runner:
+    with open_models(tmp_path / "home", environment.config(None, tmp_path / "home")) as runner:
         gdp = runner.forecaster("gdp")
         for friday in fridays(date(2016, 7, 1), datetime(2022, 10, 31)):
             assert gdp.corrections(gdp.fit_day(friday), friday) == {}, friday
@@ -163,7 +164,7 @@ def test_a_release_just_after_the_first_download_is_no_correction(desk):
 
 def test_a_slow_fit_on_a_retracted_import_never_stands_in(tmp_path):
     desk = started(tmp_path, SLOW, NEW_YEARS_EVE)
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         clean = runner.answer("probit", datetime(2022, 1, 20)).forecasts[0].value
     wrong = nudged(nfci(desk), slice(400, 700), 2.0)
     with desk.store.transaction() as db:

@@ -8,8 +8,8 @@ from alerts.delivery.slack import Webhook
 from monitor import liveness
 from monitor.cli import app
 from monitor.errors import UsageError
-from monitor.questions.doctor import examine
 from monitor.running.damage import report_damage
+from monitor.service.doctor import examine
 from storage.store import Store, StoreDamagedError
 from tests.storage.test_damage import flip
 

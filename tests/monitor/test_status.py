@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from alerts.outlook import load_outlook
-from monitor.cli import screens
+from monitor.cli import output
+from monitor.display import status
 from monitor.report import page
 from storage import catalog, history, vintages
 from storage.vintages import Arrival
@@ -94,7 +95,7 @@ def test_an_override_and_a_projection_are_marked(desk, monkeypatch, capsys):
         statuses["NFCI"] = replace(statuses["NFCI"], override="mine.csv")
         statuses["GDPC1"] = replace(statuses["GDPC1"], projected_through=date(2030, 1, 1))
         monkeypatch.setattr(catalog, "statuses", lambda *given: statuses)
-        screens.inputs(load_outlook(db, desk.now))
+        output.show(status.inputs(load_outlook(db, desk.now)))
         page.write(desk.home, db, desk.now)
     for shown in (capsys.readouterr().out, (desk.home / page.PAGE).read_text()):
         assert "from mine.csv, overriding the publisher" in shown

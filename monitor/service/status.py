@@ -1,13 +1,14 @@
-"""Whether the monitor can be relied on right now."""
+"""The stored outlook, and whether the monitor can be relied on right now."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from alerts import formatting
-from alerts.outlook import Outlook
+from alerts.outlook import Outlook, load_outlook
 from monitor import liveness
-from storage import outbox
+from storage import history, outbox, scores
 from storage.alert_records import Alert
 from storage.rows import Connection
 
@@ -15,23 +16,34 @@ STUCK = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
-class Health:
-    """The daemon's state, and each reason for `status --check` to fail."""
-
+class Status:
+    outlook: Outlook
+    tripped: Sequence[str]
     daemon: str
     pending_alerts: int
     problems: list[str]
+    """Each reason for `status --check` to fail."""
+    records: Mapping[str, scores.ModelRecord]
 
 
-def check(db: Connection, home: Path, outlook: Outlook) -> Health:
-    daemon, pending = liveness.state(home), outbox.pending(db)
+def read(home: Path, now: datetime, with_records: bool = False) -> Status:
+    """Return the status of a home. The challengers' records are read only if asked for."""
+    with history.read(home) as db:
+        outlook, daemon, pending = (
+            load_outlook(db, now).detached(),
+            liveness.state(home),
+            outbox.pending(db),
+        )
+        problems = _problems(db, outlook, daemon, pending)
+        records = scores.model_records(db) if with_records else {}
+        return Status(outlook, outbox.tripped_rules(db), daemon, len(pending), problems, records)
+
+
+def _problems(db: Connection, outlook: Outlook, daemon: str, pending: list[Alert]) -> list[str]:
     problems = []
     if daemon != "running":
         problems.append(f"the daemon is {daemon}")
-    overdue = []
-    for id, status in outlook.series.items():
-        if status.stale(outlook.now) and id not in outlook.silenced:
-            overdue.append(id)
+    overdue = [series.id for series in outlook.inputs.stale() if not series.silenced]
     if overdue:
         problems.append(f"overdue: {formatting.listing(overdue, 10)}")
     problems += _delivery_problems(db, pending, outlook.now)
@@ -40,7 +52,7 @@ def check(db: Connection, home: Path, outlook: Outlook) -> Health:
             problems.append(f"model {name} has no answer: {error}")
     for name, error in outbox.rule_errors(db).items():
         problems.append(f"rule {name} crashed: {error}")
-    return Health(daemon, len(pending), problems)
+    return problems
 
 
 def _delivery_problems(db: Connection, pending: list[Alert], now: datetime) -> list[str]:

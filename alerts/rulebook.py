@@ -1,4 +1,4 @@
-"""From an outlook to the alerts that it calls for. It does no I/O, so a replay runs it too."""
+"""Steps the rules on an outlook and returns their alerts. It does no I/O, so a replay runs it."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -85,7 +85,6 @@ class Rulebook:
                 self.states[item.name] = replace(self.states[item.name], alert=id, unheard=muted)
         is_reply = kind != "summary" and raised and all(item.thread for item in raised)
         severities = [item.severity for item in raised]
-        quoted = filter(None, map(outlook.current, message.models))
         return Alert(
             id=id,
             created_at=outlook.now,
@@ -95,8 +94,8 @@ class Rulebook:
             severity=min(severities, key=MOST_SEVERE_FIRST.index, default="info"),
             channel=channel,
             events=[_rule_event(outlook, item) for item in raised],
-            releases=[release.id for release in outlook.releases],
-            forecasts=[forecast.id for forecast in quoted],
+            releases=[update.id for update in outlook.updates],
+            forecasts=[model.current.id for model in message.models if model.current],
             since=message.since,
             thread=raised[0].thread if is_reply else None,
             silenced=muted,
@@ -141,7 +140,7 @@ def _step(
 
 def _holds_data(outlook: Outlook) -> bool:
     """Return whether there is anything to summarise. Until there is, only faults are posted."""
-    return bool(outlook.forecasts) or any(s.last_period for s in outlook.series.values())
+    return bool(outlook.forecasts) or bool(outlook.inputs.with_data())
 
 
 def _kind(raised: Sequence[RaisedEvent]) -> str:

@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
+from pathlib import Path
 
 import pandas as pd
 
+from alerts.outlook import Outlook
 from alerts.rules.base import Rule, State
 from alerts.rules.health import HealthRule
+from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.forecaster import Answer
-from monitor.questions.answers import ModelRunner
-from monitor.questions.changes import InputChange, read_change
+from monitor.service.forecast import ModelRunner, open_models
+from monitor.service.whatif_inputs import InputChange, read_change
 from storage import forecasts
 
 # In standard deviations of the input, either side of the scenario.
@@ -37,7 +40,25 @@ class Trip:
     """Which side of that value trips the rule."""
 
 
+@dataclass(frozen=True)
+class WhatIf:
+    changes: Sequence[InputChange]
+    baseline: Outlook
+    outcome: Outlook
+    trips: Sequence[Trip]
+    warnings: Sequence[str]
+
+
+def run(home: Path, config: Config, now: datetime, changes: Sequence[str]) -> WhatIf:
+    """Return the outlook with and without some changes, each written as `ads=-3` is."""
+    with open_models(home, config) as runner:
+        tried = Scenario(runner, now, changes)
+        return WhatIf(tried.changes, tried.baseline, tried.outcome, tried.trips(), tried.warnings())
+
+
 class Scenario:
+    """Runs the models and rules on changed inputs, at the chosen values and at others nearby."""
+
     def __init__(self, runner: ModelRunner, now: datetime, changes: Sequence[str]) -> None:
         self._runner, self._config, self._now = runner, runner.config, now
         self.changes = [read_change(text, self._data_as_of({})) for text in changes]
@@ -58,14 +79,14 @@ class Scenario:
         self.outcome = runner.outlook(now, self._answers)
 
     def warnings(self) -> list[str]:
-        """Where the scenario goes beyond an input's history, or beyond a model's training."""
+        """Return where the scenario goes beyond an input's history or a model's training."""
         warnings = [change.warning for change in self.changes if change.warning]
         for answer in self._answers:
             warnings += answer.extrapolations
         return list(dict.fromkeys(warnings))
 
     def trips(self) -> list[Trip]:
-        """Each rule that the scenario bears on: whether it trips, and its tipping points."""
+        """Return each rule that the scenario bears on: whether it trips, and its tipping points."""
         found = []
         for name, rule in self._config.rules.items():
             reads = list(rule.series_ids)
@@ -89,7 +110,7 @@ class Scenario:
         return Trip(name, tripped, edges, trips_above)
 
     def _trips_at(self, trips: TripTest, position: int, value: float) -> bool:
-        """Whether a rule trips with one input at another value, and the rest as set."""
+        """Return whether a rule trips with one input at another value, and the rest as set."""
         values = list(self._chosen)
         values[position] = value
         return trips(tuple(values))
@@ -102,16 +123,16 @@ class Scenario:
         state = State(labels=settled.labels, marker="today")
 
         def trips(values: tuple[float, ...]) -> bool:
-            paths = {
-                m: [*said.get(m, ()), *self._today[m].forecasts, *self._answer(m, values).forecasts]
-                for m in rule.models
-            }
-            data_as_of = self._data_as_of(self._overrides(values))
-            outlook = replace(
-                self.baseline,
-                forecasts=paths,
-                values=lambda id: data_as_of.recent(id, rule.window_days),
+            paths = {}
+            for model in rule.models:
+                today = self._today[model].forecasts
+                if today:
+                    changed = self._answer(model, values).forecasts
+                    paths[model] = [*said.get(model, ()), *today, *changed]
+            recent = partial(
+                self._data_as_of(self._overrides(values)).recent, days=rule.window_days
             )
+            outlook = self.baseline.at(self._now, paths, recent)
             return rule.step(state, outlook)[1] is not None
 
         return trips
@@ -133,7 +154,7 @@ class Scenario:
         return DataAsOf(self._config, self._runner.archive, (), self._now, overrides)
 
     def _reads(self, ids: Sequence[str], changes: Sequence[InputChange] = ()) -> bool:
-        """Whether any of these series is changed, or is derived from one that is."""
+        """Return whether any of these series is changed, or is derived from one that is."""
         changed = {change.input.series for change in changes or self.changes}
         for id in ids:
             formula = self._config.formula(id)
@@ -143,7 +164,7 @@ class Scenario:
 
 
 def _boundary(test: Callable[[float], bool], start: float, scale: float) -> float | None:
-    """The nearest value either side of `start` at which `test` gives the other answer."""
+    """Return the nearest value either side of `start` at which `test` gives the other answer."""
     here = test(start)
     for step in SEARCH_STEPS:
         edges = []

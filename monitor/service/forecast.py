@@ -1,4 +1,4 @@
-"""Answers worked out on demand from the published history. Nothing is stored or sent."""
+"""Forecasts worked out on demand from the published history. Nothing is stored or sent."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,16 +6,15 @@ from datetime import datetime
 from pathlib import Path
 
 from alerts.outlook import Outlook
-from monitor import environment
 from monitor.clock import utc_now
+from monitor.config.keys import one_of
 from monitor.config.schema import Config
-from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster
+from monitor.forecasting.unstored_outlook import unstored_outlook
 from storage import forecasts, history
 from storage.archive import Archive
 from storage.forecasts import FitRecord
-from storage.periods import status_of
 from storage.records import ForecastRecord
 from storage.rows import Connection
 
@@ -30,12 +29,12 @@ class ModelRunner:
         self._latest = forecasts.latest(db)
 
     def is_quick(self, model: str, moment: datetime) -> bool:
-        """Whether a model can answer without a slow fit."""
+        """Return whether a model can answer without a slow fit."""
         forecaster = self.forecaster(model)
         return not forecaster.model.slow or self._fits.has(self.fit(model, moment))
 
     def fit(self, model: str, moment: datetime) -> FitRecord:
-        """The fit that is due or, while that refit is pending, the one that `status` rests on."""
+        """Return the fit that is due or, while that is pending, the one that `status` rests on."""
         forecaster = self.forecaster(model)
         due = forecaster.due_fit(moment)
         if model not in self._latest:
@@ -50,7 +49,7 @@ class ModelRunner:
     def answer(
         self, model: str, moment: datetime, previous: Sequence[ForecastRecord] = ()
     ) -> Answer:
-        """A model's forecasts at a moment, each explained as a change from `previous`."""
+        """Return a model's forecasts at a moment, each explained as a change from `previous`."""
         forecaster, fit = self.forecaster(model), self.fit(model, moment)
         answer = forecaster.answer(moment, fit, previous)
         if fit.key == forecaster.due_fit(moment).key:
@@ -64,27 +63,18 @@ class ModelRunner:
         return self.outlook(moment, [self.answer(name, moment) for name in models])
 
     def outlook(self, moment: datetime, answers: Sequence[Answer]) -> Outlook:
-        """The outlook made of some answers, with each series as it stood at that moment."""
-        data_as_of = DataAsOf(self.config, self.archive, list(self.config.series), moment)
-        snapshot = data_as_of.known()
-        known = snapshot.series
-        # Cut from a later vintage, a peer would show its final call on a day before it made it.
-        hidden = snapshot.pseudo.intersection(self.config.general.headline.gdp_peers)
-        series = {id: status_of(s, known.get(id)) for id, s in self.config.series_settings.items()}
-        return Outlook(
-            moment,
-            {answer.run.model: self.config.model_infos[answer.run.model] for answer in answers},
-            {answer.run.model: answer.forecasts for answer in answers},
-            series,
-            lambda id: [] if id in hidden else data_as_of.recent(id, 0),
-            {answer.run.model: answer.run.error for answer in answers if answer.run.error},
-            zone=self.config.general.timezone,
-        )
+        return unstored_outlook(self.config, moment, self.archive, answers).detached()
 
 
 @contextmanager
-def asking(home: Path, config: Path | None) -> Iterator[ModelRunner]:
-    """Open a home's published history, with the config that applies to it."""
-    settings = environment.config(config, home)
+def open_models(home: Path, config: Config) -> Iterator[ModelRunner]:
+    """Open a home's published history, to run the models on."""
     with history.read(home) as db:
-        yield ModelRunner(settings, home, db)
+        yield ModelRunner(config, home, db)
+
+
+def as_of(home: Path, config: Config, moment: datetime, also: Sequence[str] = ()) -> Outlook:
+    """Return what the main models, and any that are also named, say on what was known then."""
+    with open_models(home, config) as runner:
+        more = [one_of(name, config.models, "--model") for name in also]
+        return runner.as_of(moment, dict.fromkeys([*config.main_models, *more]))

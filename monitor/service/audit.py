@@ -8,7 +8,7 @@ from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster, stored_entry
-from storage import forecasts, outbox, vintages
+from storage import forecasts, history, outbox, vintages
 from storage.alert_records import Alert, Delivery
 from storage.archive import Archive
 from storage.forecasts import FitRecord
@@ -41,7 +41,13 @@ class Evidence:
     deliveries: list[Delivery]
 
 
-def gather(config: Config, home: Path, db: Connection, id: int) -> Evidence:
+def gather(home: Path, config: Config, id: int) -> Evidence:
+    """Return an alert's evidence, with each of its forecasts worked out again."""
+    with history.read(home) as db:
+        return _evidence(config, home, db, id)
+
+
+def _evidence(config: Config, home: Path, db: Connection, id: int) -> Evidence:
     alert = outbox.alert(db, id)
     if alert is None:
         raise UsageError(

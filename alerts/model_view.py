@@ -1,0 +1,189 @@
+"""One model in an outlook: what it says, what that rests on, and how it has moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import cached_property
+
+from alerts import formatting
+from alerts.forecast_change import Change, change_over
+from alerts.input_view import Inputs, InputView
+from storage.records import ForecastRecord, ModelInfo, Part
+
+MOST_STEPS = 6
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """An input's SHAP value, or a component's part of growth."""
+
+    name: str
+    input: InputView
+    size: float
+    reading: float | None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One row of the table or waterfall that explains a change."""
+
+    label: str
+    size: float
+    input: InputView | None = None
+    readings: Sequence[float] = ()
+    """The input's reading before and after, where the model has both."""
+    parts: Sequence[Part] = ()
+    refit: bool = False
+
+
+@dataclass
+class ModelView:
+    """A model at an outlook's moment. Each part is worked out when it is first read."""
+
+    info: ModelInfo
+    forecasts: Sequence[ForecastRecord]
+    """Its recent forecasts, oldest first."""
+    error: str | None
+    refitting: bool
+    inputs: Inputs
+    zone: tzinfo
+
+    @cached_property
+    def last_said(self) -> Sequence[ForecastRecord]:
+        """The forecasts of its last run that gave any, nearest target first."""
+        for position in reversed(range(len(self.forecasts))):
+            if self.forecasts[position].position == 0:
+                return self.forecasts[position:]
+        return ()
+
+    @property
+    def targets(self) -> Sequence[ForecastRecord]:
+        """The current forecast of each target. A failing model has none, whatever it last said."""
+        return () if self.error else self.last_said
+
+    @property
+    def current(self) -> ForecastRecord | None:
+        """The forecast of the nearest target."""
+        return self.targets[0] if self.targets else None
+
+    @cached_property
+    def path(self) -> list[ForecastRecord]:
+        """The recent forecasts of the current target, each a change from the one before."""
+        if self.current is None:
+            return []
+        key = self.current.target, self.current.replayed
+        return [each for each in self.forecasts if (each.target, each.replayed) == key]
+
+    @property
+    def label(self) -> str:
+        """Its name in a heading: `Recession odds`, or `2027Q1 GDP nowcast`."""
+        if self.info.role == "recession":
+            return "Recession odds"
+        if self.current and self.info.quantity == "growth":
+            return f"{self.current.target} {self.info.title}"
+        return self.info.title
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether it gives a yes or a no, as the Sahm rule does, in place of a probability."""
+        return bool(self.forecasts) and "tripped" in self.forecasts[-1].measures
+
+    def show(self, value: float) -> str:
+        """Return one of its forecasts as `36%`, `+1.1%` or `no`."""
+        if self.is_verdict:
+            return formatting.yes_or_no(value)
+        return formatting.level(value, self.info.quantity)
+
+    def rounds_alike(self, one: float, other: float) -> bool:
+        """Return whether two of its forecasts are equal at the precision that is shown."""
+        digits = {"probability": 2, "growth": 1}[self.info.quantity]
+        return round(one, digits) == round(other, digits)
+
+    def show_points(self, change: float) -> str:
+        return formatting.points(change, self.info.quantity)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it awaits a refit, or one of its inputs has changed since it last ran."""
+        if self.current is None:
+            return False
+        for id in self.info.reads:
+            status = self.inputs.statuses.get(id)
+            if status and status.changed_at and status.changed_at > self.current.as_of:
+                return True
+        return self.refitting
+
+    @cached_property
+    def stale_inputs(self) -> list[InputView]:
+        return self.inputs.stale(self.info.reads)
+
+    @property
+    def peers(self) -> list[tuple[InputView, float]]:
+        """Other forecasters' calls of the current target."""
+        calls = []
+        for peer in self.info.peers:
+            for start, value in self.inputs.values(peer)[-8:]:
+                quarter = formatting.period(start, "quarterly", start)
+                if self.current and quarter == self.current.target:
+                    calls.append((self.inputs[peer], value))
+        return calls
+
+    def input(self, name: str) -> InputView:
+        """Return the series behind the model's own name for an input."""
+        for forecast in self.last_said:
+            for reading in forecast.readings:
+                if reading.input == name:
+                    return self.inputs[reading.series]
+        return self.inputs[name]
+
+    @cached_property
+    def contributions(self) -> list[Contribution]:
+        """The parts that add up, with the base, to the current forecast."""
+        if self.current is None:
+            return []
+        readings = {reading.input: reading.value for reading in self.current.readings}
+        found = []
+        for name, size in self.current.contributions.items():
+            found.append(Contribution(name, self.input(name), size, readings.get(name)))
+        return found
+
+    def change(self, since: datetime | None = None) -> Change | None:
+        """Return the change from the forecast in force at `since`, or from the last but one."""
+        if len(self.path) < 2:
+            return None
+        start = len(self.path) - 2
+        if since is not None:
+            start = max(0, sum(forecast.as_of <= since for forecast in self.path) - 1)
+        return change_over(self.path[start:])
+
+    def new_change(self, since: datetime | None = None) -> Change | None:
+        """Return that change, but only if the model has just run."""
+        if self.current and self.current.as_of == self.inputs.now:
+            return self.change(since)
+        return None
+
+    def steps(self, change: Change, most: int = MOST_STEPS) -> list[Step]:
+        """Return a change by input, largest first, and its refit. They add up, to rounding."""
+        steps = []
+        for name, parts in change.parts_by_input().items():
+            series, size = self.input(name), sum(part.change for part in parts)
+            steps.append(Step(series.title, size, series, change.readings(name), parts))
+        steps.sort(key=lambda step: -abs(step.size))
+        shown = self._visible(steps)[:most]
+        rest = Step("Other inputs", sum(step.size for step in steps[len(shown) :]))
+        refit = Step("Model refit (not news)", change.refit, refit=True)
+        return self._visible([*shown, rest, refit])
+
+    def is_visible(self, change: float) -> bool:
+        """Return whether a part is large enough not to round to zero."""
+        return abs(change) >= {"probability": 0.0005, "growth": 0.005}[self.info.quantity]
+
+    def _visible(self, steps: Sequence[Step]) -> list[Step]:
+        return [step for step in steps if self.is_visible(step.size)]
+
+
+def range_80(forecast: ForecastRecord) -> tuple[float, float] | None:
+    """Return the range that should hold the outcome four times in five, if the model gives one."""
+    if "low80" not in forecast.measures:
+        return None
+    return forecast.measures["low80"], forecast.measures["high80"]

@@ -1,0 +1,45 @@
+"""The output of `explain`."""
+
+from textwrap import indent
+
+from alerts.explanation_text import change_table
+from alerts.outlook_text import PSEUDO_REAL_TIME
+from monitor.display import Data, Text
+from monitor.service.explain import Explanation
+
+
+def as_data(explanation: Explanation) -> Data:
+    data: Data = {"from": explanation.start.date(), "to": explanation.outlook.now.date()}
+    for role, change in explanation.changes.items():
+        if isinstance(change, str):
+            data |= {role: None, f"{role}_reason": change}
+            continue
+        data[role] = {
+            "target": change.after.target,
+            "from": change.before.value,
+            "to": change.after.value,
+            "change": change.size,
+            "parts": sorted(change.parts, key=lambda part: -abs(part.change)),
+            "stored_steps": 0,  # Scripts may read this key. No stored forecast is summed.
+            "pseudo_real_time": change.pseudo_real_time,
+        }
+    return data
+
+
+def as_text(explanation: Explanation) -> Text:
+    text: Text = []
+    for role, change in explanation.changes.items():
+        if isinstance(change, str):
+            text.append(f"No {role} explanation: {change}.\n")
+            continue
+        model = explanation.outlook.model(change.after.model)
+        was = f"{model.show(change.before.value)} on {change.before.as_of:%Y-%m-%d}"
+        now = f"{model.show(change.after.value)} on {change.after.as_of:%Y-%m-%d}"
+        lines = [f"{model.label}: {was} -> {now}"]
+        if not model.is_verdict:
+            lines[0] += f", {model.show_points(change.size)} points"
+        lines += indent(change_table(model, change, most=len(change.parts)), "  ").splitlines()
+        if change.pseudo_real_time:
+            lines.append(PSEUDO_REAL_TIME)
+        text += [*lines, ""]
+    return text

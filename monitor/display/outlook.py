@@ -1,0 +1,102 @@
+"""What the models say, as `status`, `forecast` and `whatif` all show it."""
+
+from textwrap import indent
+
+from alerts import explanation_text, formatting, outlook_text
+from alerts.model_view import ModelView
+from alerts.outlook import Outlook
+from monitor.display import Data, Table, Text
+from storage.records import ForecastRecord, Role
+
+HEADLINE_ROLES: tuple[Role, ...] = ("recession", "gdp")
+
+
+def as_data(outlook: Outlook) -> Data:
+    data: Data = {"as_of": outlook.now}
+    for role in HEADLINE_ROLES:
+        model = outlook.headline(role)
+        data[role] = model and _model_data(model)
+        if model is None:
+            data[f"{role}_reason"] = f"the config names no `headline.{role}` model"
+        elif model.current is None:
+            data[f"{role}_reason"] = model.error or "it has not run yet"
+    data["models"] = {name: _model_data(outlook.model(name)) for name in outlook.models}
+    return data | {"model_errors": dict(outlook.errors)}
+
+
+def as_text(outlook: Outlook, challengers: bool = True) -> Text:
+    """Return the headlines, and a table of the other models."""
+    if not outlook.models:
+        return ["No model has run. The config has none, or `nowcast run` has yet to start.\n"]
+    rows = []
+    for name, info in outlook.models.items():
+        if info.role not in HEADLINE_ROLES and (challengers or info.role != "other"):
+            rows.append(model_row(outlook.model(name)))
+    return [*headlines(outlook), Table(["Model", "Target", "Says", ""], rows, right=[2])]
+
+
+def headlines(outlook: Outlook) -> Text:
+    text: Text = []
+    for model in outlook.headlines:
+        text += [state_line(model), outlook_text.context(outlook, model)]
+        if model.current:
+            text += [_level(model, model.current), outlook_text.freshness(outlook, model)]
+        text.append("")
+    return text
+
+
+def state_line(model: ModelView) -> str:
+    return outlook_text.marked(outlook_text.state(model), model)
+
+
+def model_row(model: ModelView) -> list[str]:
+    info, current = model.info, model.current
+    if current is None:
+        return [info.title, "", "", model.error or "not run yet"]
+    remarks = [info.unit, current.category]
+    if info.quantity == "probability" and not current.contributions:
+        remarks += current.notes[:1]  # With no SHAP values, its first note is its explanation.
+    remarks.append(outlook_text.staleness(model))
+    return [info.title, current.target, model.show(current.value), "; ".join(filter(None, remarks))]
+
+
+def _level(model: ModelView, current: ForecastRecord) -> str:
+    """Return a table of readings and SHAP values if each input has both, and otherwise a line."""
+    names = {reading.input for reading in current.readings}
+    if not names or names != current.contributions.keys():
+        return explanation_text.level_line(model)
+    rows = [["", "Reading", "SHAP"], ["Base", "", model.show_points(current.base or 0).lstrip("+")]]
+    for reading in current.readings:
+        series, size = model.inputs[reading.series], current.contributions[reading.input]
+        rows.append([series.title, series.show(reading.value), model.show_points(size)])
+    return indent(formatting.columns(rows, right=[1, 2]), "  ")
+
+
+def _model_data(model: ModelView) -> Data | None:
+    if model.current is None:
+        return None
+    data = _forecast_data(model, model.current) | {
+        "model": model.info.name,
+        "unit": model.info.unit,
+        "made_at": model.current.as_of,
+        "stale": bool(model.stale_inputs) or model.outdated,
+        "stale_inputs": [series.id for series in model.stale_inputs],
+    }
+    if len(model.targets) > 1:
+        data["later"] = [_forecast_data(model, forecast) for forecast in model.targets[1:]]
+    return data
+
+
+def _forecast_data(model: ModelView, forecast: ForecastRecord) -> Data:
+    data: Data = {"probability": forecast.value, "horizon": forecast.target}
+    if model.info.quantity == "growth":
+        data = {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
+    return data | {
+        "base": forecast.base,
+        "contributions": forecast.contributions,
+        **forecast.measures,
+        "inputs": {r.input: {"value": r.value, "through": r.through} for r in forecast.readings},
+        "absent": forecast.absent,
+        "notes": forecast.notes,
+        "pseudo_real_time": forecast.pseudo_real_time,
+    }

@@ -1,0 +1,1 @@
+"""What each command does: typed arguments in, typed values out, and no printing."""

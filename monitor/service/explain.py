@@ -1,0 +1,78 @@
+"""Why the headline models moved between two moments."""
+
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from multiprocessing import get_context
+from pathlib import Path
+
+from alerts.forecast_change import Change
+from alerts.outlook import Outlook
+from monitor import liveness
+from monitor.config.schema import Config
+from monitor.forecasting.forecaster import Answer
+from monitor.service.forecast import ModelRunner, open_models
+
+
+@dataclass(frozen=True)
+class Explanation:
+    start: datetime
+    outlook: Outlook
+    """The outlook at the later moment."""
+    changes: dict[str, Change | str]
+    """By role, each headline's change, or the reason why it cannot be given."""
+
+
+def between(home: Path, config: Config, start: datetime, end: datetime) -> Explanation:
+    """Return each headline's change, from one moment straight to the other.
+
+    Stored forecasts play no part: their sum would depend on the path between the two.
+    """
+    models = {"recession": config.general.headline.recession, "gdp": config.general.headline.gdp}
+    begun, answers, changes = {}, [], dict[str, Change | str]()
+    with open_models(home, config) as runner:
+        for model in filter(None, models.values()):
+            if _needs_two_slow_fits(runner, model, start, end):
+                begun[model] = _on_another_core(runner, model, start)
+        for role, name in models.items():
+            if name is None:
+                changes[role] = f"the config names no `headline.{role}` model"
+                continue
+            if name in begun:
+                with suppress(Exception):  # Meanwhile, make the later fit. `answer` reports errors.
+                    runner.forecaster(name).fitted(runner.fit(name, end))
+            early = begun[name].result() if name in begun else runner.answer(name, start)
+            answers.append(runner.answer(name, end, early.forecasts))
+            changes[role] = _change(early, answers[-1], start, end)
+        return Explanation(start, runner.outlook(end, answers), changes)
+
+
+def _needs_two_slow_fits(runner: ModelRunner, model: str, start: datetime, end: datetime) -> bool:
+    if runner.is_quick(model, start) or runner.is_quick(model, end):
+        return False
+    return runner.fit(model, start) != runner.fit(model, end)
+
+
+def _on_another_core(runner: ModelRunner, model: str, moment: datetime) -> "Future[Answer]":
+    pool = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
+    answer = pool.submit(_answer, runner.config, runner.home, model, moment)
+    pool.shutdown(wait=False)  # Its process ends as soon as it is done.
+    return answer
+
+
+def _answer(config: Config, home: Path, model: str, moment: datetime) -> Answer:
+    with open_models(home, config) as runner:
+        return runner.answer(model, moment)
+
+
+def _change(early: Answer, late: Answer, start: datetime, end: datetime) -> Change | str:
+    """Return the change in the target that is nearest at `end`, or why there is none."""
+    for answer, moment in ((early, start), (late, end)):
+        if answer.run.error:
+            return f"on {moment:%Y-%m-%d}, {answer.run.error}"
+    after = late.forecasts[0]
+    for before in early.forecasts:
+        if before.target == after.target:
+            return Change(before, after, after.parts)
+    return f"{after.target} was not yet being forecast on {start:%Y-%m-%d}; choose closer dates"
