@@ -66,8 +66,6 @@ class Monitor:
             self.intake = Intake(config, store, web, self._steady_clock, cache)
             self.calendar = ReleaseCalendar(config, store, web, clock)
             self.calendar.refresh(has_news=True)
-        self.backfilling: set[str] = set()
-        """The series whose sources have more past vintages to give."""
         self._published = datetime.min
         self._unpublished = False
         self._notices: list[Event] = []
@@ -95,9 +93,10 @@ class Monitor:
         with self.store.session() as db:
             self._unpublished |= self.calendar.refresh(has_news=self._unpublished)
             jobs = list(update.jobs)
-            if not self.backfilling:  # Each piece of a backfill would outdate the weekly history.
+            backfilling = self.intake.backfilling
+            if not backfilling:  # Each piece of a backfill would outdate the weekly history.
                 jobs += plan_replays(self.config, self.store.home, db, self.clock())
-            expected = replace(self.calendar.expected(), backfilling=set(self.backfilling))
+            expected = replace(self.calendar.expected(), backfilling=set(backfilling))
             self._prune_polls(db)
         if self._unpublished or abs(self.clock() - self._published) >= PUBLISH_AT_LEAST_EVERY:
             self.publish()
@@ -128,16 +127,12 @@ class Monitor:
         """Store polls and the worker's results, and decide which releases are whole."""
         with self.store.session():
             poll_records = self.intake.store(fetched)
-            for item, record in zip(fetched, poll_records, strict=True):
-                self.backfilling.discard(item.series)
-                if item.unfinished and record.outcome in ("release", "unchanged"):
-                    self.backfilling.add(item.series)
             for done in finished:
                 self._save(done)
             self._unpublished |= self.intake.take_news() or bool(finished)
             with self.store.transaction() as db:
-                now, set_aside = self._steady_clock(), self.intake.set_aside()
-                changed = waiting.group_updates(self.config, db, set_aside, now)
+                set_aside = self.intake.set_aside()
+                changed = waiting.group_updates(self.config, db, set_aside, self._steady_clock)
             self._unpublished |= bool(changed)
         return poll_records
 

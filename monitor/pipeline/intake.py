@@ -36,6 +36,8 @@ class Intake:
         self._settings = config.series_settings
         self.sources = {id: entry.source for id, entry in config.series.items() if entry.source}
         self._feeds: dict[str, Feed] = {}
+        self.backfilling: set[str] = set()
+        """The series whose sources have more past vintages to give."""
         self._news = False
         self._catch_up()
 
@@ -59,7 +61,9 @@ class Intake:
 
     def changes_nothing(self, item: Fetched) -> bool:
         """Return whether this poll changed no value and no fault, so storing it can wait."""
-        if item.unfinished or (item.poll is not None and item.poll.download is not None):
+        if item.unfinished or item.series in self.backfilling:
+            return False
+        if item.poll is not None and item.poll.download is not None:
             return False
         feed = self._feed(item.series)
         return replace(self._take(item, feed)[1], poll_state=feed.poll_state) == feed
@@ -85,6 +89,12 @@ class Intake:
         with self._store.transaction() as db:
             polls.record(db, records, list(feeds.values()))
         self._feeds.update(feeds)
+        for item in fetched:
+            self.backfilling.discard(item.series)
+            # A download that was set aside or ignored saves no state, so it would make no progress.
+            saved = item.poll and item.poll.poll_state == feeds[item.series].poll_state
+            if saved and item.unfinished:
+                self.backfilling.add(item.series)
         return records
 
     def take_news(self) -> bool:

@@ -1,6 +1,7 @@
 """Keeping the stored calendar current, and noticing postponements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from monitor.clock import Clock
@@ -72,9 +73,12 @@ def _rebuild(config: Config, db: Connection, now: datetime) -> bool:
     known = {(each.release, each.period) for each in calendar.postponements(db)}
     started = progress.last_update(db) is not None
     for dates in _all_dates(config, db, now):
+        name = dates.release.name if dates.release else None
+        scheduled = {e.period: e for e in old if e.release == name and e.period and not e.estimated}
+        dates = replace(dates, once_scheduled=list(scheduled))
         coming = dates.coming(now, _missed_before(dates.lead))
         entries += coming
-        found = _postponement(dates, coming[0], old, now)
+        found = _postponement(dates, coming[0], scheduled.get(dates.awaited()), now)
         if found and started and (found.release, found.period) not in known:
             postponed.append(found)
     calendar.add_postponements(db, postponed)
@@ -123,20 +127,24 @@ def _missed_before(lead: SeriesStatus) -> datetime:
 
 
 def _postponement(
-    dates: ReleaseDates, first: CalendarEntry, old: Sequence[CalendarEntry], now: datetime
+    dates: ReleaseDates, first: CalendarEntry, before: CalendarEntry | None, now: datetime
 ) -> Postponement | None:
-    """The awaited period's postponement, if its scheduled date was moved later or has passed."""
+    """The awaited period's postponement, if its date was moved later, withdrawn or missed.
+
+    `first` is that period's entry in the calendar now, and `before` its last scheduled one.
+    """
     # Markets close on days that calendars list, so a daily series is never called postponed.
     if dates.release is None or dates.lead.frequency == "daily" or first.period is None:
         return None
-    was_due = dates.scheduled_for(first.period)
-    for entry in old:
-        if (entry.release, entry.period) == (first.release, first.period) and not entry.estimated:
-            was_due = entry.due_at
-    if was_due is None:
+    was_due = before.due_at if before else dates.scheduled_for(first.period)
+    if was_due is None or not dates.scheduled:
         return None
     day = dates.release.day_of(was_due)
-    moved = not first.estimated and first.day > day
-    if moved or was_due < _missed_before(dates.lead):
-        return Postponement(first.release, first.period, day, told=now - was_due > TOLD_WITHIN)
-    return None
+    if day in map(dates.release.day_of, dates.scheduled):
+        # A date that passes may only have been for revisions, if another follows it closely.
+        postponed = was_due < _missed_before(dates.lead) and not dates.is_about_on_time(first)
+    else:
+        postponed = first.estimated or first.day > day
+    if not postponed:
+        return None
+    return Postponement(first.release, first.period, day, told=now - was_due > TOLD_WITHIN)

@@ -1,6 +1,6 @@
 """The coming dates of one release: scheduled where a calendar has them, and else estimated."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -31,6 +31,8 @@ class ReleaseDates:
     """The day on which each earlier period came out."""
     scheduled: Sequence[datetime]
     country: str
+    once_scheduled: Collection[date] = ()
+    """The periods that have had a scheduled date."""
 
     def coming(self, now: datetime, missed_before: datetime) -> list[CalendarEntry]:
         """The next period's date, which is past if it is late, and the rest within 45 days.
@@ -53,13 +55,20 @@ class ReleaseDates:
         return self._after(self.lead.last_period)
 
     def scheduled_for(self, period: date, not_before: datetime = datetime.min) -> datetime | None:
-        """The first scheduled date that can bring a period. Others only revise, as GDP's do."""
-        first_day = self._estimate(period).day - self._leeway
+        """The scheduled date nearest a period's estimate. Others only revise, as GDP's do."""
+        expected = self._estimate(period).day
+        nearest, least_gap = None, timedelta.max
         for due_at in self.scheduled:
             day = self._day(due_at)
-            if due_at >= not_before and day >= first_day and day > self._last_came_on:
-                return due_at
-        return None
+            can_bring_it = day >= expected - self._leeway and day > self._last_came_on
+            if can_bring_it and due_at >= not_before and abs(day - expected) <= least_gap:
+                nearest, least_gap = due_at, abs(day - expected)
+        return nearest
+
+    def is_about_on_time(self, entry: CalendarEntry) -> bool:
+        """Whether a scheduled date is near enough its period's estimate to be the usual one."""
+        assert entry.period is not None
+        return not entry.estimated and entry.day <= self._estimate(entry.period).day + self._leeway
 
     def _new_periods(self, now: datetime, missed_before: datetime) -> Iterator[CalendarEntry]:
         today, period, not_before = self._day(now), self.awaited(), missed_before
@@ -81,7 +90,7 @@ class ReleaseDates:
         day = self._day(due_at)
         # A calendar may start late or have a hole, and then its next date is the next period's.
         is_the_next_periods = day >= self._estimate(self._after(period)).day - self._leeway
-        if is_the_next_periods and today <= expected.latest:
+        if is_the_next_periods and today <= expected.latest and period not in self.once_scheduled:
             return self._entry(period, expected)
         return self._entry(period, Estimate(day, day, day), due_at)
 

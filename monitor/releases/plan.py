@@ -17,6 +17,7 @@ QUIET_SECONDS = 50 * 60
 """One series of each release is polled this often, so an unannounced one is found in the hour."""
 EVERY_SERIES_SECONDS = 3 * QUIET_SECONDS
 MISSING_SERIES_STEPS: cadence.Steps = ((10, 10), (75, 15), (300, 60), (1440, 900))
+SET_ASIDE_STEPS: cadence.Steps = ((15, 15), (180, 60), (1440, 900))
 RETRY_SECONDS = (15, 30, 30, 60, 60, 60, 300, 300, 900)
 """After so many failures in a row, the interval between further tries."""
 BACKFILL_SECONDS = 5
@@ -53,12 +54,19 @@ class PollPlan:
         self._last = dict.fromkeys(series, started)
         self._failures: dict[str, int] = defaultdict(int)
         self._expected = Expected()
+        self._set_aside_at: dict[str, datetime] = {}
         self._next: dict[str, datetime] = {}
         self._next_urgent: dict[str, datetime] = {}
         self._replan(series)
 
     def expect(self, expected: Expected) -> None:
         """Take in the calendar, and the releases that have just come."""
+        for id in self._last:
+            was, status = self._expected.series.get(id), expected.series.get(id)
+            if status is None or not status.set_aside:
+                self._set_aside_at.pop(id, None)
+            elif was is None or was.fault != status.fault:
+                self._set_aside_at[id] = self._last[id]
         self._expected = expected
         self._replan(self._last)
 
@@ -147,7 +155,9 @@ class PollPlan:
         return release.series[0]
 
     def _windows(self, release: Release, series: str, is_scout: bool) -> list[Window]:
-        found = []
+        found: list[Window] = []
+        if series in self._set_aside_at:  # Its publisher is likely to correct it soon.
+            found += cadence.stepped(self._set_aside_at[series], SET_ASIDE_STEPS)
         last_release = self._expected.last_releases.get(release.name)
         if last_release is not None:
             found += self._after_a_part(release, last_release, series)

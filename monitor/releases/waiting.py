@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta
 import pandas as pd
 
 from models.release_dates import next_period
+from monitor.clock import SteadyClock
 from monitor.config.releases import Release
 from monitor.config.schema import Config
 from storage import catalog, progress, whole_releases
@@ -18,6 +19,7 @@ from storage.records import Frequency, SeriesSettings, SeriesStatus, SeriesUpdat
 from storage.release_records import WholeRelease
 from storage.rows import Connection
 
+LATELY = timedelta(minutes=1)
 HALF_A_PERIOD_DAYS: dict[Frequency, int] = {
     "daily": 0,
     "weekly": 3,
@@ -28,7 +30,7 @@ HALF_A_PERIOD_DAYS: dict[Frequency, int] = {
 
 
 def group_updates(
-    config: Config, db: Connection, set_aside: Collection[str], now: datetime
+    config: Config, db: Connection, set_aside: Collection[str], clock: SteadyClock
 ) -> list[WholeRelease]:
     """Add new updates to their releases, and end the waits that are over. Returns what changed.
 
@@ -60,12 +62,15 @@ def group_updates(
             next_id += 1
         whole = waiting[release.name]
         waiting[release.name] = replace(whole, updates=[*whole.updates, update.id])
+    now = clock()
     statuses = catalog.statuses(db, now)
     may_owe = {id: status for id, status in statuses.items() if id not in set_aside}
     changed = []
     for name, whole in waiting.items():
         advances = _advances(whole, updates, had)
-        after = _reviewed(config, whole, advances, may_owe, now)
+        after = _with_missing(config, whole, advances, may_owe, now)
+        if _wait_is_over(config, after, statuses, clock.machine()):
+            after = replace(after, acted_at=now)
         if after != before.get(name):
             changed.append(after)
     whole_releases.save(db, changed)
@@ -73,9 +78,8 @@ def group_updates(
 
 
 def wait_ends(config: Config, whole: WholeRelease) -> datetime:
-    """The latest time at which a release is acted on. One that left the config waits no more."""
-    release = config.releases.get(whole.release)
-    return whole.first_seen_at + (release.wait if release else timedelta(0))
+    """The time after which a release is acted on without its missing series."""
+    return whole.first_seen_at + config.releases[whole.release].wait
 
 
 def _is_part_of_a_release(config: Config, update: SeriesUpdate) -> bool:
@@ -98,24 +102,36 @@ def _advances(
     return advances
 
 
-def _reviewed(
+def _with_missing(
     config: Config,
     whole: WholeRelease,
     advances: Mapping[str, tuple[date, date]],
     may_owe: Mapping[str, SeriesStatus],
     now: datetime,
 ) -> WholeRelease:
-    """The release with its period and its missing series, and acted on if the wait is over."""
+    """The release with its period, and the series that still owe it."""
     release = config.releases.get(whole.release)
-    if release is not None:
-        whole = _with_period(config, release, whole, advances)
-        members = [may_owe[id] for id in release.series if id in may_owe]
-        missing = [member.series for member in members if _owes(config, member, advances, now)]
-        whole = replace(whole, missing=missing)
-    clock_was_set_back = now < whole.first_seen_at
-    if not whole.missing or now >= wait_ends(config, whole) or clock_was_set_back:
-        return replace(whole, acted_at=now)
-    return whole
+    if release is None:
+        return whole
+    missing = []
+    for id in release.series:
+        if id in may_owe and _owes(config, may_owe[id], advances, now):
+            missing.append(id)
+    return replace(_with_period(config, release, whole, advances), missing=missing)
+
+
+def _wait_is_over(
+    config: Config, whole: WholeRelease, statuses: Mapping[str, SeriesStatus], now: datetime
+) -> bool:
+    clock_was_set_back = now < whole.first_seen_at - LATELY
+    if not whole.missing or whole.release not in config.releases or clock_was_set_back:
+        return True
+    # After a restart, or under cron, a missing series must first be asked for again.
+    ends = wait_ends(config, whole)
+    for id in whole.missing:
+        if (statuses[id].polled_at or datetime.min) < ends - LATELY:
+            return False
+    return now >= ends.replace(microsecond=0)
 
 
 def _with_period(

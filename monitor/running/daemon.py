@@ -54,7 +54,8 @@ class Daemon:
         scheduler.add_job(self._start_polls, "interval", seconds=TICK_SECONDS, id="polls")
         try:
             self._monitor.updater.warm_up()
-            self._gatherers.submit(self.poller.start_everything())
+            first_polls = self._gatherers.submit(self.poller.start_everything())
+            first_polls.add_done_callback(lambda _: self.wake())  # Even if they changed nothing.
             scheduler.start()
             self._loop(scheduler)
         finally:
@@ -129,8 +130,10 @@ class Daemon:
         if cycle.expected.postponement_untold:
             return 0
         waits = [CYCLE_AT_LEAST_EVERY_SECONDS, self._worker.seconds_to_retry()]
-        for moment in filter(None, [cycle.retry_at, cycle.wait_ends_at]):
-            waits.append((moment - self._monitor.clock()).total_seconds())
+        if cycle.retry_at:
+            waits.append((cycle.retry_at - self._monitor.clock()).total_seconds())
+        if cycle.wait_ends_at:  # Once that is past, only a poll of a missing series is awaited.
+            waits.append(max(1, (cycle.wait_ends_at - self._monitor.clock()).total_seconds()))
         return min(waits)
 
     def _announce_recovery(self, since: datetime, error: str) -> None:

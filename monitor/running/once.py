@@ -38,8 +38,10 @@ def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Cycl
 
 def finish_backfills(monitor: Monitor, cycle: CycleResult) -> CycleResult:
     """Load the past vintages that the first polls left for later."""
-    while monitor.backfilling:
-        cycle = monitor.cycle([monitor.intake.fetch(id) for id in sorted(monitor.backfilling)])
+    while monitor.intake.backfilling:
+        cycle = monitor.cycle(
+            [monitor.intake.fetch(id) for id in sorted(monitor.intake.backfilling)]
+        )
     return cycle
 
 

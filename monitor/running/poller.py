@@ -35,6 +35,7 @@ class Poller:
         self._monitor, self._intake, self._wake = monitor, monitor.intake, wake
         self._clock = monitor.clock
         self._plan = PollPlan(monitor.config, list(self._intake.sources), self._clock())
+        self._plan.expect(monitor.calendar.expected())
         self._requests = ThreadPoolExecutor(max(1, len(self._intake.sources)), "request")
         self._lock = threading.RLock()
         self._busy: set[str] = set()

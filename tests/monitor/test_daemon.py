@@ -12,6 +12,7 @@ import pytest
 from monitor.config.load import parse
 from monitor.demo import publishers as formats
 from monitor.demo.economy import Economy
+from monitor.running.daemon import CYCLE_AT_LEAST_EVERY_SECONDS
 from tests.desk import CONFIG, with_week
 from tests.processes import Nowcast, group_members
 from tests.standins import HANG, Publishers, text_of
@@ -72,6 +73,18 @@ def test_a_working_day(tmp_path, publishers, slack):
     kept = [nowcast.log, *(path for path in nowcast.home.rglob("*") if path.is_file())]
     assert nowcast.home / "report.html" in kept
     assert [path for path in kept if b"MARKER" in path.read_bytes()] == []
+
+
+def test_a_restarted_daemon_delivers_what_was_waiting_though_nothing_is_new(
+    tmp_path, publishers, slack
+):
+    config = CONFIG.replace("otherwise_seconds = 0.3", "otherwise_seconds = 3600")
+    nowcast = nowcast_on(tmp_path, publishers, config, **slack.webhook)
+    slack.outage = 429, b"", {"Retry-After": 100}
+    nowcast("run", "--once")
+    slack.outage = None
+    with nowcast.daemon():
+        nowcast.wait_for(lambda: slack.posts, seconds=CYCLE_AT_LEAST_EVERY_SECONDS - 5)
 
 
 def test_a_full_disk_loses_nothing_and_recovery_is_told_once(tmp_path, publishers, slack):

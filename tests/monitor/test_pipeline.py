@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from datetime import timedelta
 
 import pandas as pd
@@ -10,7 +11,7 @@ from monitor.pipeline import importing, jobs
 from monitor.pipeline.jobs import Finished
 from storage import outbox
 from storage.alert_records import Silence
-from tests.desk import CONFIG, Desk, economy
+from tests.desk import CONFIG, Desk, economy, with_week
 
 COUNTS = "SELECT " + ", ".join(
     f"(SELECT count(*) FROM {view})" for view in ("vintages", "releases", "forecasts", "alerts")
@@ -332,6 +333,19 @@ def test_rules_for_other_channels_share_a_post_where_there_is_only_one_place(tmp
     desk.add_week(2.5)
     (post,) = desk.poll(days=1)
     assert "Also: jump" in post
+
+
+def test_an_ignored_copy_of_an_old_file_does_not_keep_a_backfill_going(tmp_path):
+    desk = Desk(tmp_path)
+    desk.poll()
+    old = (desk.mirror / "NFCI.csv").read_bytes()
+    desk.add_week(-0.4)
+    desk.poll()
+    for content, backfilling in ((old, set()), (with_week(old, -0.3), {"NFCI"})):
+        (desk.mirror / "NFCI.csv").write_bytes(content)
+        fetched = desk.monitor.intake.fetch("NFCI")
+        desk.monitor.cycle([replace(fetched, poll=replace(fetched.poll, unfinished=True))])
+        assert desk.monitor.intake.backfilling == backfilling
 
 
 def test_a_monitor_whose_sources_all_fail_is_not_healthy(desk):

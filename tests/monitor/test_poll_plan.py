@@ -1,6 +1,7 @@
 """When each series is polled."""
 
 import tomllib
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
@@ -85,6 +86,12 @@ def test_a_missing_series_is_polled_closely_and_after_the_wait_is_over():
     times = polls(Expected([], {"jobs": half}, HELD), DUE, DUE + timedelta(hours=6))
     assert longest_gap(times["B"], DUE, 10) == 10 and longest_gap(times["B"], DUE, 300) == 60
     assert len(times["A"]) < 10
+
+
+def test_a_series_that_was_set_aside_is_polled_closely_for_its_correction():
+    bad = replace(HELD["A"], fault="cut short", set_aside=True)
+    times = polls(Expected(series=HELD | {"A": bad}), DUE, DUE + timedelta(hours=4))["A"]
+    assert longest_gap(times, DUE, 15) == 15 and longest_gap(times, DUE, 180) == 60
 
 
 def test_the_next_series_stands_in_for_a_first_that_is_failing():

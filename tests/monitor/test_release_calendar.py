@@ -70,6 +70,24 @@ def test_a_date_that_is_moved_later_is_told_before_it_is_due(scheduled, tmp_path
     assert "was scheduled for Thu 29 Jul, and is next scheduled for Thu 5 Aug" in post
 
 
+def test_a_date_that_is_moved_into_the_next_period_is_told_too(scheduled, tmp_path):
+    schedule(tmp_path, "2021-10-21")
+    (post,) = one_pass(scheduled, datetime(2021, 7, 21))
+    assert "was scheduled for Thu 29 Jul, and is next scheduled for Thu 21 Oct" in post
+    assert one_pass(scheduled, datetime(2021, 7, 23)) == []
+    assert scheduled.rows(GDP)[0] == (Q2, date(2021, 10, 21), "scheduled", date(2021, 7, 29))
+
+
+@pytest.mark.parametrize("days", [("2021-07-20", "2021-07-29"), ("2021-07-29", "2021-08-04")])
+def test_a_date_that_passes_just_before_another_is_no_postponement(tmp_path, days):
+    schedule(tmp_path, *days)
+    desk = Desk(tmp_path, SCHEDULED)
+    one_pass(desk, desk.now)
+    assert (Q2, date(2021, 7, 29), "scheduled", None) in desk.rows(GDP)
+    assert one_pass(desk, datetime.fromisoformat(days[0]) + timedelta(hours=36)) == []
+    assert desk.rows(GDP)[0] == (Q2, date.fromisoformat(days[1]), "scheduled", None)
+
+
 def test_nothing_is_called_postponed_while_its_polls_fail(scheduled):
     (scheduled.mirror / "GDPC1.csv").unlink()
     posts = one_pass(scheduled, datetime(2021, 7, 29, 12)) + one_pass(

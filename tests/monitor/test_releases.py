@@ -106,6 +106,23 @@ def test_the_wait_is_bounded_and_the_message_says_what_is_missing(jobs_day):
     assert "incomplete" not in post
 
 
+def test_a_wait_does_not_end_before_the_missing_series_is_asked_for_again(jobs_day):
+    serve(jobs_day, "PAYEMS")
+    jobs_day.poll()
+    jobs_day.now += timedelta(minutes=15)
+    jobs_day.monitor.cycle([jobs_day.monitor.intake.fetch("NFCI")])
+    serve(jobs_day, "INDPRO")
+    (post,) = jobs_day.poll()
+    assert "incomplete" not in post and jobs_day.one("SELECT count(*) FROM whole_releases") == 1
+
+
+def test_a_clock_that_is_set_back_does_not_prolong_a_wait(jobs_day):
+    serve(jobs_day, "PAYEMS")
+    jobs_day.poll()
+    (post,) = jobs_day.poll(hours=-3)
+    assert "still missing Output" in post
+
+
 def test_a_wait_delays_no_other_release_and_its_early_part_is_not_read(tmp_path):
     (tmp_path / "a").mkdir(), (tmp_path / "b").mkdir()
     waiting, alone = on_day(tmp_path / "a", 6), on_day(tmp_path / "b", 6)
