@@ -11,8 +11,8 @@ from models.periods import annualise
 NORMAL_80 = 1.2816
 FIRST_RELEASE_WIDENING = 1.1
 """Errors are measured on revised history, which is smoother than first releases are."""
-ABSENT_WIDENING = 1.05
-"""For each absent input, on top of the larger errors that the model makes without it."""
+ABSENT_WIDENING = 0.12
+"""The share added for an absent input, on top of the larger errors made without it."""
 
 
 def range_reach(paths: Mapping[str, Path], weights: Shares, month: int, absent_count: int) -> float:
@@ -21,7 +21,7 @@ def range_reach(paths: Mapping[str, Path], weights: Shares, month: int, absent_c
     for id, weight in weights.items():
         if month > paths[id].prices.last:
             variance += weight**2 * paths[id].own_variance(month)
-    widening = FIRST_RELEASE_WIDENING * ABSENT_WIDENING**absent_count
+    widening = FIRST_RELEASE_WIDENING * (1 + ABSENT_WIDENING * np.sqrt(absent_count))
     return float(NORMAL_80 * widening * np.sqrt(variance))
 
 

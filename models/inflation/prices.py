@@ -74,8 +74,8 @@ class Prices:
     def of(cls, id: str, index: Arrays, months: Months) -> "Prices | None":
         """Return the index, or None if it has no more than a year on these months.
 
-        Prices are taken to have moved evenly across a skipped month. That is how the BEA filled
-        the CPI of October 2025 to make the PCE index.
+        Prices are taken to have moved evenly across a skipped month, such as the CPI's
+        October 2025, so that the change over the whole gap is the published one.
         """
         positions = month_numbers(index.days[-2 * months.count :]) - months.first
         if (positions[1:] == positions[:-1]).any():
