@@ -182,6 +182,11 @@ def test_our_last_call_is_the_one_that_stood_before_any_part_was_seen(tmp_path, 
     desk = on_day(tmp_path, 30, config)
     stood = call(desk)
     serve(desk, *COMPONENTS)
+    # The new quarter is not read before GDP's, so it takes a revision to move the nowcast.
+    path = desk.mirror / "PCECC96.csv"
+    *earlier, revised, newest = path.read_text().splitlines()
+    period, value = revised.split(",")
+    path.write_text("\n".join([*earlier, f"{period},{0.98 * float(value):.3f}", newest, ""]))
     desk.poll()
     if config == WITHOUT_RELEASES:
         assert f"{call(desk):+.1f}" != f"{stood:+.1f}"

@@ -144,11 +144,15 @@ class Members(GdpModel):
         return expected
 
     def _quarters(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Floats]:
-        """Return GDP and the components that have enough data."""
+        """Return GDP and the components that have enough data, up to GDP's last quarter.
+
+        A component that is out before GDP is part of the answer, and no evidence for a forecast.
+        """
         quarterly = {}
         for id in self.quarterly:
             if id in known.series:
-                levels = grid.quarterly(known.series[id])
+                levels = grid.quarterly(known.series[id]).copy()
+                levels[HISTORY_QUARTERS:] = np.nan
                 if len(observed(levels)) >= MIN_QUARTERS:
                     quarterly[id] = levels
         return quarterly

@@ -359,3 +359,10 @@ def test_the_simple_model_follows_its_index_and_works_without_it(economy):
     assert weak.category == "fall"
     assert (usual.absent, blind.absent) == ((), ("ADS",))
     assert_adds_up(weak)
+
+
+def test_a_quarters_components_are_not_read_before_its_gdp(model, fit, economy):
+    known = economy.as_of("2022-04-25")
+    parts = {id: economy.series[id].loc[:"2022-01-01"] for id in "CVXMG"}
+    assert all(len(parts[id]) == len(known.series[id]) + 1 for id in parts)
+    assert model.forecast(fit, known.with_series(parts)) == model.forecast(fit, known)
