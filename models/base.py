@@ -219,6 +219,10 @@ class Model(Settings):
         """Each member's weight among the members, which is equal unless the pool says otherwise."""
         return {name: 1 / len(self.made_of) for name in self.made_of}
 
+    def member_values(self, measures: Mapping[str, float]) -> dict[str, float]:
+        """Return what each member said, from the measures of one of a pool's forecasts."""
+        return {name: measures[name] for name in self.made_of if name in measures}
+
     def fit_from(self, fit_member: Callable[[str], Any]) -> Any:
         """Return a pool's fit, given a function from a member's name to that member's fit."""
         return {name: fit_member(name) for name in self.made_of}

@@ -17,6 +17,7 @@ BASELINE = "long-run rate"
 BASELINE_FROM = pd.Period("1973-01")
 LABEL_WAIT_MONTHS = 12
 ALARM = 0.5
+HIGH = 0.75
 SPLIT = pd.Period("2019-01")
 """From here on, everyone who designs a model knows how the curve's inversions turned out."""
 BLOCK_MONTHS = 24
@@ -61,6 +62,17 @@ class Record:
                 | _interval("Brier less first", gap.mean(), gap[draws].mean(axis=1))
             )
         return pd.DataFrame(rows)
+
+    def brier(self) -> pd.Series:
+        """The mean squared error of each model, and of the baseline."""
+        return self._errors().mean()
+
+    def high_readings(self) -> pd.DataFrame:
+        """For each model, the months above 75%, and how many of them came true."""
+        high = self.said > HIGH
+        table = pd.DataFrame({"months": high.sum(), "came true": high[self.labels == 1].sum()})
+        table["share true"] = table["came true"] / table["months"]
+        return table.rename_axis("model")
 
     def by_span(self) -> pd.DataFrame:
         months = self.said.index

@@ -52,7 +52,9 @@ def _low(values: pd.Series, months: int) -> pd.Series:
 class _MonthsBack(BaseIndexer):  # type: ignore[misc]
     """Windows from a given first row to each row. pandas' own, by month, loops in Python."""
 
-    def get_window_bounds(self, num_values: int = 0, *_: Any, **__: Any) -> tuple[Any, Any]:
+    def get_window_bounds(
+        self, num_values: int, min_periods: Any, center: Any, closed: Any, step: Any
+    ) -> tuple[Any, Any]:
         return self.index_array, np.arange(1, num_values + 1)
 
 

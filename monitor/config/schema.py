@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, time
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from alerts.rules.base import Rule
-from models.base import Model, Settings
+from models.base import Model, OfGrowth, Settings
 from models.recession.model import RecessionModel
 from monitor.config.formula import Formula
 from monitor.config.releases import Release
@@ -171,10 +171,21 @@ class Config:
         }
 
     @property
+    def recession_models(self) -> dict[str, RecessionModel]:
+        return self._models_of(RecessionModel)
+
+    @property
     def recession_model(self) -> RecessionModel | None:
         """The headline one, whose labels say what counts as a recession."""
-        entry = self.models.get(self.general.headline.recession or "")
-        return entry.model if entry and isinstance(entry.model, RecessionModel) else None
+        return self.recession_models.get(self.general.headline.recession or "")
+
+    @property
+    def growth_model(self) -> OfGrowth | None:
+        """The headline one."""
+        return self._models_of(OfGrowth).get(self.general.headline.gdp or "")
+
+    def _models_of(self, family: type[Any]) -> dict[str, Any]:
+        return {name: e.model for name, e in self.models.items() if isinstance(e.model, family)}
 
     @property
     def desk(self) -> DeskSettings:

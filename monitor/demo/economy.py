@@ -28,6 +28,7 @@ class Economy:
         government = self._level(1, np.full(len(self._months), 0.15), 0.15)
         self.series |= self._accounts(government)
         self.series |= self._details(government) | {"GDPNOW": self._peer()}
+        self.series |= self._lens_inputs(starts)
 
     def _recession_starts(self) -> list[int]:
         starts = [len(self._months) + LAST_RECESSION[0]]
@@ -110,6 +111,18 @@ class Economy:
         for id, (broader, size, noise) in shapes.items():
             details[id] = (size * broader * np.exp(self._wander(0.5, noise) / 100)).round(4)
         return details
+
+    def _lens_inputs(self, starts: list[int]) -> dict[str, pd.Series]:
+        """Return the series that only the credit and labour lenses read."""
+        premium = -0.2 + 0.9 * self._bumps(starts, -3, 5) + self._wander(0.8, 0.15)
+        layoffs = 0.4 * self._bumps(starts, -1, 8) + self._wander(0.8, 0.04)
+        jobless = 4.5 + 2 * self._bumps(starts, 2, 16) + self._wander(0.9, 0.1)
+        claims = 250_000 * np.exp(self._daily(layoffs, 0.02))
+        return {
+            "EBP": pd.Series(premium, self._months).round(4),
+            "ICSA": claims[self._days.day_of_week == 5].round(-3),
+            "UNRATE": pd.Series(jobless, self._months).round(1),
+        }
 
     def _peer(self) -> pd.Series:
         """Return another forecaster's call of each quarter's annualised growth."""

@@ -14,6 +14,7 @@ from storage.periods import last_period_out
 from storage.records import SeriesSettings
 
 ADS_REVISION = 0.08
+EBP_FILE_NAME = "ebp_csv.csv"
 
 
 def files(economy: Economy, series: Mapping[str, SeriesSettings], day: date) -> dict[str, bytes]:
@@ -23,6 +24,8 @@ def files(economy: Economy, series: Mapping[str, SeriesSettings], day: date) -> 
         values = economy.series[id].loc[: last_period_out(series[id], day)]
         if id == "ADS":
             written[FILE_NAME] = ads_workbook(_revised(values, day))
+        elif id == "EBP":
+            written[EBP_FILE_NAME] = ebp_csv(values)
         else:
             written[f"{id}.csv"] = fred_csv(id, values)
     return written
@@ -30,6 +33,10 @@ def files(economy: Economy, series: Mapping[str, SeriesSettings], day: date) -> 
 
 def fred_csv(id: str, values: pd.Series) -> bytes:
     return str(values.rename(id).to_csv(index_label="observation_date")).encode()
+
+
+def ebp_csv(values: pd.Series) -> bytes:
+    return str(values.rename("ebp").to_csv(index_label="date")).encode()
 
 
 def ads_workbook(values: pd.Series) -> bytes:

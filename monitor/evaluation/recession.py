@@ -7,8 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from models.recession.model import RecessionModel
-from models.recession.months import monthly_means, within
+from models.recession.months import within
 from models.recession.scoring import BLOCK_MONTHS, Record
 from models.study import Study
 from monitor.clock import end_of
@@ -17,20 +16,17 @@ from monitor.evaluation import recession_figures
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.result import Drawing, Result
 from monitor.forecasting.backfill import History
+from monitor.forecasting.scoring import recession_flags
 
 DEFAULT_START = date(1985, 1, 1)
-CARRIED_ON_BY = {"USRECM": "USREC"}
-"""The two differ only in a peak month, and USREC is often the longer."""
 
 
 def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
-    models = {
-        name: entry.model
-        for name, entry in backtest.config.models.items()
-        if isinstance(entry.model, RecessionModel)
-    }
+    models = backtest.config.recession_models
     names = backtest.chosen(list(models), list(models), "recession")
-    flags = {id: _flags(backtest, id) for id in {models[name].recessions for name in names}}
+    flags = {}
+    for id in {models[name].recessions for name in names}:
+        flags[id] = recession_flags(backtest.data_as_of(id))
     moments = {}
     for name in names:
         model = models[name]
@@ -49,17 +45,6 @@ def evaluate(backtest: Backtest, latest_week: bool = False) -> Result:
         for (heading, horizon, id), group in questions.items()
     }
     return _result(records, backtest.seed, _notes(histories, latest_week))
-
-
-def _flags(backtest: Backtest, id: str) -> pd.Series:
-    longer = CARRIED_ON_BY.get(id, id)
-    known = backtest.data_as_of(id, longer).known()
-    known.require(id)
-    flags = monthly_means(known.series[id])
-    if longer != id and longer in known.series:
-        after_peak = monthly_means(known.series[longer])
-        flags = flags.combine_first(after_peak.rolling(2).max().shift(-1).dropna())
-    return flags
 
 
 def _month_ends(backtest: Backtest, labels: pd.Series) -> list[datetime]:
@@ -95,6 +80,7 @@ def _result(records: Mapping[str, Record], seed: int, notes: list[str]) -> Resul
         tables |= {
             f"{heading}: scores": record.scores(seed),
             f"{heading}: by span": record.by_span(),
+            f"{heading}: readings above 75%": record.high_readings().reset_index(),
             f"{heading}: months of warning": record.lead_times(),
             f"{heading}: false alarms": record.false_alarms(),
             f"{heading}: calibration": record.calibration(),

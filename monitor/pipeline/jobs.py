@@ -11,14 +11,15 @@ from typing import Any
 from alerts import track_record
 from models.base import ModelError
 from monitor.config.schema import Config
-from monitor.forecasting import backfill
+from monitor.forecasting import backfill, scoring
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.pipeline import replay
-from storage import forecasts, history, progress
+from storage import forecasts, headline_records, history, progress
 from storage.archive import Archive
 from storage.forecasts import FitRecord
+from storage.headline_records import HeadlineRecord
 from storage.progress import Run
 from storage.records import ForecastRecord
 from storage.rows import Connection
@@ -160,14 +161,31 @@ class RuleRecords(Job):
         progress.save_rule_records(db, self.fingerprint, records)
 
 
+@dataclass(frozen=True)
+class ScoreHeadline(Job):
+    """Works out the record of a headline model, and of the models that are shown with it."""
+
+    moment: datetime
+
+    @property
+    def title(self) -> str:
+        return f"Scoring {self.subject}"
+
+    def work(self, db: Connection, report: Progress) -> list[HeadlineRecord]:
+        forecaster = self.forecaster(db, keep_fits=False)
+        if forecaster.model.quantity == "growth":
+            return scoring.gdp_records(forecaster, self.moment, report)
+        return scoring.recession_records(forecaster, db, self.moment)
+
+    def save(self, db: Connection, result: list[HeadlineRecord]) -> None:
+        headline_records.save(db, result, self.fingerprint)
+
+
 def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
-    """The jobs for missing or outdated histories; once there are none, for the rules' records."""
-    archive, done, histories, planned = (
-        Archive(db),
-        progress.history_fingerprints(db),
-        [],
-        list[Job](),
-    )
+    """The jobs for missing or outdated histories; once there are none, for the records."""
+    archive, done = Archive(db), progress.history_fingerprints(db)
+    histories = []
+    planned: list[Job] = []
     for name, entry in config.models.items():
         live = forecasts.first_live(db, name) if entry.history_from else None
         if live:
@@ -176,11 +194,17 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
             histories.append(digest(entry.settings, entry.history_from, known, code))
             if done.get(name) != histories[-1]:
                 planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
+    if planned or not archive.through:
+        return planned
     judging = Path(track_record.__file__).read_bytes()
     fingerprint = digest(histories, dict(config.rules), judging, f"{now:%Y-%m}")
-    outdated = progress.rule_records_fingerprint(db) != fingerprint
-    if config.rules and archive.through and outdated and not planned:
+    if config.rules and progress.rule_records_fingerprint(db) != fingerprint:
         planned.append(RuleRecords(config, home, "rules", fingerprint, now))
+    scored = headline_records.fingerprints(db)
+    for name in filter(None, [config.general.headline.recession, config.general.headline.gdp]):
+        fingerprint = scoring.fingerprint(DataAsOf(config, archive, (), now), name, histories)
+        if scored.get(name) != fingerprint:
+            planned.append(ScoreHeadline(config, home, name, fingerprint, now))
     return planned
 
 

@@ -104,6 +104,34 @@ def test_a_formula_looks_back_by_date_and_drops_what_it_cannot_work_out():
     assert change.round(6).to_dict() == {pd.Timestamp("2025-11-01"): 10.0}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("lag(x, 1)", {"07": 1, "08": 2, "09": 4, "12": 16}),
+        ("change(x, 3)", {"09": 7, "11": 12, "12": 24}),
+        ("growth(x, 2)", {"08": 300, "09": 300, "11": 100}),
+        ("mean(x, 2)", {"07": 1.5, "08": 3, "09": 6, "11": 16, "12": 24}),
+        ("low(x, 3)", {"08": 1, "09": 2, "11": 8, "12": 16}),
+    ],
+)
+def test_each_function_counts_months_by_date_across_a_missing_october(text, expected):
+    months = pd.date_range("2025-06", "2025-12", freq="MS").drop(pd.Timestamp("2025-10"))
+    found = Formula(text)({"x": pd.Series([1.0, 2, 4, 8, 16, 32], months)})
+    assert found.set_axis(found.index.strftime("%m")).to_dict() == expected
+
+
+def test_a_weekly_series_looks_back_to_the_week_that_had_ended_by_then():
+    weeks = pd.Series(range(60), pd.date_range("2024-01-06", periods=60, freq="7D"), dtype=float)
+    assert Formula("change(x, 12)")({"x": weeks}).tolist() == [53] * 7
+    assert Formula("mean(x, 1)")({"x": weeks}).iloc[-1] == 57
+
+
+@pytest.mark.parametrize("text", ["mean(x, 0)", "low(x, 9999)", "mean(x)", "growth(2, 3) + x"])
+def test_a_function_needs_a_series_and_a_sensible_number_of_months(text):
+    with pytest.raises(ValueError, match=r"months|cannot read"):
+        Formula(text)
+
+
 @pytest.mark.parametrize(("day", "hour_utc"), [(6, 13), (13, 12)])
 def test_a_window_opens_on_its_weekday_in_the_publishers_zone_across_a_clock_change(day, hour_utc):
     schedule = Schedule(days=["wed"], window=["08:30", "09:30"], otherwise_seconds=10 * 86400)

@@ -1,11 +1,14 @@
 """The pooled GDP headline, from the config to the commands."""
 
 import json
+from datetime import datetime
 
 import pandas as pd
 import pytest
 
 from models.growth.gdp.nowcast import GdpNowcast
+from monitor.forecasting import scoring
+from monitor.questions.answers import asking
 from tests.monitor.test_evaluate import evaluate, nowcast, vintages
 
 CONFIG = """
@@ -50,3 +53,31 @@ def test_the_pool_and_our_own_model_share_one_fit_and_are_scored_side_by_side(ho
     errors = scores.loc[22, "RMSE"]
     assert [errors["pooled"], errors["GDPNOW"]] == pytest.approx([errors["gdp"] / 2, 0])
     assert "`pooled` takes in GDPNOW" in notes
+
+
+def test_the_pool_reuses_our_own_forecast_and_news(home, monkeypatch):
+    calls = []
+    for name in ("forecast", "news"):
+        method = getattr(GdpNowcast, name)
+        monkeypatch.setattr(
+            GdpNowcast, name, lambda *given, m=method: calls.append(m.__name__) or m(*given)
+        )
+    with asking(home, None) as runner:
+        for model in ("pooled", "gdp"):
+            before = runner.answer(model, datetime(2016, 1, 6)).forecasts
+            assert runner.answer(model, datetime(2016, 1, 19), before).forecasts
+    assert calls == ["forecast", "forecast", "news"]
+
+
+def test_the_workers_record_is_the_evaluations(home, monkeypatch):
+    monkeypatch.setattr(scoring, "FEWEST_QUARTERS", 1)
+    monkeypatch.setattr(scoring, "MOST_QUARTERS", 1)
+    with asking(home, None) as runner:
+        pooled, own = scoring.gdp_records(runner.forecaster("pooled"), datetime(2024, 1, 1), print)
+    start = pd.Period(pooled.first_period).start_time + pd.Timedelta(days=35)
+    tables, _ = evaluate(home, "gdp", "--from", f"{start:%Y-%m-%d}")
+    scores = next(iter(tables.values())).set_index("forecaster")["RMSE"]
+    assert (own.model, own.calls, own.periods) == ("gdp", 4, 1)
+    assert [pooled.score, own.score, own.baseline_score] == pytest.approx(
+        scores[["pooled", "gdp", scoring.NAIVE_MEAN]].tolist()
+    )

@@ -38,7 +38,7 @@ def test_status_says_what_is_stale_and_what_the_nowcast_did_without(mirrored):
     assert status["gdp"]["quarter"] == "2026Q2" and "BOPTIMP" in status["gdp"]["absent"]
 
 
-@pytest.mark.parametrize(("day", "low", "high"), [("2008-10-31", 0.8, 1), ("2013-06-28", 0, 0.1)])
+@pytest.mark.parametrize(("day", "low", "high"), [("2008-10-31", 0.8, 1), ("2013-06-28", 0, 0.15)])
 def test_a_past_day_reads_as_it_should_adds_up_and_matches_the_weekly_history(
     mirrored, day, low, high
 ):
@@ -48,7 +48,7 @@ def test_a_past_day_reads_as_it_should_adds_up_and_matches_the_weekly_history(
         recession["probability"], abs=1e-9
     )
     stored = mirrored.rows(
-        f"SELECT value FROM forecasts WHERE model = 'probit' AND replayed AND as_of::DATE = '{day}'"
+        f"SELECT value FROM forecasts WHERE model = 'recession_pool' AND replayed AND as_of::DATE = '{day}'"
     )
     assert stored == [(pytest.approx(recession["probability"], abs=1e-9),)]
 
@@ -60,15 +60,33 @@ def test_explain_gives_each_input_the_sign_of_its_readings_on_stored_days_and_ot
         assert parts["nfci"] < 0 and parts["spread"] < 0 and -0.2 < parts["ads"] < 0
 
 
-def test_both_models_have_a_weekly_history_from_1985(mirrored):
+def test_the_pool_and_the_models_beside_it_have_a_weekly_history_from_1985(mirrored):
     found = mirrored.rows(
         "SELECT model, year(min(as_of)), count(*) > 2150 FROM forecasts WHERE replayed GROUP BY 1 ORDER BY 1"
     )
-    assert found == [("network", 1985, True), ("probit", 1985, True)]
+    assert found == [
+        ("network", 1985, True),
+        ("probit", 1985, True),
+        ("recession_pool", 1985, True),
+    ]
 
 
 def test_an_ads_of_late_2008_still_reads_as_a_recession(mirrored):
-    assert mirrored.json("whatif", "ads=-3")["recession"]["probability"] > 0.8
+    scenario = mirrored.json("whatif", "ads=-3")
+    assert scenario["models"]["probit"]["probability"] > 0.8
+    assert scenario["recession"]["probability"] > 0.6
+    assert scenario["baseline"]["recession"]["probability"] < 0.2
+
+
+def test_the_worker_finds_that_the_pool_beats_the_probit_and_the_long_run_rate(mirrored):
+    query = (
+        "SELECT model, score, baseline_score, high_calls_true / high_calls FROM headline_records"
+    )
+    records = {model: rest for model, *rest in mirrored.rows(query)}
+    pool, baseline, share_true = records["recession_pool"]
+    assert pool < 0.1 < records["probit"][0] < baseline and share_true >= 0.75
+    assert all(records[lens][0] > pool for lens in ("credit", "labour", "housing"))
+    assert records["gdp_pool"][0] is None
 
 
 def test_the_default_rules_are_tripped_before_each_recession_and_interrupt_rarely(mirrored):

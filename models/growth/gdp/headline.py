@@ -48,5 +48,8 @@ class GdpPool(PooledGdp):
     def peers(self) -> tuple[str, ...]:
         return (self.peer,)
 
+    def member_values(self, measures: Mapping[str, float]) -> dict[str, float]:
+        return {self.own: measures["own"]}
+
     def fit_from(self, fit_member: Callable[[str], Any]) -> Any:
         return fit_member(self.own)
