@@ -35,7 +35,8 @@ class ProbitAverage(Classifier):
     def _check_members(self) -> Self:
         if not all(self.members):
             raise ValueError("each of `members` needs at least one input")
-        if odd := {name for member in self.members for name in member} ^ set(self.inputs):
+        odd = set().union(*self.members) ^ set(self.inputs)
+        if odd:
             raise ValueError(f"{', '.join(sorted(odd))} must be in both `inputs` and `members`")
         return self
 

@@ -34,6 +34,8 @@ NO_MOVE = 1e-9
 
 
 class Input(Settings):
+    """One input of a recession model: a series, and how to take a reading from it."""
+
     series: str
     mean_of_last: int = Field(1, ge=1)
     """How many of the latest values make up a reading: one week's worth."""
@@ -48,6 +50,8 @@ class Input(Settings):
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted classifier, with what it needs to explain its forecasts."""
+
     predict: Predict
     sample: pd.DataFrame
     """The monthly means that it was trained on, which are also SHAP's background."""
@@ -160,19 +164,20 @@ class Classifier(RecessionModel):
 
     def forecast_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
         days, sample = self._series(snapshots), fit.sample.to_numpy()
-        low, high, rows = sample.min(axis=0).tolist(), sample.max(axis=0).tolist(), self._rows(days)
+        lows, highs = sample.min(axis=0).tolist(), sample.max(axis=0).tolist()
+        rows = self._rows(days)
         forecasts = []
         for day, row, forecast in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
-            readings = {
-                name: Reading(x, series.days[-1].astype("datetime64[D]").item(), i.series)
-                for (name, i), x, series in zip(self.inputs.items(), row, day, strict=True)
-            }
-            outside = tuple(
-                f"{name} at {x:.2f} is outside the training range, {a:.2f} to {b:.2f}"
-                for name, x, a, b in zip(self.inputs, row, low, high, strict=True)
-                if not a <= x <= b
-            )
-            forecasts.append([replace(forecast, readings=readings, extrapolations=outside)])
+            readings, outside = {}, []
+            for name, value, series, low, high in zip(
+                self.inputs, row, day, lows, highs, strict=True
+            ):
+                through = series.days[-1].astype("datetime64[D]").item()
+                readings[name] = Reading(value, through, self.inputs[name].series)
+                if not low <= value <= high:
+                    span = f"{low:.2f} to {high:.2f}"
+                    outside.append(f"{name} at {value:.2f} is outside the training range, {span}")
+            forecasts.append([replace(forecast, readings=readings, extrapolations=tuple(outside))])
         return forecasts
 
     def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:

@@ -23,6 +23,8 @@ class TrainedNetwork:
 
 
 class Network(Classifier):
+    """A small neural network on standardised inputs."""
+
     slow: ClassVar[bool] = True
 
     refit: Literal["monthly", "quarterly", "yearly"] = "yearly"

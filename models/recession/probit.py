@@ -13,6 +13,8 @@ from models.recession.model import Classifier
 
 @dataclass(frozen=True)
 class Curve:
+    """A fitted probit: a function from rows of inputs to probabilities."""
+
     intercept: float
     slopes: Floats
 
@@ -21,6 +23,8 @@ class Curve:
 
 
 class Probit(Classifier):
+    """A probit regression of the recession label on the inputs."""
+
     def estimate(self, sample: Floats, labels: Floats) -> Curve:
         return fit_curve(sample, labels)
 

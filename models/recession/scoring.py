@@ -39,7 +39,7 @@ class Record:
 
     @cached_property
     def with_baseline(self) -> pd.DataFrame:
-        """Beside the share of settled labels that were true, as it stood each month."""
+        """The probabilities, beside the share of settled labels that were true by each month."""
         rate = within(self.flags, self.horizon).loc[BASELINE_FROM:].expanding().mean()
         rate.index += self.horizon + LABEL_WAIT_MONTHS
         # With no settled label yet, there is no reason to favour either answer.
@@ -48,7 +48,7 @@ class Record:
         )
 
     def scores(self, seed: int) -> pd.DataFrame:
-        """With 90% intervals. Every model is resampled on the same blocks, so gaps are paired."""
+        """AUROC and Brier with 90% intervals. Models share the resampled blocks, so gaps pair."""
         said, labels = self.with_baseline, self.labels.to_numpy()
         draws, errors = block_draws(len(said), seed), self._errors()
         rows = []
@@ -103,12 +103,10 @@ class Record:
         """Months from the first alarm within the horizon to each recession; negative is late."""
         table: dict[str, list[object]] = {"model": list(self.said.columns)}
         for recession in runs(self.flags == 1):
-            if (start := recession[0]) in self.said.index:
+            start = recession[0]
+            if start in self.said.index:
                 alarms = self.said.loc[start - self.horizon : recession[-1]] > ALARM
-                table[str(start)] = [
-                    (start - alarm.idxmax()).n if alarm.any() else "missed"
-                    for _, alarm in alarms.items()
-                ]
+                table[str(start)] = [_lead(start, alarms[name]) for name in alarms]
         return pd.DataFrame(table)
 
     def false_alarms(self) -> pd.DataFrame:
@@ -125,7 +123,7 @@ class Record:
 
 
 def auroc(said: Floats, labels: Floats) -> Floats:
-    """Along the last axis, so that every resample is ranked at once. NaN with only one class."""
+    """The area under the ROC curve, along the last axis. It is NaN with only one class."""
     true, false = labels.sum(axis=-1), (1 - labels).sum(axis=-1)
     wins = (libraries.stats.rankdata(said, axis=-1) * labels).sum(axis=-1) - true * (true + 1) / 2
     return np.asarray(wins / np.where(true * false, true * false, np.nan))
@@ -142,6 +140,10 @@ def runs(true: pd.Series) -> Iterator[pd.PeriodIndex]:
     """Each stretch of consecutive months that are true."""
     months = true.index[true.to_numpy()]
     yield from months.groupby(months.asi8 - np.arange(len(months))).values()
+
+
+def _lead(start: pd.Period, alarms: pd.Series) -> object:
+    return (start - alarms.idxmax()).n if alarms.any() else "missed"
 
 
 def _interval(name: str, value: Floats | float, resampled: Floats) -> dict[str, float]:

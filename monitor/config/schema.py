@@ -180,11 +180,11 @@ class Config:
         return self.recession_models.get(self.general.headline.recession or "")
 
     @property
-    def growth_model(self) -> OfGrowth | None:
-        """The headline one."""
-        return self._models_of(OfGrowth).get(self.general.headline.gdp or "")
+    def growth_models(self) -> dict[str, OfGrowth]:
+        return self._models_of(OfGrowth)
 
     def _models_of(self, family: type[Any]) -> dict[str, Any]:
+        """The recession models or the growth models, by name."""
         return {name: e.model for name, e in self.models.items() if isinstance(e.model, family)}
 
     @property

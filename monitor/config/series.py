@@ -22,15 +22,13 @@ from storage.records import SeriesSettings
 def all_series(
     tables: dict[str, dict[str, Any]], general: General, folder: Path
 ) -> dict[str, SeriesEntry]:
-    formulas = {
-        id: _formula(id, t["formula"], tables) for id, t in tables.items() if "formula" in t
-    }
+    formulas, parents_of = {}, {}
+    for id, table in tables.items():
+        if "formula" in table:
+            formulas[id] = _formula(id, table["formula"], tables)
+        parents_of[id] = formulas[id].names if id in formulas else []
     try:
-        order = list(
-            TopologicalSorter(
-                {id: formulas[id].names if id in formulas else () for id in tables}
-            ).static_order()
-        )
+        order = list(TopologicalSorter(parents_of).static_order())
     except CycleError as error:
         raise UsageError(
             f"series: formulas go round in a circle: {' -> '.join(error.args[1])}"
@@ -41,7 +39,7 @@ def all_series(
         common, own = split(tables[id], SeriesKeys)
         key = f"series.{id}"
         keys = validate(SeriesKeys, common if "source" in common else tables[id], key)
-        parents = [entries[name].settings for name in formulas[id].names] if id in formulas else []
+        parents = [entries[name].settings for name in parents_of[id]]
         if keys.schedule:
             one_of(keys.schedule, general.schedules, f"{key}.schedule")
         source = None

@@ -73,7 +73,8 @@ class DataAsOf:
         lags = [self.archive.settings[id].lag_days for id in stored if id in self.archive.settings]
         fingerprint = f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
         for id in stored:
-            if unread := self.archive.future_count(id, self._moment_for(id)):
+            unread = self.archive.future_count(id, self._moment_for(id))
+            if unread:
                 fingerprint += f" {id} has {unread} to come"
         return fingerprint
 
@@ -83,11 +84,9 @@ class DataAsOf:
 
     def _definition(self, id: str) -> str:
         formula = self.config.formula(id)
-        return (
-            f"{formula.text} {[self._definition(name) for name in formula.names]}"
-            if formula
-            else id
-        )
+        if formula is None:
+            return id
+        return f"{formula.text} {list(map(self._definition, formula.names))}"
 
     def _vintage(self, id: str) -> Vintage | None:
         if id in self.overrides:
@@ -96,9 +95,12 @@ class DataAsOf:
         formula = self.config.formula(id)
         if formula is None:
             return self.archive.read(id, self._moment_for(id))
-        parents = {name: v for name in formula.names if (v := self._vintage(name)) is not None}
-        if len(parents) < len(formula.names):
-            return None
+        parents = {}
+        for name in formula.names:
+            parent = self._vintage(name)
+            if parent is None:
+                return None
+            parents[name] = parent
         identity = f"{formula.text} {[parent.identity for parent in parents.values()]}"
         values = self.archive.cache.get(identity)
         if values is None:

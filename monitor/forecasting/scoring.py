@@ -34,15 +34,18 @@ CARRIED_ON_BY = {"USRECM": "USREC"}
 """The two differ only in a peak month, and USREC is often the longer."""
 
 
-def fingerprint(data: DataAsOf, name: str, histories: Sequence[str]) -> str:
-    """Return a digest of all that a headline's record depends on, given the histories' digests."""
+def recession_fingerprint(data: DataAsOf, name: str, histories: Sequence[str]) -> str:
+    """Return a digest of all that the recession records depend on, given the histories' digests."""
+    config = data.config
+    shown = {each: config.models[each].settings for each in _shown_with(config, name)}
+    labels = replace(data, ids=[config.recession_models[name].recessions]).fingerprint()
+    return digest(shown, histories, labels, f"{data.moment:%Y-%m}")
+
+
+def gdp_fingerprint(data: DataAsOf, name: str) -> str:
+    """Return a digest that changes with a new quarter, or with vintages from before the last."""
     config, entry = data.config, data.config.models[name]
-    if entry.model.quantity == "probability":
-        shown = {each: config.models[each].settings for each in _shown_with(config, name)}
-        labels = replace(data, ids=[config.desk.recessions_series or ""]).fingerprint()
-        return digest(shown, histories, labels, f"{data.moment:%Y-%m}")
-    # A growth record changes with a new first release, or with vintages from before the last one.
-    target = config.growth_model.series if config.growth_model else ""
+    target = config.growth_models[name].series
     published = replace(data, ids=[target]).known().series.get(target)
     if published is None:
         return digest(entry.settings)
@@ -123,8 +126,7 @@ def gdp_records(
 ) -> list[HeadlineRecord]:
     """Score the headline and its members over the latest quarters whose first print is held."""
     data = headline.data_as_of(now)
-    model = data.config.growth_model
-    assert model
+    model = data.config.growth_models[headline.name]
     held = first_releases(replace(data, ids=[model.series]), model.series, model.outcomes)
     periods = [period for period in held if not period.startswith(PANDEMIC_YEAR)][-MOST_QUARTERS:]
     releases = {period: held[period] for period in periods}

@@ -182,8 +182,11 @@ class ScoreHeadline(Job):
 
 
 def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
-    """The jobs for missing or outdated histories; once there are none, for the records."""
+    """The jobs for missing or outdated histories and records. Most records wait for histories."""
     archive, done = Archive(db), progress.history_fingerprints(db)
+    if not archive.through:
+        return []
+    data, headline = DataAsOf(config, archive, (), now), config.general.headline
     histories = []
     planned: list[Job] = []
     for name, entry in config.models.items():
@@ -194,15 +197,17 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
             histories.append(digest(entry.settings, entry.history_from, known, code))
             if done.get(name) != histories[-1]:
                 planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
-    if planned or not archive.through:
-        return planned
+    due = {}
+    if headline.gdp:
+        due[headline.gdp] = scoring.gdp_fingerprint(data, headline.gdp)
+    if headline.recession and not planned:
+        due[headline.recession] = scoring.recession_fingerprint(data, headline.recession, histories)
     judging = Path(track_record.__file__).read_bytes()
     fingerprint = digest(histories, dict(config.rules), judging, f"{now:%Y-%m}")
-    if config.rules and progress.rule_records_fingerprint(db) != fingerprint:
+    if config.rules and not planned and progress.rule_records_fingerprint(db) != fingerprint:
         planned.append(RuleRecords(config, home, "rules", fingerprint, now))
     scored = headline_records.fingerprints(db)
-    for name in filter(None, [config.general.headline.recession, config.general.headline.gdp]):
-        fingerprint = scoring.fingerprint(DataAsOf(config, archive, (), now), name, histories)
+    for name, fingerprint in due.items():
         if scored.get(name) != fingerprint:
             planned.append(ScoreHeadline(config, home, name, fingerprint, now))
     return planned

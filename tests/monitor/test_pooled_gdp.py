@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from models.growth.gdp.nowcast import GdpNowcast
+from monitor.config.load import load
 from monitor.forecasting import scoring
-from monitor.questions.answers import asking
+from monitor.service.forecast import open_models
 from tests.monitor.test_evaluate import evaluate, nowcast, vintages
 
 CONFIG = """
@@ -62,7 +63,7 @@ def test_the_pool_reuses_our_own_forecast_and_news(home, monkeypatch):
         monkeypatch.setattr(
             GdpNowcast, name, lambda *given, m=method: calls.append(m.__name__) or m(*given)
         )
-    with asking(home, None) as runner:
+    with open_models(home, load(home / "config.toml")) as runner:
         for model in ("pooled", "gdp"):
             before = runner.answer(model, datetime(2016, 1, 6)).forecasts
             assert runner.answer(model, datetime(2016, 1, 19), before).forecasts
@@ -72,7 +73,7 @@ def test_the_pool_reuses_our_own_forecast_and_news(home, monkeypatch):
 def test_the_workers_record_is_the_evaluations(home, monkeypatch):
     monkeypatch.setattr(scoring, "FEWEST_QUARTERS", 1)
     monkeypatch.setattr(scoring, "MOST_QUARTERS", 1)
-    with asking(home, None) as runner:
+    with open_models(home, load(home / "config.toml")) as runner:
         pooled, own = scoring.gdp_records(runner.forecaster("pooled"), datetime(2024, 1, 1), print)
     start = pd.Period(pooled.first_period).start_time + pd.Timedelta(days=35)
     tables, _ = evaluate(home, "gdp", "--from", f"{start:%Y-%m-%d}")

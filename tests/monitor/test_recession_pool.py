@@ -8,7 +8,7 @@ import pytest
 from models.recession.probit import Probit
 from monitor.config.load import parse
 from monitor.errors import UsageError
-from monitor.questions.answers import asking
+from monitor.service.forecast import open_models
 from storage import forecasts, headline_records, history
 from tests.desk import CONFIG, Desk
 from tests.monitor.test_commands import command
@@ -75,9 +75,9 @@ def test_a_lens_whose_feed_stops_keeps_its_reading_and_its_weight_and_is_marked(
     after = latest(desk)["pool"]
     assert after.id != before.id and after.measures["labour_weight"] == 0.25
     assert after.measures["labour"] == before.measures["labour"]
-    with asking(desk.home, desk.config_file) as runner:
+    with open_models(desk.home, desk.config) as runner:
         outlook = runner.as_of(desk.now, WEIGHTS)
-    assert [name for name in WEIGHTS if outlook.stale(name)] == ["labour"]
+    assert [name for name in WEIGHTS if outlook.model(name).stale_inputs] == ["labour"]
 
 
 def test_a_lens_with_no_data_is_left_out_and_its_arrival_is_explained(tmp_path):
