@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 SIMULATED = "SIMULATED"
 """The file that marks a demo's home."""
-SECRETS = ("FRED_API_KEY", "SLACK_WEBHOOK_URL", "SLACK_BOT_TOKEN", "NOWCAST_HEARTBEAT_URL")
+SECRETS = (
+    "FRED_API_KEY",
+    "SLACK_WEBHOOK_URL",
+    "SLACK_BOT_TOKEN",
+    "SLACK_APP_TOKEN",
+    "NOWCAST_HEARTBEAT_URL",
+)
 
 
 def setting(name: str) -> str | None:

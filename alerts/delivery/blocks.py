@@ -47,7 +47,9 @@ def payload(alert: Alert, plain: bool = False) -> dict[str, Any]:
     last_line = small_print.pop() if small_print else ""
     if overflow:  # Only an alert that was stored without `pages` can be this long.
         last_line += f" For the rest, run nowcast audit {alert.id}."
-    for text in [*small_print, f"{last_line} Alert {alert.id}.".strip()]:
+    if alert.id:
+        last_line += f" Alert {alert.id}."
+    for text in filter(None, [*small_print, last_line.strip()]):
         blocks.append({"type": "context", "elements": [_text(text)]})
     return {"text": headline, "blocks": blocks}
 

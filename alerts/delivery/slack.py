@@ -63,10 +63,10 @@ class Webhook(Route):
 
     def send(self, post: Post) -> Receipt:
         body = {**payload(post.alert, post.plain), "unfurl_links": False}
-        with _translated():
+        with translated_errors():
             reply = self._client.send_dict(body)
         if reply.status_code != 200 or reply.body.strip() != "ok":
-            raise _refusal(reply.status_code, reply.body.strip(), reply.headers)
+            raise refusal(reply.status_code, reply.body.strip(), reply.headers)
         return Receipt()
 
 
@@ -81,18 +81,14 @@ class Bot(Route):
         )
 
     def address(self, channel: str | None) -> str:
-        """Return a channel's id, or its name with the `#` that the user may have left out."""
-        channel = channel or self._channel
-        if _is_id(channel):
-            return channel
-        return "#" + channel.removeprefix("#").lower()
+        return channel_address(channel or self._channel)
 
     def send(self, post: Post) -> Receipt:
         request = payload(post.alert, post.plain)
         if post.thread:
             # A reply that is not broadcast stays out of the channel, where nobody would see it.
             request |= {"thread_ts": post.thread.ts, "reply_broadcast": True}
-        with _translated():
+        with translated_errors():
             reply = self._client.chat_postMessage(
                 channel=self._channel_of(post),
                 metadata=_metadata(post.alert),
@@ -103,10 +99,10 @@ class Bot(Route):
 
     def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
         channel = self._channel_of(post)
-        if not _is_id(channel):  # Posting takes a name, but history takes only an id.
+        if not is_channel_id(channel):  # Posting takes a name, but history takes only an id.
             channel = channel_ids.get(self.address(channel), channel)
         try:
-            with _translated():
+            with translated_errors():
                 for message in self._messages_since(post, channel):
                     if message.get("metadata") == _metadata(post.alert):
                         return Receipt(channel, message["ts"])
@@ -118,7 +114,7 @@ class Bot(Route):
         return None
 
     def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
-        with _translated():
+        with translated_errors():
             self._client.files_upload_v2(
                 file=picture,
                 filename="chart.png",
@@ -129,9 +125,9 @@ class Bot(Route):
 
     def identify(self) -> str:
         """Return the bot's name and workspace. Given a channel id, check that it can be read."""
-        with _translated():
+        with translated_errors():
             reply = self._client.auth_test()
-            if _is_id(self._channel):
+            if is_channel_id(self._channel):
                 self._client.conversations_history(channel=self._channel, limit=1)
         return f"{reply.get('user')} in {reply.get('team')}"
 
@@ -156,9 +152,16 @@ class Bot(Route):
             yield from page["messages"]
 
 
-def _is_id(channel: str) -> bool:
+def is_channel_id(channel: str) -> bool:
     """Return whether this is an id such as C0123ABCD. Slack's channel names are in lower case."""
     return channel.isalnum() and channel.isupper()
+
+
+def channel_address(channel: str) -> str:
+    """Return a channel's id, or its name with the `#` that the user may have left out."""
+    if is_channel_id(channel):
+        return channel
+    return "#" + channel.removeprefix("#").lower()
 
 
 def _metadata(alert: Alert) -> dict[str, Any]:
@@ -168,7 +171,7 @@ def _metadata(alert: Alert) -> dict[str, Any]:
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     """Raise the SDK's errors as `DeliveryError`, without their text, which can quote a secret."""
     try:
         yield
@@ -176,7 +179,7 @@ def _translated() -> Iterator[None]:
         reply = error.response
         if hasattr(reply, "status_code"):
             code = reply.data.get("error", "") if isinstance(reply.data, dict) else ""
-            raise _refusal(reply.status_code, code, reply.headers) from None
+            raise refusal(reply.status_code, code, reply.headers) from None
         raise DeliveryError("Slack's reply could not be read") from None
     except (OSError, HTTPException, SlackClientError, ValueError) as error:
         reason = getattr(error, "reason", error)
@@ -184,7 +187,8 @@ def _translated() -> Iterator[None]:
         raise DeliveryError(f"no answer from Slack ({kind})") from None
 
 
-def _refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryError:
+def refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryError:
+    """Return the error for a reply of Slack's."""
     if not (code.isidentifier() and len(code) < 60):  # Perhaps a proxy's page, quoting the URL.
         code = "an unexpected reply"
     return DeliveryError(
