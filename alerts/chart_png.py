@@ -19,11 +19,15 @@ def render(chart: Chart) -> bytes:
     """A PNG, nearly square and in large type, since a phone shows it a few centimetres wide."""
     over_time = 3.8 + 0.29 * ceil(len(_keys(chart)) / 2) if len(chart.points) > 1 else 0
     of_move = 0.75 + 0.44 * (len(chart.steps) + 2) if chart.steps else 0
-    height = 0.8 + over_time + of_move
+    height = 0.8 + 0.35 * bool(chart.subtitle) + over_time + of_move
     figure = Figure(figsize=(8, height), dpi=130, facecolor="white")
-    title = _clipped(("Stale: " if chart.stale else "") + chart.title, 44)
+    title = _clipped(("Stale: " if chart.stale else "") + chart.title, 56)
+    size = min(20, 20 * 44 / len(title))
     colour = BAD if chart.stale else INK
-    figure.text(0.03, 1 - 0.55 / height, title, size=20, weight="bold", c=colour, parse_math=False)
+    figure.text(
+        0.03, 1 - 0.55 / height, title, size=size, weight="bold", c=colour, parse_math=False
+    )
+    figure.text(0.03, 1 - 0.9 / height, chart.subtitle, size=16, c=MUTED, parse_math=False)
     if over_time:
         _history(figure.add_axes((0.11, (of_move + 0.7) / height, 0.85, 3 / height)), chart)
     if chart.move and of_move:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from alerts import outlook_text
+from alerts import formatting, outlook_text
 from alerts.forecast_change import Change, change_over
 from alerts.model_view import ModelView, Step
 from alerts.outlook import load_outlook
@@ -40,6 +40,7 @@ class Chart:
     points: Sequence[Point]
     move: Change | None
     steps: Sequence[Step]
+    subtitle: str = ""
     layers: Sequence[Layer] = ()
     recessions: Sequence[tuple[date, date]] = ()
 
@@ -60,10 +61,10 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     steps = model.steps(move) if move else []
     if len(points) < 2 and not steps:
         return None
-    title, quantity = outlook_text.state(model), model.info.quantity
+    title, quantity = outlook_text.heading(model), model.info.quantity
     chart = Chart(title, bool(model.stale_inputs), quantity, points, move, steps)
     if quantity == "growth":
-        return chart
+        return replace(chart, subtitle=formatting.sentence(outlook_text.own_call(model)))
     spans = recessions(db, recessions_series)
     return replace(chart, layers=layers(model, points), recessions=spans)
 

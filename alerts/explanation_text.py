@@ -65,20 +65,23 @@ def level_line(model: ModelView, named: bool = False) -> str:
     """Return the SHAP values or the components. `named` says whose SHAP values they are."""
     if model.current is None or not model.contributions:
         return _rests_on(model)
-    heading, scale, digits = "Made up of", 1, 1
+    heading = "Made up of"
     if model.info.quantity == "probability":
-        heading, scale, digits = "Level (SHAP)", 100, 0
-        if named:
-            heading = f"Level (SHAP, {model.info.title})"
-    terms = []
+        heading = f"Level (SHAP, {model.info.title})" if named else "Level (SHAP)"
+    listed = terms(model)
+    return f"{heading}: {listed}" if listed else "No input moves it from its usual rate."
+
+
+def terms(model: ModelView) -> str:
+    """Return the base and the largest contributions: `25 base, +9 spread, -4 NFCI`."""
+    scale, digits = {"probability": (100, 0), "growth": (1, 1)}[model.info.quantity]
+    listed = []
     for name, size in _largest_contributions(model):
         if model.info.quantity == "probability" or round(size, digits):
-            terms.append(f"{formatting.signed(size * scale, digits)} {name}")
-    if not terms:
-        return "No input moves it from its usual rate."
-    if model.current.base:
-        terms.insert(0, f"{model.current.base * scale:.{digits}f} base")
-    return f"{heading}: {', '.join(terms)}"
+            listed.append(f"{formatting.signed(size * scale, digits)} {name}")
+    if listed and model.current and model.current.base:
+        listed.insert(0, f"{model.current.base * scale:.{digits}f} base")
+    return ", ".join(listed)
 
 
 def _rests_on(model: ModelView) -> str:
@@ -96,8 +99,10 @@ def _largest_contributions(model: ModelView) -> list[tuple[str, float]]:
     """Return each contribution under a short name, largest first, with the smallest as one."""
     ranked = []
     for part in sorted(model.contributions, key=lambda part: -abs(part.size)):
-        name = part.input.id if part.input.id in model.inputs else part.name.replace("_", " ")
-        ranked.append((name, part.size))
+        name = part.input.id if part.input.id in model.inputs else part.name
+        if name in model.info.takes_in:
+            name = part.input.title
+        ranked.append((name.replace("_", " "), part.size))
     if len(ranked) > MOST_TERMS:
         ranked[MOST_TERMS - 1 :] = [("the rest", sum(size for _, size in ranked[MOST_TERMS - 1 :]))]
     return ranked

@@ -60,12 +60,16 @@ def model_record(record: ModelRecord | None) -> str:
     """Return `RMSE 2.41, worse than the mean of ten years (2.28)`."""
     if record is None:
         return "not scored"
-    digits = 3 if record.baseline_error < 1 else 2
-    own, naive = f"{record.error:.{digits}f}", f"{record.baseline_error:.{digits}f}"
-    verdict = "better than" if record.error < record.baseline_error else "worse than"
-    if round(record.error, digits) == round(record.baseline_error, digits):
+    return against_baseline(record.measure, record.error, record.baseline, record.baseline_error)
+
+
+def against_baseline(measure: str, error: float, baseline: str, baseline_error: float) -> str:
+    """Return an error beside the naive baseline's, and say which is the better."""
+    digits = 3 if baseline_error < 1 else 2
+    verdict = "better than" if error < baseline_error else "worse than"
+    if round(error, digits) == round(baseline_error, digits):
         verdict = "level with"
-    return f"{record.measure} {own}, {verdict} the {record.baseline} ({naive})"
+    return f"{measure} {error:.{digits}f}, {verdict} the {baseline} ({baseline_error:.{digits}f})"
 
 
 def day(when: date, today: date) -> str:

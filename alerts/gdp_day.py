@@ -1,11 +1,12 @@
-"""Notices of a first print, and of a revision to history."""
+"""Notices of a first print of GDP beside our last call, and of a revision to its history."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-from alerts import formatting
-from alerts.outlook import Outlook
+from alerts import formatting, gdp_view, outlook_text
+from alerts.model_view import ModelView
 from alerts.rules.base import Event
+from storage.records import ForecastRecord
 
 BROAD_REVISION_PERIODS = 4
 NOTICEABLE_POINTS = 0.05
@@ -14,58 +15,85 @@ MOST_PRINTS = 3
 
 @dataclass(frozen=True)
 class Outcome:
+    """A period's published growth."""
+
     value: float
     category: str
+    components: Mapping[str, float] = field(default_factory=dict)
+    """Each component's growth or, for inventories, the change in investment."""
 
 
-def notices(
-    outlook: Outlook,
-    model: str,
+def first_print(
+    model: ModelView,
     before: Mapping[str, Outcome],
     after: Mapping[str, Outcome],
-    last_call: Callable[[str], float | None],
+    last_call: Callable[[str], ForecastRecord | None],
 ) -> list[Event]:
-    """What a release of the model's target did to the published record, by period."""
+    """Return a notice of the newest period that a release added, if it added any."""
     printed = [target for target in after if before and target > max(before)][-MOST_PRINTS:]
-    prints = [_print(outlook.models[model].unit, t, after[t], last_call(t)) for t in printed]
-    return _first_print(model, prints) + _revision(before, after)
-
-
-def _print(unit: str, target: str, outcome: Outcome, call: float | None) -> tuple[str, str]:
-    """A first print in words, and our call of it."""
-    growth = formatting.signed(outcome.value)
-    came_in = f"{target} GDP came in at {growth}% {unit} ({outcome.category})"
-    if call is None:
-        return came_in, "we had no call"
-    return came_in, f"our last call was {formatting.signed(call)}%"
-
-
-def _first_print(model: str, prints: Sequence[tuple[str, str]]) -> list[Event]:
-    if not prints:
+    if not printed:
         return []
-    *earlier, (came_in, call) = prints
-    missed = "\n".join(f"Also new to us: {'; '.join(each)}." for each in reversed(earlier))
+    newest, earlier = printed.pop(), []
+    for target in reversed(printed):
+        came_in, call = _came_in(model, target, after[target]), _call(model, last_call(target))
+        earlier.append(f"Also new to us: {came_in}; {call}.")
+    forecast = last_call(newest)
     # Its subject is the model, so the message goes on to explain the next quarter.
-    return [
-        Event("fired", call, model, subject=came_in, detail=missed or None, notice="gdp_release")
-    ]
+    notice = Event(
+        "fired",
+        _call(model, forecast),
+        model.info.name,
+        subject=_came_in(model, newest, after[newest]),
+        detail="\n".join(earlier) or None,
+        table=_by_component(model, forecast, after[newest]) if forecast else None,
+        notice="gdp_release",
+    )
+    return [notice]
 
 
-def _revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> list[Event]:
-    pairs = {target: (before[target], now) for target, now in after.items() if target in before}
-    revised = [
-        t for t, (old, new) in pairs.items() if abs(new.value - old.value) >= NOTICEABLE_POINTS
-    ]
-    recategorised = [
-        f"{target}: {old.category} ({formatting.signed(old.value, 2)}%) is now "
-        f"{new.category} ({formatting.signed(new.value, 2)}%)"
-        for target, (old, new) in pairs.items()
-        if old.category != new.category
-    ]
+def revision(before: Mapping[str, Outcome], after: Mapping[str, Outcome]) -> list[Event]:
+    """Return a notice if many periods were revised, or any changed its category."""
+    revised, recategorised = [], []
+    for target, new in after.items():
+        old = before.get(target, new)
+        if abs(new.value - old.value) >= NOTICEABLE_POINTS:
+            revised.append(target)
+        if old.category != new.category:
+            recategorised.append(
+                f"{target}: {old.category} ({formatting.signed(old.value, 2)}%) is now "
+                f"{new.category} ({formatting.signed(new.value, 2)}%)"
+            )
     if len(revised) < BROAD_REVISION_PERIODS and not recategorised:
         return []
-    span = (
-        f" in {formatting.count(len(revised), 'period')}, back to {revised[0]}" if revised else ""
-    )
+    text = "GDP growth was revised"
+    if revised:
+        text += f" in {formatting.count(len(revised), 'period')}, back to {revised[0]}"
     detail = "\n".join(reversed(recategorised)) or "No period changed category."
-    return [Event("fired", f"GDP growth was revised{span}", detail=detail, notice="gdp_revision")]
+    return [Event("fired", text, detail=detail, notice="gdp_revision")]
+
+
+def _came_in(model: ModelView, target: str, outcome: Outcome) -> str:
+    growth = f"{model.show(outcome.value)} {model.info.unit}"
+    return f"{target} GDP came in at {growth} ({outcome.category})"
+
+
+def _call(model: ModelView, forecast: ForecastRecord | None) -> str:
+    if forecast is None:
+        return "we had no call"
+    return f"our last call was {outlook_text.call(model, forecast)}"
+
+
+def _by_component(model: ModelView, forecast: ForecastRecord, outcome: Outcome) -> str | None:
+    """Return a table of each published component beside our own model's last call of it."""
+    rows = []
+    for part in gdp_view.components(forecast, model.info):
+        name, printed = formatting.sentence(part.name), outcome.components.get(part.name)
+        if printed is not None and part.growth is not None:
+            rows.append([name, model.show(printed), model.show(part.growth)])
+        elif printed is not None and part.change is not None:
+            changes = formatting.signed(printed), formatting.signed(part.change)
+            rows.append([f"{name} (change, chained $)", *changes])
+    if not rows:
+        return None
+    total = ["GDP", model.show(outcome.value), model.show(gdp_view.own_call(forecast))]
+    return formatting.columns([[forecast.target, "Print", "Own model"], *rows, total], right=[1, 2])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from alerts import explanation_text, formatting, outlook_text, release_text
+from alerts import explanation_text, formatting, headline_tables, outlook_text, release_text
 from alerts.forecast_change import Change
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
@@ -49,6 +49,7 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
         sections += _story(outlook, group, leads=group[0] is lead)
         if group[0].model:
             shown.append(outlook.model(group[0].model))
+    footers = [*footers, *outlook_text.records(shown)]
     if shown or lead.series:
         for model in outlook.headlines:
             if model.info.name not in groups:
@@ -69,6 +70,7 @@ def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
     for model in models:
         level = explanation_text.level_line(model)
         sections.append(_lines(outlook_text.paragraph(outlook, model), level))
+        sections.append(_lenses(model))
     if not models:
         latest = [f"{series.title} {series.show(series.status.last_value or 0)}" for series in held]
         sections.append(Section(f"Latest: {formatting.listing(latest)}."))
@@ -76,8 +78,9 @@ def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
         standing = [f"- {headline(outlook, event)}" for event in tripped]
         sections.append(_lines("Already tripped:", *standing))
     holding = f"Holding {formatting.count(len(held), 'input')}."
-    sections.append(Section(f"{outlook_text.freshness(outlook, *models)} {holding}", "small"))
-    return Message(_overview("Monitor started", models), sections, models)
+    small_print = [f"{outlook_text.freshness(outlook, *models)} {holding}"]
+    sections.append(Section("\n".join(small_print + outlook_text.records(models)), "small"))
+    return Message(_overview("Monitor started", models), _filled(sections), models)
 
 
 def brief(outlook: Outlook, week_ago: datetime, calendar: Sequence[CalendarEntry]) -> Message:
@@ -89,8 +92,10 @@ def brief(outlook: Outlook, week_ago: datetime, calendar: Sequence[CalendarEntry
             state += f", {explanation_text.movement(model, change)}"
         sections.append(Section(f"{state}. {outlook_text.context(outlook, model)}"))
         sections.append(Section(explanation_text.change_table(model, change), "table"))
+        sections.append(_lenses(model))
     sections.append(Section(release_text.due_this_week(outlook, calendar)))
-    sections.append(Section(outlook_text.freshness(outlook, *models), "small"))
+    small_print = [outlook_text.freshness(outlook, *models), *outlook_text.records(models)]
+    sections.append(Section("\n".join(small_print), "small"))
     title = f"{formatting.local(outlook.now, outlook.zone):%A} brief"
     return Message(_overview(title, models), _filled(sections), models, week_ago)
 
@@ -125,13 +130,18 @@ def _story(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Secti
         lines.append(outlook_text.paragraph(outlook, model, change))
     elif leads or model.info.quantity == "growth":
         lines.append(outlook_text.context(outlook, model))
-    sections = [_lines(*lines)]
+    sections = [Section(first.table or "", "table"), _lines(*lines)]
     if leads:
         sections.append(Section(_cause(outlook, model, change)))
     # A model beside the headline reads the same inputs, so a second table would only repeat.
     if leads or model.info.role != "beside":
         sections.append(Section(explanation_text.change_table(model, change), "table"))
-    return [*sections, Section(explanation_text.level_line(model, named=not leads))]
+    sections.append(Section(explanation_text.level_line(model, named=not leads)))
+    return [*sections, _lenses(model)] if leads else sections
+
+
+def _lenses(model: ModelView) -> Section:
+    return Section(headline_tables.as_text(headline_tables.lenses(model)), "table")
 
 
 def _same_subject(outlook: Outlook, event: Event, first: Event) -> bool:
@@ -147,7 +157,8 @@ def _cause(outlook: Outlook, model: ModelView, change: Change | None) -> str:
     if change:
         for part in change.parts:
             impact[part.input.lower()] += round(1e6 * abs(part.change))
-    updates = [update for update in outlook.updates if update.series in model.info.reads]
+    read = {*model.info.reads, *model.info.takes_in}
+    updates = [update for update in outlook.updates if update.series in read]
     updates.sort(key=lambda update: -impact[update.series.lower()])
     return release_text.cause(outlook, updates)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
 
-from alerts import formatting
+from alerts import formatting, gdp_view
 from alerts.forecast_change import Change, change_over
 from alerts.input_view import Inputs, InputView
+from storage.headline_records import HeadlineRecord
 from storage.records import ForecastRecord, ModelInfo, Part
 
 MOST_STEPS = 6
@@ -36,6 +37,16 @@ class Step:
     refit: bool = False
 
 
+@dataclass(frozen=True)
+class Lens:
+    """A member of a recession pool, with the reading and the weight that the pool gave it."""
+
+    model: "ModelView"
+    probability: float | None
+    """None if it had no answer, and was left out."""
+    weight: float
+
+
 @dataclass
 class ModelView:
     """A model at an outlook's moment. Each part is worked out when it is first read."""
@@ -47,6 +58,9 @@ class ModelView:
     refitting: bool
     inputs: Inputs
     zone: tzinfo
+    record: HeadlineRecord | None
+    members: Sequence["ModelView"]
+    """The models that a pool is made of."""
 
     @cached_property
     def last_said(self) -> Sequence[ForecastRecord]:
@@ -80,8 +94,14 @@ class ModelView:
         if self.info.role == "recession":
             return "Recession odds"
         if self.current and self.info.quantity == "growth":
-            return f"{self.current.target} {self.info.title}"
-        return self.info.title
+            return f"{self.current.target} {self.title}"
+        return self.title
+
+    @property
+    def title(self) -> str:
+        """Its title. A pooled nowcast has our own model's, and the peer's if that is taken in."""
+        title = (self.own_model or self).info.title
+        return f"{title} with {self.peer_taken_in.title}" if self.peer_taken_in else title
 
     @property
     def is_verdict(self) -> bool:
@@ -120,13 +140,66 @@ class ModelView:
     @property
     def peers(self) -> list[tuple[InputView, float]]:
         """Other forecasters' calls of the current target."""
-        calls = []
+        if self.current is None:
+            return []
+        calls = {}
         for peer in self.info.peers:
             for start, value in self.inputs.values(peer)[-8:]:
-                quarter = formatting.period(start, "quarterly", start)
-                if self.current and quarter == self.current.target:
-                    calls.append((self.inputs[peer], value))
-        return calls
+                if formatting.period(start, "quarterly", start) == self.current.target:
+                    calls[peer] = value
+        if self.peer_taken_in:
+            calls[self.peer_taken_in.id] = self.current.measures["peer"]
+        return [(self.inputs[peer], value) for peer, value in calls.items()]
+
+    def peer_in(self, forecast: ForecastRecord) -> InputView | None:
+        """Return the peer whose call one of its forecasts takes in, if there is one."""
+        if self.info.takes_in and gdp_view.takes_in_peer(forecast):
+            return self.inputs[self.info.takes_in[0]]
+        return None
+
+    @property
+    def peer_taken_in(self) -> InputView | None:
+        return self.peer_in(self.current) if self.current else None
+
+    @property
+    def own_model(self) -> "ModelView | None":
+        """Our own model, if this one pools it with a peer."""
+        return self.members[0] if self.info.takes_in and self.members else None
+
+    def own_forecast(self, pooled: ForecastRecord) -> ForecastRecord | None:
+        """Return what our own model said of the same target when a pooled forecast was made."""
+        if self.own_model:
+            for forecast in reversed(self.own_model.forecasts):
+                if forecast.target == pooled.target and forecast.as_of <= pooled.as_of:
+                    return forecast
+        return None
+
+    @property
+    def peer_just_came_or_went(self) -> bool:
+        """Whether the current forecast differs from the one before in taking in a peer."""
+        if not self.info.takes_in or len(self.path) < 2:
+            return False
+        return gdp_view.peer_came_or_went(*self.path[-2:])
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """The current notes, less a pool's first, which repeats the peer's call and our own."""
+        if self.current is None:
+            return ()
+        return self.current.notes[1:] if self.peer_taken_in else self.current.notes
+
+    @property
+    def components(self) -> list[gdp_view.Component]:
+        return gdp_view.components(self.current, self.info) if self.current else []
+
+    @property
+    def lenses(self) -> list[Lens]:
+        found = []
+        if self.current and self.info.quantity == "probability":
+            for member in self.members:
+                name, measures = member.info.name, self.current.measures
+                found.append(Lens(member, measures.get(name), measures.get(f"{name}_weight", 0.0)))
+        return found
 
     def input(self, name: str) -> InputView:
         """Return the series behind the model's own name for an input."""
@@ -167,7 +240,12 @@ class ModelView:
         steps = []
         for name, parts in change.parts_by_input().items():
             series, size = self.input(name), sum(part.change for part in parts)
-            steps.append(Step(series.title, size, series, change.readings(name), parts))
+            label = series.title
+            if name in self.info.takes_in and gdp_view.peer_came_or_went(
+                change.before, change.after
+            ):
+                label += " is now taken in" if self.peer_in(change.after) else " is now left out"
+            steps.append(Step(label, size, series, change.readings(name), parts))
         steps.sort(key=lambda step: -abs(step.size))
         shown = self._visible(steps)[:most]
         rest = Step("Other inputs", sum(step.size for step in steps[len(shown) :]))

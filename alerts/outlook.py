@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 
 from alerts.input_view import Inputs, RecentValues
 from alerts.model_view import ModelView
-from storage import catalog, forecasts, outbox, progress
+from storage import catalog, forecasts, headline_records, outbox, progress
+from storage.headline_records import HeadlineRecord
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
 from storage.release_records import WholeRelease
 from storage.rows import Connection
@@ -38,6 +39,8 @@ class Outlook:
     """Muted rules and series."""
     first: bool = False
     """Whether this is the first backfill, which sends one summary and no alerts."""
+    records: Mapping[str, HeadlineRecord] = field(default_factory=dict)
+    """The record of each headline, and of the models that are shown with it."""
     _views: dict[str, ModelView] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
@@ -46,9 +49,16 @@ class Outlook:
 
     def model(self, name: str) -> ModelView:
         if name not in self._views:
-            recent, error = self.forecasts.get(name, ()), self.errors.get(name)
+            info = self.models[name]
             self._views[name] = ModelView(
-                self.models[name], recent, error, name in self.refitting, self.inputs, self.zone
+                info,
+                self.forecasts.get(name, ()),
+                self.errors.get(name),
+                name in self.refitting,
+                self.inputs,
+                self.zone,
+                self.records.get(name),
+                [self.model(member) for member in info.members if member in self.models],
             )
         return self._views[name]
 
@@ -79,7 +89,11 @@ class Outlook:
 
     def at(self, now: datetime, said: Forecasts, values: RecentValues | None = None) -> "Outlook":
         """Return the outlook of just these forecasts: a past week's, an alert's or a scenario's."""
-        models = {name: info for name, info in self.models.items() if said.get(name)}
+        kept = set()
+        for name, info in self.models.items():
+            if said.get(name):
+                kept.update([name, *info.members])
+        models = {name: info for name, info in self.models.items() if name in kept}
         values = values or self.values
         return replace(self, now=now, models=models, forecasts=said, values=values, errors={})
 
@@ -112,4 +126,5 @@ def load_outlook(
         forecasts.awaiting_refit(db),
         outbox.silences(db, now),
         first,
+        headline_records.load(db),
     )

@@ -1,6 +1,8 @@
 """What the models say, and how fresh their inputs are, in the words that every display uses."""
 
-from alerts import formatting
+from collections.abc import Sequence
+
+from alerts import formatting, gdp_view
 from alerts.forecast_change import Change
 from alerts.model_view import ModelView, range_80
 from alerts.outlook import Outlook
@@ -11,6 +13,27 @@ PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
 
 
 def state(model: ModelView) -> str:
+    """Return a model's number under its name, with our own model's beside one that is pooled."""
+    own = own_call(model)
+    return f"{heading(model)} ({own})" if own else heading(model)
+
+
+def own_call(model: ModelView) -> str:
+    """Return `own model +2.1%` if the current forecast takes in a peer's, and otherwise nothing."""
+    if model.current and model.peer_taken_in:
+        return f"own model {model.show(gdp_view.own_call(model.current))}"
+    return ""
+
+
+def call(model: ModelView, forecast: ForecastRecord) -> str:
+    """Return any one of a model's forecasts: `+2.4%`, or `+2.4% with GDPNow (own model +2.1%)`."""
+    text, peer = model.show(forecast.value), model.peer_in(forecast)
+    if peer:
+        text += f" with {peer.title} (own model {model.show(gdp_view.own_call(forecast))})"
+    return text
+
+
+def heading(model: ModelView) -> str:
     """Return `Recession odds 36%`, or `2027Q1 GDP nowcast +1.1% annualised`."""
     if model.current is None:
         return f"{formatting.sentence(model.label)} unavailable"
@@ -45,7 +68,7 @@ def context(outlook: Outlook, model: ModelView) -> str:
         sentences = [_growth_facts(model, model.current), *_later_and_absent(model, model.current)]
     else:
         sentences = [_odds_facts(outlook, model, model.current)]
-    for note in model.current.notes[:MOST_NOTES]:
+    for note in model.notes[:MOST_NOTES]:
         sentences.append(f"{note.rstrip('.')}.")
     return " ".join(sentences)
 
@@ -75,7 +98,7 @@ def freshness(outlook: Outlook, *models: ModelView) -> str:
             continue
         pseudo_real_time |= model.current.pseudo_real_time
         for reading in model.current.readings:
-            if reading.series in outlook.inputs:
+            if reading.series in outlook.inputs and reading.series not in model.info.takes_in:
                 period = outlook.inputs[reading.series].show_period(reading.through)
                 through[reading.series] = f"{reading.series} {period}"
     late = [series.id for series in outlook.inputs.stale(read if models else None)]
@@ -85,6 +108,44 @@ def freshness(outlook: Outlook, *models: ModelView) -> str:
     if pseudo_real_time:
         text += f" {PSEUDO_REAL_TIME}"
     return text
+
+
+def record(model: ModelView, subject: str = "Record") -> str:
+    """Return a model's record beside the naive baseline, or nothing if it has not been scored."""
+    scored = model.record
+    if scored is None:
+        return ""
+    if scored.score is None or scored.baseline_score is None:
+        periods = {"Brier": "months", "RMSE": "quarters"}[scored.measure]
+        held = f"{scored.periods} of the {scored.periods_needed} {periods} needed"
+        return f"{subject}: none yet, as only {held} can be scored."
+    span = f"{scored.first_period} to {scored.last_period}"
+    if scored.left_out:
+        span += f" without {scored.left_out}"
+    if scored.revised_data:
+        span += ", with revised data"
+    text = formatting.against_baseline(
+        scored.measure, scored.score, scored.baseline, scored.baseline_score
+    )
+    own = model.own_model and model.own_model.record
+    if own and own.score is not None:
+        peer = model.inputs[model.info.takes_in[0]]
+        text = f"with {peer.title}, {text}; own model {own.score:.2f}"
+    if scored.high_calls:
+        text += f"; {scored.high_calls_true} of {scored.high_calls} months above 75% came true"
+    return f"{subject} ({span}): {text}."
+
+
+def records(models: Sequence[ModelView]) -> list[str]:
+    """Return the record of each of a message's models that has a score."""
+    sentences = []
+    for model in models:
+        if model.record and model.record.score is not None:
+            name = (model.own_model or model).info.title
+            if model.info.role == "recession":
+                name = "recession odds"
+            sentences.append(record(model, f"Record of the {name}"))
+    return sentences
 
 
 def _state_and_change(model: ModelView, change: Change | None) -> str:
@@ -119,12 +180,16 @@ def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
         facts.append(f"{formatting.percent(current.measures['fall_probability'])} chance of a fall")
     for peer, value in model.peers:
         facts.append(f"{peer.title} {model.show(value)}")
+    if model.info.takes_in and not model.peer_taken_in:
+        peer = model.inputs[model.info.takes_in[0]]
+        facts.append(f"own model alone, for want of a recent {peer.title}")
     return f"{formatting.sentence('; '.join(filter(None, facts)))}."
 
 
 def _later_and_absent(model: ModelView, current: ForecastRecord) -> list[str]:
-    sentences = []
-    later = [f"{f.target} {model.show(f.value)}" for f in model.targets[1 : MOST_LATER_TARGETS + 1]]
+    sentences, later = [], []
+    for forecast in model.targets[1 : MOST_LATER_TARGETS + 1]:
+        later.append(f"{forecast.target} {call(model, forecast)}")
     if later:
         sentences.append(f"Then {', '.join(later)}.")
     if current.absent:

@@ -62,6 +62,8 @@ class Event:
     """Where the move to explain starts, if further back than the last forecast."""
     detail: str | None = None
     """Lines to go under the headline."""
+    table: str | None = None
+    """Aligned rows to go under the headline."""
     footer: str | None = None
     """Small print, such as when the rule clears."""
     notice: Notice | None = None
@@ -162,7 +164,7 @@ def count_streak(state: State, holds: bool, marker: str) -> State:
 def observation_marker(outlook: Outlook, model: str) -> str:
     """Return a name for the data behind a forecast, which changes only with a new observation."""
     current = outlook.current(model)
-    if current and current.readings:
+    if current and current.readings and not outlook.models[model].takes_in:
         return " ".join([reading.through.isoformat() for reading in current.readings])
     path = outlook.model(model).path
     for forecast in reversed(path):

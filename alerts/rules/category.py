@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, ModelRule, State, count_streak, observation_marker
 
@@ -20,6 +21,8 @@ class CategoryChange(ModelRule):
         settled = State(subject=state.subject, labels=(current.category, current.target))
         if not state.labels or state.labels[0] == current.category:
             return settled, None
+        if _changed_by_peer(outlook.model(self.model)):
+            return state, None
         state = count_streak(state, True, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None
@@ -28,3 +31,13 @@ class CategoryChange(ModelRule):
         if target != current.target:
             text += f" for {target}"
         return settled, Event("fired", text, self.model)
+
+
+def _changed_by_peer(model: ModelView) -> bool:
+    """Return whether a peer has just come or gone, and our own model made no such change."""
+    if not model.peer_just_came_or_went:
+        return False
+    before, after = map(model.own_forecast, model.path[-2:])
+    if before is None or after is None:
+        return True
+    return before.category == after.category or after.category != model.path[-1].category

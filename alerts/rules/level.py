@@ -69,7 +69,9 @@ class Level(Watch):
         latest = self.latest(outlook)
         if latest is None:
             return state, None
-        value, marker = latest
+        value, marker, peer_effect = latest
+        if peer_effect and self._tests(state, value) != self._tests(state, value - peer_effect):
+            return state, None  # A peer's coming or going is not news, so this waits for some.
         if state.active:
             if self._is_past(self.clear_level, value):
                 return State(subject=state.subject), self._cleared(state, value, outlook)
@@ -93,6 +95,13 @@ class Level(Watch):
     def _is_past(self, value: float, limit: float) -> bool:
         """Return whether a value is on the side of a limit that trips the rule."""
         return self.sign * (value - limit) > 0
+
+    def _tests(self, state: State, value: float) -> tuple[bool, ...]:
+        """Return whether a value would trip the rule or, once tripped, clear or update it."""
+        if not state.active or state.told is None:
+            return (self._is_past(value, self.level),)
+        updates = self.update_by is not None and self.sign * (value - state.told) >= self.update_by
+        return self._is_past(self.clear_level, value), updates
 
     def _was_raised(self, state: State, value: float) -> bool:
         """Return whether the level was moved while tripped, so that its crossing is yet to tell."""

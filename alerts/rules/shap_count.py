@@ -97,7 +97,11 @@ class ShapCount(ModelRule):
         """Return the model's names for the inputs whose SHAP values are above a limit."""
         current = outlook.current(self.model)
         assert current
-        return [name for name, value in current.contributions.items() if value > limit]
+        names = []
+        for name, value in current.contributions.items():
+            if value > limit and name not in outlook.models[self.model].takes_in:
+                names.append(name)
+        return names
 
     def _titles(self, outlook: Outlook, names: list[str]) -> str:
         return " and ".join(outlook.model(self.model).input(name).title for name in names)

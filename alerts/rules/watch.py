@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from alerts import formatting
+from alerts import formatting, gdp_view
+from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, observation_marker
 from storage.records import ForecastRecord
@@ -20,6 +21,8 @@ class Latest(NamedTuple):
     value: float
     marker: str
     """A name for the observation behind the value."""
+    peer_effect: float = 0.0
+    """How much of its last change came from a peer's coming or going."""
 
 
 class Watch(Rule):
@@ -86,34 +89,58 @@ class Watch(Rule):
         value = self.value_in(current) if current else None
         if value is None:
             return None
-        return Latest(value, observation_marker(outlook, self.model))
+        model, marker = outlook.model(self.model), observation_marker(outlook, self.model)
+        if model.peer_just_came_or_went:
+            return Latest(value, marker, self._peer_effect(model, *model.path[-2:]))
+        return Latest(value, marker)
+
+    def _peer_effect(
+        self, model: ModelView, before: ForecastRecord, after: ForecastRecord
+    ) -> float:
+        """Return how much of a step a peer's coming or going made, and not our own model."""
+        was, now = self.value_in(before), self.value_in(after)
+        pooled = not self.shap and self.quantity(model.info.quantity) is not None
+        if was is None or now is None or not pooled:
+            return 0.0
+        if self.measure is None:
+            return now - was - (gdp_view.own_call(after) - gdp_view.own_call(before))
+        own_before, own_after = model.own_forecast(before), model.own_forecast(after)
+        if own_before is None or own_after is None:
+            return now - was
+        return now - was - (own_after.measures[self.measure] - own_before.measures[self.measure])
 
     def recent(self, outlook: Outlook) -> list[Sample]:
         """Return recent values, oldest first.
 
-        A refit is not news, so each earlier forecast is shifted by the refits since it was made.
+        A refit is not news, and nor is a peer's coming or going. So each earlier forecast is
+        shifted by those since it was made.
         """
         if self.model is None:
             values = outlook.values(self.series or "")
             return [Sample(datetime.combine(period, time()), value) for period, value in values]
         if self.model not in outlook.models:
             return []
-        path = []
-        for forecast in outlook.model(self.model).path:
+        model, path = outlook.model(self.model), []
+        for forecast in model.path:
             value = self.value_in(forecast)
             if value is not None:
                 path.append((forecast, value))
-        newest_first, refits = [], 0.0
+        newest_first, not_news = [], 0.0
         while path:
             forecast, value = path.pop()
-            newest_first.append(Sample(forecast.as_of, value + refits))
-            refit_parts = [part.change for part in forecast.parts if part.cause == "refit"]
-            if not (self.shap or self.measure):
-                refits += sum(refit_parts)
-            elif path and refit_parts and len(refit_parts) == len(forecast.parts):
+            newest_first.append(Sample(forecast.as_of, value + not_news))
+            if not path:
+                break
+            before, was = path[-1]
+            refits = [part.change for part in forecast.parts if part.cause == "refit"]
+            if (self.shap or self.measure) and refits and len(refits) == len(forecast.parts):
                 # Parts split only the forecast itself, so only a step of refits alone is known.
-                _, before = path[-1]
-                refits += value - before
+                not_news += value - was
+                continue
+            if not (self.shap or self.measure):
+                not_news += sum(refits)
+            if model.info.takes_in and gdp_view.peer_came_or_went(before, forecast):
+                not_news += self._peer_effect(model, before, forecast)
         return newest_first[::-1]
 
     def show(self, value: float, outlook: Outlook) -> str:
@@ -151,7 +178,8 @@ class Watch(Rule):
         """Return what to call the watched number. None for a model's own forecast."""
         if self.model is None:
             return outlook.inputs[self.series or ""].title
-        title, current = outlook.models[self.model].title, outlook.current(self.model)
+        model = outlook.model(self.model)
+        title, current = model.title, model.current
         if self.measure == "fall_probability" and current:
             return f"Chance of a fall in {current.target} ({title})"
         if self.measure:

@@ -32,7 +32,7 @@ from monitor.clock import utc_now
     "--all",
     "show_all",
     is_flag=True,
-    help="Also show the challengers, each with its record against the naive baseline.",
+    help="Also show a pool's inputs, and each challenger with its record.",
 )
 @home_option
 @unread_config_option

@@ -2,7 +2,9 @@
 
 from textwrap import indent
 
+from alerts import gdp_view
 from alerts.explanation_text import change_table
+from alerts.forecast_change import Change
 from alerts.outlook_text import PSEUDO_REAL_TIME
 from monitor.display import Data, Text
 from monitor.service.explain import Explanation
@@ -23,6 +25,9 @@ def as_data(explanation: Explanation) -> Data:
             "stored_steps": 0,  # Scripts may read this key. No stored forecast is summed.
             "pseudo_real_time": change.pseudo_real_time,
         }
+        if role == "gdp":
+            was, now = _own_calls(change)
+            data[role]["own"] = {"from": was, "to": now, "change": now - was}
     return data
 
 
@@ -39,7 +44,13 @@ def as_text(explanation: Explanation) -> Text:
         if not model.is_verdict:
             lines[0] += f", {model.show_points(change.size)} points"
         lines += indent(change_table(model, change, most=len(change.parts)), "  ").splitlines()
+        if model.peer_in(change.before) or model.peer_in(change.after):
+            lines.append(f"Own model: {' -> '.join(map(model.show, _own_calls(change)))}")
         if change.pseudo_real_time:
             lines.append(PSEUDO_REAL_TIME)
         text += [*lines, ""]
     return text
+
+
+def _own_calls(change: Change) -> tuple[float, float]:
+    return gdp_view.own_call(change.before), gdp_view.own_call(change.after)

@@ -2,8 +2,8 @@
 
 from textwrap import indent
 
-from alerts import explanation_text, formatting, outlook_text
-from alerts.model_view import ModelView
+from alerts import explanation_text, formatting, gdp_view, headline_tables, outlook_text
+from alerts.model_view import Lens, ModelView
 from alerts.outlook import Outlook
 from monitor.display import Data, Table, Text
 from storage.records import ForecastRecord, Role
@@ -24,24 +24,35 @@ def as_data(outlook: Outlook) -> Data:
     return data | {"model_errors": dict(outlook.errors)}
 
 
-def as_text(outlook: Outlook, challengers: bool = True) -> Text:
-    """Return the headlines, and a table of the other models."""
+def as_text(outlook: Outlook, challengers: bool = True, readings: bool = True) -> Text:
+    """Return the headlines, and a table of the models that are not shown with them."""
     if not outlook.models:
         return ["No model has run. The config has none, or `nowcast run` has yet to start.\n"]
-    rows = []
+    shown, rows = set(), []
+    for model in outlook.headlines:
+        shown.add(model.info.name)
+        if model.current:
+            shown.update(model.info.members)
     for name, info in outlook.models.items():
-        if info.role not in HEADLINE_ROLES and (challengers or info.role != "other"):
+        if name not in shown and (challengers or info.role != "other"):
             rows.append(model_row(outlook.model(name)))
-    return [*headlines(outlook), Table(["Model", "Target", "Says", ""], rows, right=[2])]
+    return [*headlines(outlook, readings), Table(["Model", "Target", "Says", ""], rows, right=[2])]
 
 
-def headlines(outlook: Outlook) -> Text:
+def headlines(outlook: Outlook, readings: bool = True) -> Text:
+    """Return each headline with its table. `readings` adds those of all a pool's inputs."""
     text: Text = []
     for model in outlook.headlines:
-        text += [state_line(model), outlook_text.context(outlook, model)]
+        lines = [state_line(model), outlook_text.context(outlook, model)]
         if model.current:
-            text += [_level(model, model.current), outlook_text.freshness(outlook, model)]
-        text.append("")
+            table = headline_tables.gdp(model) or headline_tables.lenses(model)
+            lines.append(indent(headline_tables.as_text(table), "  "))
+            if model.lenses and not readings:
+                lines.append(explanation_text.level_line(model))
+            elif not model.components:
+                lines.append(_level(model, model.current))
+            lines += [outlook_text.record(model), outlook_text.freshness(outlook, model)]
+        text += [*filter(None, lines), ""]
     return text
 
 
@@ -53,11 +64,16 @@ def model_row(model: ModelView) -> list[str]:
     info, current = model.info, model.current
     if current is None:
         return [info.title, "", "", model.error or "not run yet"]
-    remarks = [info.unit, current.category]
+    remarks = [info.unit, current.category, outlook_text.own_call(model)]
     if info.quantity == "probability" and not current.contributions:
         remarks += current.notes[:1]  # With no SHAP values, its first note is its explanation.
     remarks.append(outlook_text.staleness(model))
-    return [info.title, current.target, model.show(current.value), "; ".join(filter(None, remarks))]
+    return [
+        model.title,
+        current.target,
+        model.show(current.value),
+        "; ".join(filter(None, remarks)),
+    ]
 
 
 def _level(model: ModelView, current: ForecastRecord) -> str:
@@ -75,22 +91,43 @@ def _level(model: ModelView, current: ForecastRecord) -> str:
 def _model_data(model: ModelView) -> Data | None:
     if model.current is None:
         return None
-    data = _forecast_data(model, model.current) | {
+    data: Data = _forecast_data(model, model.current) | {
         "model": model.info.name,
         "unit": model.info.unit,
         "made_at": model.current.as_of,
         "stale": bool(model.stale_inputs) or model.outdated,
         "stale_inputs": [series.id for series in model.stale_inputs],
     }
+    if model.record:
+        data["record"] = model.record
+    if model.lenses:
+        data["lenses"] = {lens.model.info.name: _lens_data(lens) for lens in model.lenses}
+    for peer, call in model.peers:
+        gap = call - gdp_view.own_call(model.current)
+        data.setdefault("peers", {})[peer.id] = {"growth": call, "gap": gap}
     if len(model.targets) > 1:
         data["later"] = [_forecast_data(model, forecast) for forecast in model.targets[1:]]
     return data
+
+
+def _lens_data(lens: Lens) -> Data:
+    data = _model_data(lens.model) or {"record": lens.model.record}
+    return data | {"probability": lens.probability, "weight": lens.weight}
+
+
+def _gdp_data(model: ModelView, forecast: ForecastRecord) -> Data:
+    components, peer = {}, model.peer_in(forecast)
+    for part in gdp_view.components(forecast, model.info):
+        components[part.name] = {"growth": part.growth, "contribution": part.contribution}
+    own = gdp_view.own_call(forecast)
+    return {"own": own, "takes_in": peer and peer.id, "components": components}
 
 
 def _forecast_data(model: ModelView, forecast: ForecastRecord) -> Data:
     data: Data = {"probability": forecast.value, "horizon": forecast.target}
     if model.info.quantity == "growth":
         data = {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
+        data |= _gdp_data(model, forecast)
     return data | {
         "base": forecast.base,
         "contributions": forecast.contributions,

@@ -53,7 +53,7 @@ def as_text(status: Status, show_all: bool = False) -> Text:
     if status.pending_alerts:
         facts.append(f"Alerts not yet delivered: {status.pending_alerts}.")
     return [
-        *outlook_display.as_text(outlook, challengers=False),
+        *outlook_display.as_text(outlook, challengers=False, readings=show_all),
         *_challengers(status, show_all),
         *inputs(outlook),
         " ".join([*facts, f"The daemon is {status.daemon}."]),

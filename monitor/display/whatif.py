@@ -24,13 +24,15 @@ def as_text(result: WhatIf) -> Text:
         series = inputs[change.name] = today.inputs[change.input.series]
         value, was = series.show(change.value), series.show(change.was)
         text.append(f"If {series.title} were {value}, not {was}:")
-    for name, info in then.models.items():
-        models.append([info.title, _says(today.model(name)), _says(then.model(name))])
+    for name in then.models:
+        model = then.model(name)
+        if model.own_model is None or model.peer_taken_in:  # Else it repeats our own model.
+            models.append([model.title, _says(today.model(name)), _says(then.model(name))])
     for trip in result.trips:
         edges = ", ".join(_edge(trip, name, inputs[name]) for name in trip.at)
         rules.append([trip.rule, "trips" if trip.tripped else "quiet", edges])
     text += ["", Table(["Model", "Today", "Scenario"], models, right=[1, 2])]
-    text += outlook_display.headlines(then)
+    text += outlook_display.headlines(then, readings=False)
     text.append(Table(["Rule", "In this scenario", "Trips with"], rules))
     return text + [f"Warning: {warning}." for warning in result.warnings]
 

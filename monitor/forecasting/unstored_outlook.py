@@ -33,6 +33,9 @@ def unstored_outlook(
         models[name], forecasts[name] = config.model_infos[name], answer.forecasts
         if answer.run.error:
             errors[name] = answer.run.error
+    for info in list(models.values()):
+        if info.role == "gdp":  # Its heading needs our own model's title.
+            models |= {member: config.model_infos[member] for member in info.members}
 
     def values(id: str) -> list[tuple[date, float]]:
         return [] if id in hidden else data_as_of.recent(id, 0)

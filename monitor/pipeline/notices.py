@@ -1,5 +1,6 @@
 """Notices that need no rule: a GDP print, and a release that is incomplete or postponed."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -9,18 +10,20 @@ from alerts import gdp_day, release_text
 from alerts.outlook import Outlook
 from alerts.rules.base import Event
 from models.base import ModelError, OfGrowth, categorise
+from models.growth.gdp.nowcast import GdpNowcast
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
 from storage import calendar, forecasts, whole_releases
 from storage.archive import Archive
 from storage.progress import LastUpdate
+from storage.records import ForecastRecord
 from storage.rows import Connection
 
 
 def all_notices(
     config: Config, db: Connection, archive: Archive, outlook: Outlook, last: LastUpdate
 ) -> list[Event]:
-    """The notices that are due. Call it in the transaction that stores their message."""
+    """Return the notices that are due. Call it in the transaction that stores their message."""
     return [*_about_gdp(config, db, archive, outlook, last), *_postponements(db, outlook)]
 
 
@@ -54,9 +57,11 @@ def _about_gdp(
     if any(u.series in stored and u.kind != "retraction" for u in outlook.updates):
         then = DataAsOf(config, archive.at(last.through_release), target, last.made_at)
         before = _outcomes(model, then)
-        after = _outcomes(model, DataAsOf(config, archive, target, outlook.now))
+        now = DataAsOf(config, archive, target, outlook.now)
+        after = _with_components(_outcomes(model, now), model, now)
         last_call = partial(_last_call, config, db, name, stored)
-        notices += gdp_day.notices(outlook, name, before, after, last_call)
+        notices += gdp_day.first_print(outlook.model(name), before, after, last_call)
+        notices += gdp_day.revision(before, after)
     return notices
 
 
@@ -68,20 +73,44 @@ def _outcomes(model: OfGrowth, data_as_of: DataAsOf) -> dict[str, gdp_day.Outcom
     return {at: gdp_day.Outcome(v, categorise(v, model.band)) for at, v in published.items()}
 
 
+def _with_components(
+    outcomes: dict[str, gdp_day.Outcome], model: OfGrowth, data_as_of: DataAsOf
+) -> dict[str, gdp_day.Outcome]:
+    """Return the outcomes with the newest one's published components, if the model has any."""
+    own = next(iter(model.made_of.values()), model)
+    if not outcomes or not isinstance(own, GdpNowcast):
+        return outcomes
+    newest, published = max(outcomes), {}
+    quarter = pd.Period(newest)
+    for name, component in own.components.items():
+        levels = dict(data_as_of.recent(component.series, 0))
+        was, now = (
+            levels.get((quarter - 1).start_time.date()),
+            levels.get(quarter.start_time.date()),
+        )
+        if was is None or now is None:
+            continue
+        if component.role == "inventories":
+            published[name] = now - was
+        elif was > 0:
+            published[name] = 100 * ((now / was) ** 4 - 1)
+    return outcomes | {newest: replace(outcomes[newest], components=published)}
+
+
 def _last_call(
     config: Config, db: Connection, model: str, target_series: list[str], target: str
-) -> float | None:
-    """The forecast of a period that stood before any part of its release was seen."""
+) -> ForecastRecord | None:
+    """Return the forecast of a period that stood before any part of its release was seen."""
     first_part = _first_part(config, db, model, target_series, pd.Period(target))
     calls = forecasts.steps(db, model, target, datetime.min, datetime.max)
     blind = [call for call in calls if call.through_release < first_part and not call.replayed]
-    return blind[-1].value if blind else None
+    return blind[-1] if blind else None
 
 
 def _first_part(
     config: Config, db: Connection, model: str, target_series: list[str], period: pd.Period
 ) -> int:
-    """The number of the first series update that was part of a period's release.
+    """Return the number of the first series update that was part of a period's release.
 
     A config need not declare the release. So any input of the target's frequency counts as a part
     too, unless it had the period before that was over, as a survey or a peer's nowcast does.

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from alerts import charts, formatting, model_view
+from alerts import charts, formatting, headline_tables, model_view, outlook_text
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
@@ -101,5 +101,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"formatting": formatting, "range_80": model_view.range_80}
+    environment.globals |= {"outlook_text": outlook_text, "headline_tables": headline_tables}
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

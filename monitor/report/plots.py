@@ -14,6 +14,8 @@ from storage.chart_data import Point
 from storage.records import Role
 from storage.rows import Connection
 
+OWN_COLOUR = charts.COLOURS[1]
+
 
 @dataclass(frozen=True)
 class Line:
@@ -52,7 +54,7 @@ class Plots:
         for name, info in outlook.models.items():
             # A failing model has no current forecast, but its past is still worth drawing.
             latest = outlook.model(name).last_said[:1]
-            if latest and (info.quantity == "probability" or info.role == "gdp"):
+            if latest and (info.quantity == "probability" or info.role != "other"):
                 explained = info.role in ("recession", "gdp")
                 target, until = latest[0].target, latest[0].as_of
                 self._points[name] = chart_data.points(db, name, target, until, explained)
@@ -70,12 +72,18 @@ class Plots:
 
     def growth(self) -> Plot | None:
         for model, points in self._drawable("gdp"):
-            line = self._line(model, model.label, charts.INK)
-            return Plot("growth", [line], _replayed(points), ranges=list(map(_range, points)))
+            lines, own = [self._line(model, model.label, charts.INK)], model.own_model
+            if own and len(self._points.get(own.info.name, ())) > 1:
+                label = f"Headline, with {model.inputs[model.info.takes_in[0]].title} when recent"
+                lines = [replace(lines[0], label=label), self._line(own, "Own model", OWN_COLOUR)]
+            return Plot("growth", lines, _replayed(points), ranges=list(map(_range, points)))
         return None
 
     def models(self) -> Plot | None:
-        drawn = self._drawable("recession", "beside", "watched", "other")
+        drawn = []
+        for model, points in self._drawable("recession", "beside", "member", "watched", "other"):
+            if model.info.quantity == "probability":
+                drawn.append((model, points))
         if len(drawn) < 2:
             return None
         lines = []
