@@ -3,6 +3,7 @@
 import io
 from itertools import accumulate
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib import dates, ticker
@@ -14,16 +15,26 @@ from alerts import formatting
 from alerts.charts import BAD, BAND, GRID, INK, MUTED, SHADE, Chart, step_colour
 from alerts.forecast_change import Change
 
+LINE_STYLES: dict[str, dict[str, Any]] = {
+    "probability": {"lw": 1.6},
+    "growth": {"lw": 3, "drawstyle": "steps-post"},
+}
+
 
 def render(chart: Chart) -> bytes:
-    """A PNG, nearly square and in large type, since a phone shows it a few centimetres wide."""
-    over_time = 3.8 + 0.29 * ceil(len(_keys(chart)) / 2) if len(chart.points) > 1 else 0
-    of_move = 0.75 + 0.44 * (len(chart.steps) + 2) if chart.steps else 0
+    """Return a PNG, nearly square and in large type, as a phone shows it a few centimetres wide."""
+    over_time = of_move = 0.0  # The heights of the two panels, in inches.
+    if len(chart.points) > 1:
+        over_time = 3.8 + 0.29 * ceil(len(_keys(chart)) / 2)
+    if chart.steps:
+        of_move = 0.75 + 0.44 * (len(chart.steps) + 2)
     height = 0.8 + 0.35 * bool(chart.subtitle) + over_time + of_move
     figure = Figure(figsize=(8, height), dpi=130, facecolor="white")
-    title = _clipped(("Stale: " if chart.stale else "") + chart.title, 56)
-    size = min(20, 20 * 44 / len(title))
-    colour = BAD if chart.stale else INK
+    title, colour = chart.title, INK
+    if chart.stale:
+        title, colour = f"Stale: {title}", BAD
+    title = _clipped(title, 56)
+    size = min(20, 20 * 42 / len(title))
     figure.text(
         0.03, 1 - 0.55 / height, title, size=size, weight="bold", c=colour, parse_math=False
     )
@@ -33,7 +44,8 @@ def render(chart: Chart) -> bytes:
     if chart.move and of_move:
         axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
         _waterfall(axes, chart, chart.move)
-    figure.savefig(png := io.BytesIO(), format="png")
+    png = io.BytesIO()
+    figure.savefig(png, format="png")
     return png.getvalue()
 
 
@@ -55,7 +67,7 @@ def _history(axes: Axes, chart: Chart) -> None:
         above, below = up, down
     if np.isfinite(low).any():
         axes.fill_between(x, low, high, step="post", fc=BAND, lw=0)
-    axes.plot(x, y, c=INK, lw=1.6 if odds else 3, drawstyle="default" if odds else "steps-post")
+    axes.plot(x, y, c=INK, **LINE_STYLES[chart.quantity])
     axes.plot(x[-1:], y[-1:], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
     axes.set_xlim(x[0], x[-1])
     for first, last in chart.recessions:
@@ -74,17 +86,20 @@ def _scales(axes: Axes, odds: bool) -> None:
     formatter.formats[2] = formatter.zero_formats[2] = "%d %b"
     axes.xaxis.set(major_locator=locator, major_formatter=formatter)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(
-        lambda v, _: (f"{v * 100:g}%" if -1e-9 < v < 1 + 1e-9 else "") if odds else f"{v:g}%"
-    )
+    axes.yaxis.set_major_formatter(_odds_tick if odds else "{x:g}%")
     axes.spines[:].set_visible(False)
     axes.grid(axis="y", c=GRID)
     axes.set_axisbelow(True)
     axes.tick_params(length=0, pad=6, labelsize=14, labelcolor=MUTED)
 
 
+def _odds_tick(value: float, position: float) -> str:
+    """Return an axis label. Stacked SHAP values can pass 0 and 100%, where odds have no meaning."""
+    return f"{value * 100:g}%" if -1e-9 < value < 1 + 1e-9 else ""
+
+
 def _keys(chart: Chart) -> list[tuple[str, str]]:
-    """The legend's labels and colours."""
+    """Return the legend's labels and colours."""
     keys = [(_clipped(layer.label, 28), layer.colour) for layer in chart.layers]
     if any(point.low80 is not None for point in chart.points):
         keys.append(("80% range", BAND))
@@ -94,13 +109,18 @@ def _keys(chart: Chart) -> list[tuple[str, str]]:
 
 
 def _legend(axes: Axes, chart: Chart) -> None:
-    if replayed := [point.as_of for point in chart.points if point.replayed]:
+    replayed = [point.as_of for point in chart.points if point.replayed]
+    if replayed:
         note = f"Up to {replayed[-1]:%b %Y}: replayed, not said at the time"
         axes.text(1, -0.19, note, transform=axes.transAxes, ha="right", size=11, c=MUTED)
-    if keys := _keys(chart):
+    patches, labels = [], []
+    for label, colour in _keys(chart):
+        patches.append(Patch(fc=colour, alpha=0.8))
+        labels.append(label)
+    if patches:
         legend = axes.legend(
-            [Patch(fc=colour, alpha=0.8) for _, colour in keys],
-            [label for label, _ in keys],
+            patches,
+            labels,
             loc="lower left",
             bbox_to_anchor=(-0.11, 1),
             ncols=2,
@@ -121,13 +141,8 @@ def _waterfall(axes: Axes, chart: Chart, move: Change) -> None:
     for row, step in enumerate(chart.steps, start=1):
         colour = step_colour(step, chart.quantity)
         axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
-        _row(
-            axes,
-            row,
-            _clipped(step.label, 28),
-            formatting.points(step.size, chart.quantity),
-            "normal",
-        )
+        points = formatting.points(step.size, chart.quantity)
+        _row(axes, row, _clipped(step.label, 28), points, "normal")
     axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.06)

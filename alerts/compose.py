@@ -1,4 +1,4 @@
-"""The text of a post: every event explained where Slack has room, and every rule named always."""
+"""Fits a message to a Slack post: every event is explained if there is room, and named if not."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -26,9 +26,13 @@ def alert(
 
 def summary(outlook: Outlook, raised: Sequence[RaisedEvent]) -> list[Message]:
     """Return the first summary, which lists the rules that are already tripped."""
-    tripped = [item for item in raised if item.event.change == "fired"]
-    cleared = [item for item in raised if item.event.change == "cleared"]
-    lines = [*_details(tripped), *(f"{headline(outlook, item)}." for item in cleared)]
+    tripped, cleared = [], []
+    for item in raised:
+        if item.event.change == "fired":
+            tripped.append(item)
+        elif item.event.change == "cleared":
+            cleared.append(f"{headline(outlook, item)}.")
+    lines = [*_details(tripped), *cleared]
     full = _with_lines(messages.summary(outlook, [item.event for item in tripped]), lines)
     if _fits(full):
         return _with_continuations(full)

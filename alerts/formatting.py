@@ -11,10 +11,12 @@ ZONES = {"EST": "ET", "EDT": "ET"}
 
 
 def percent(probability: float) -> str:
-    """A probability in percent. It is never 0% or 100%, since no model is that sure."""
+    """Return a probability in percent. It is never 0% or 100%, since no model is that sure."""
     if probability < 0.005:
         return "under 1%"
-    return "over 99%" if probability >= 0.995 else f"{probability:.0%}"
+    if probability >= 0.995:
+        return "over 99%"
+    return f"{probability:.0%}"
 
 
 def signed(value: float, digits: int = 1) -> str:
@@ -22,7 +24,9 @@ def signed(value: float, digits: int = 1) -> str:
 
 
 def level(value: float, quantity: str) -> str:
-    return percent(value) if quantity == "probability" else f"{signed(value)}%"
+    if quantity == "probability":
+        return percent(value)
+    return f"{signed(value)}%"
 
 
 def span(low: float, high: float) -> str:
@@ -34,15 +38,19 @@ def yes_or_no(value: float) -> str:
 
 
 def points(change: float, quantity: str) -> str:
-    """A part of a forecast, in percentage points."""
-    return signed(change * 100) if quantity == "probability" else signed(change, 2)
+    """Return a part of a forecast, in percentage points."""
+    if quantity == "probability":
+        return signed(change * 100)
+    return signed(change, 2)
 
 
 def distance(change: float, quantity: str) -> str:
     """Return the size of a move without its sign: `9 points`."""
-    size = abs(change) * (100 if quantity == "probability" else 1)
-    if quantity == "probability" and size >= 0.95:
-        return count(round(size), "point")
+    size = abs(change)
+    if quantity == "probability":
+        size *= 100
+        if size >= 0.95:
+            return count(round(size), "point")
     return f"{size:.1f} points"
 
 
@@ -53,7 +61,9 @@ def reading(value: float, display: str | None = None) -> str:
         return f"{value:.2f}%"
     if abs(value) >= 1000:
         return f"{value:,.0f}"
-    return f"{value:.3g}" if 0 < abs(value) < 0.005 else f"{value:.2f}"
+    if 0 < abs(value) < 0.005:
+        return f"{value:.3g}"
+    return f"{value:.2f}"
 
 
 def model_record(record: ModelRecord | None) -> str:
@@ -82,7 +92,9 @@ def period(start: date, frequency: str, today: date) -> str:
         return str(start.year)
     if frequency == "quarterly":
         return f"{start.year}Q{(start.month + 2) // 3}"
-    return f"{start:%b %Y}" if frequency == "monthly" else day(start, today)
+    if frequency == "monthly":
+        return f"{start:%b %Y}"
+    return day(start, today)
 
 
 def local(moment: datetime, zone: tzinfo) -> datetime:
@@ -119,7 +131,9 @@ def duration(days: float) -> str:
         return "under a day"
     if days < 21:
         return count(round(days), "day")
-    return count(round(days / 7), "week") if days < 120 else count(round(days / 30.44), "month")
+    if days < 120:
+        return count(round(days / 7), "week")
+    return count(round(days / 30.44), "month")
 
 
 def listing(items: Sequence[str], most: int = 5, separator: str = ", ") -> str:
@@ -132,12 +146,12 @@ def sentence(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text without control characters, which would let a name or reply drive a terminal."""
+    """Return text without control characters, which would let a name drive a terminal."""
     return CONTROLS.sub(" ", text)
 
 
 def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
-    """Rows as aligned text, without the columns that are empty."""
+    """Return rows as aligned text, without the columns that are empty."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(map(row_template(widths, right), rows))
 

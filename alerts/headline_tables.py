@@ -37,7 +37,7 @@ def gdp(model: ModelView) -> Rows:
 
 
 def lenses(pool: ModelView) -> Rows:
-    """Return each member's odds, weight, Brier score and SHAP values, and why any is stale."""
+    """Return each member's odds, weight, Brier score and SHAP values, marked if it is stale."""
     if not pool.lenses:
         return []
     rows = []
@@ -46,11 +46,11 @@ def lenses(pool: ModelView) -> Rows:
         score = f"{record.score:.3f}" if record and record.score is not None else ""
         if lens.probability is not None:
             odds, shap = pool.show(lens.probability), explanation_text.terms(lens.model)
-        late = [series.id for series in lens.model.stale_inputs]
-        mark = f"[stale: {formatting.listing(late, 3)}]" if late else ""
         title = formatting.sentence(lens.model.info.title)
-        rows.append([title, odds, f"{lens.weight:.0%}", score, shap, mark])
-    headers = ["", "Odds", "Weight", "Brier", "SHAP", ""]
+        if lens.model.stale_inputs:
+            title += " [stale]"
+        rows.append([title, odds, f"{lens.weight:.0%}", score, shap])
+    headers = ["", "Odds", "Weight", "Brier", "SHAP"]
     for position, column in enumerate(zip(*rows, strict=True)):
         if not any(column):
             headers[position] = ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from operator import attrgetter
 
 from alerts import formatting
 from alerts.outlook import Outlook
@@ -18,12 +19,13 @@ def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
         return ""
     names, alone = [], []
     for update in updates:
-        wholes = [whole for whole in outlook.whole_releases if update.id in whole.updates]
-        if wholes:
-            names.append(_came_out(outlook, wholes[0]))
+        for whole in outlook.whole_releases:
+            if update.id in whole.updates:
+                names.append(_came_out(outlook, whole))
+                break
         else:
             alone.append(update.series)
-    newest = max(updates, key=lambda update: update.id)
+    newest = max(updates, key=attrgetter("id"))
     if alone:
         kind = newest.kind if newest.kind in ("import", "retraction") else "update"
         names.append(f"{formatting.listing(list(dict.fromkeys(alone)))} {kind}")

@@ -10,7 +10,7 @@ from alerts.messages import Message
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, State
 from alerts.rules.raised import MOST_SEVERE_FIRST, RaisedEvent
-from storage.alert_records import Alert, RuleEvent
+from storage.alert_records import Alert, RuleEvent, Severity
 
 log = logging.getLogger(__name__)
 
@@ -80,24 +80,27 @@ class Rulebook:
     ) -> Alert:
         """Return a message as a numbered alert. It opens a thread for each rule that it trips."""
         id = next(self.ids)
+        severities: list[Severity] = ["info"]
+        events, all_replies = [], kind != "summary" and bool(raised)
         for item in raised:
             if item.rule and item.event.change == "fired" and self.states[item.name].active:
                 self.states[item.name] = replace(self.states[item.name], alert=id, unheard=muted)
-        is_reply = kind != "summary" and raised and all(item.thread for item in raised)
-        severities = [item.severity for item in raised]
+            severities.append(item.severity)
+            events.append(_rule_event(outlook, item))
+            all_replies &= bool(item.thread)
         return Alert(
             id=id,
             created_at=outlook.now,
             kind=kind,
             headline=message.headline,
             sections=message.sections,
-            severity=min(severities, key=MOST_SEVERE_FIRST.index, default="info"),
+            severity=min(severities, key=MOST_SEVERE_FIRST.index),
             channel=channel,
-            events=[_rule_event(outlook, item) for item in raised],
+            events=events,
             releases=[update.id for update in outlook.updates],
             forecasts=[model.current.id for model in message.models if model.current],
             since=message.since,
-            thread=raised[0].thread if is_reply else None,
+            thread=raised[0].thread if all_replies else None,
             silenced=muted,
         )
 

@@ -1,6 +1,7 @@
 """The configured rules, run over the stored forecasts of the past."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
@@ -56,7 +57,7 @@ def run(config: Config, db: Connection, end: datetime) -> Replayed:
     rules = {name: rule for name, rule in config.rules.items() if not rule.about_monitor}
     history = forecasts.history(db, config.main_models)
     book, replayed = Rulebook(rules), Replayed(recessions=recessions(config, archive))
-    firings: dict[str, list[Firing]] = {name: [] for name in rules}
+    firings: dict[str, list[Firing]] = defaultdict(list)
     watched_from: dict[str, datetime] = {}
     errors: dict[str, str] = {}
     for outlook in _outlooks(config, archive, history, rules, end):
@@ -124,8 +125,10 @@ def _outlooks(
     end: datetime,
 ) -> Iterator[Outlook]:
     """Yield the outlook at each forecast's time, and each Friday if any rule watches a series."""
-    times = {name: [f.as_of for f in found] for name, found in history.items()}
-    moments = {moment for found in times.values() for moment in found if moment <= end}
+    times, moments = {}, set[datetime]()
+    for name, found in history.items():
+        times[name] = [forecast.as_of for forecast in found]
+        moments.update(times[name][: bisect_right(times[name], end)])
     if any(rule.series_ids for rule in rules.values()):
         moments.update(fridays(SERIES_FROM, end))
     days = max([7, *(rule.window_days for rule in rules.values())])

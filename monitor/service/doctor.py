@@ -40,7 +40,7 @@ class Finding:
 
 
 def examine(home: Path, config_file: Path | None, mirror: str | None, send: bool) -> list[Finding]:
-    """A finding for the config, each polled series, the store, the history and Slack."""
+    """Return a finding for the config, each polled series, the store, the history and Slack."""
     return [
         *_config_and_sources(home, config_file, mirror),
         _store(home),
@@ -66,7 +66,7 @@ def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None
 
 
 def _calendars(config: Config, web: Web) -> list[Finding]:
-    """A finding for each release whose calendar is to be had."""
+    """Return a finding for each release whose calendar is to be had."""
     findings, now = [], utc_now()
     for name, release in config.releases.items():
         schedule = schedules.read(config, release, web, None, now)
@@ -79,7 +79,7 @@ def _calendars(config: Config, web: Web) -> list[Finding]:
 
 
 def _poll_everything(config: Config, web: Web) -> dict[str, Poll | SourceError]:
-    """Each polled series' current values or error, from as few requests as the publishers allow."""
+    """Return each polled series' values or error, from as few requests as the publishers allow."""
     sources = {}
     for series, entry in config.series.items():
         if entry.source:
@@ -135,12 +135,13 @@ def _store(home: Path) -> Finding:
 
 
 def _history(home: Path) -> list[Finding]:
-    """A finding for the history, unless none has been published yet."""
+    """Return a finding for the history, unless none has been published yet."""
     path = home / HISTORY
     if not path.exists():
         return []
     try:
-        if damage := checksums.find_damage(path):
+        damage = checksums.find_damage(path)
+        if damage:
             return [Finding("history", False, f"{path} is damaged: {damage}. {REPUBLISH}")]
         if history.was_altered(home):
             return [Finding("history", False, f"another program wrote to {path}. {REPUBLISH}")]

@@ -64,15 +64,15 @@ class Scenario:
         self.changes = [read_change(text, self._data_as_of({})) for text in changes]
         if len({change.input.series for change in self.changes}) < len(self.changes):
             raise UsageError("one input is given twice; keep one")
-        touched = [
-            name
-            for name, entry in self._config.models.items()
-            if self._reads(entry.model.reads) and runner.is_quick(name, now)
-        ]
-        names = list(dict.fromkeys([*self._config.main_models, *touched]))
-        self._forecasters = {name: runner.forecaster(name) for name in names}
+        names = list(self._config.main_models)
+        for name, entry in self._config.models.items():
+            if name not in names and self._reads(entry.model.reads) and runner.is_quick(name, now):
+                names.append(name)
         self._answer = cache(self._run_model)
-        self._today = {name: runner.answer(name, now) for name in names}
+        self._forecasters, self._today = {}, {}
+        for name in names:
+            self._forecasters[name] = runner.forecaster(name)
+            self._today[name] = runner.answer(name, now)
         self.baseline = runner.outlook(now, list(self._today.values()))
         self._chosen = tuple(change.value for change in self.changes)
         self._answers = [self._answer(name, self._chosen) for name in names]
@@ -145,10 +145,10 @@ class Scenario:
         )
 
     def _overrides(self, values: tuple[float, ...]) -> dict[str, pd.Series]:
-        return {
-            s.input.series: replace(s, value=value).values
-            for s, value in zip(self.changes, values, strict=True)
-        }
+        overrides = {}
+        for change, value in zip(self.changes, values, strict=True):
+            overrides[change.input.series] = replace(change, value=value).values
+        return overrides
 
     def _data_as_of(self, overrides: Mapping[str, pd.Series]) -> DataAsOf:
         return DataAsOf(self._config, self._runner.archive, (), self._now, overrides)
@@ -173,7 +173,10 @@ def _boundary(test: Callable[[float], bool], start: float, scale: float) -> floa
                 near = start
                 for _ in range(BISECTIONS):
                     middle = (near + far) / 2
-                    near, far = (middle, far) if test(middle) == here else (near, middle)
+                    if test(middle) == here:
+                        near = middle
+                    else:
+                        far = middle
                 edges.append((near + far) / 2)
         if edges:
             return min(edges, key=lambda edge: abs(edge - start))

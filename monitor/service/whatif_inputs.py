@@ -1,4 +1,4 @@
-"""Reading a scenario's changes: `ads=-3` sets an input, and `spread=+50bp` shifts one."""
+"""The changes that `whatif` is given: `ads=-3` sets an input, and `spread=+50bp` shifts one."""
 
 import re
 from collections.abc import Mapping
@@ -66,34 +66,40 @@ def read_change(text: str, data_as_of: DataAsOf) -> InputChange:
 
 def _new_value(change: re.Match[str], was: float) -> float:
     unit = (change["unit"] or "").lower()
-    amount = float(change["number"]) / (100 if unit == "bp" else 1)
-    if change["how"] == "=" and change["number"][0] not in ("+-" if unit else "+"):
+    amount = float(change["number"])
+    if unit == "bp":
+        amount /= 100
+    sign = change["number"][0]
+    shifts = change["how"] != "=" or sign == "+" or (sign == "-" and unit != "")
+    if not shifts:
         return amount
-    shift = amount * abs(was) / 100 if unit == "%" else amount
-    return was - shift if change["how"] == "-=" else was + shift
+    if unit == "%":
+        amount = amount * abs(was) / 100
+    if change["how"] == "-=":
+        return was - amount
+    return was + amount
 
 
 def _start(changed: Input, inputs: Mapping[str, Input], data_as_of: DataAsOf) -> pd.Timestamp:
-    readers = [
-        i
-        for i in inputs.values()
-        if i == changed or changed.series in data_as_of.config.stored_behind([i.series])
-    ]
-    known = replace(data_as_of, ids=[i.series for i in readers]).known().series
-    return min(known[i.series].index[-i.mean_of_last :][0] for i in readers if i.series in known)
+    """Return the first period that any input reads of the changed series."""
+    starts = []
+    for each in inputs.values():
+        if each == changed or changed.series in data_as_of.config.stored_behind([each.series]):
+            known = replace(data_as_of, ids=[each.series]).known().series
+            if each.series in known:
+                starts.append(known[each.series].index[-each.mean_of_last :][0])
+    return min(starts)
 
 
 def _inputs(config: Config) -> dict[str, Input]:
-    """Every name that can be set: the recession models' inputs, and any series."""
-    classifiers = [
-        entry.model for entry in config.models.values() if isinstance(entry.model, Classifier)
-    ]
-    named = {name: i for model in reversed(classifiers) for name, i in model.inputs.items()}
-    weeks = {i.series: i.mean_of_last for i in named.values()}
-    for id in list(weeks):
-        weeks = dict.fromkeys(config.stored_behind([id]), weeks[id]) | weeks
-    return named | {
-        id: Input(series=id, mean_of_last=weeks.get(id, 1))
-        for id in config.series
-        if id not in named
-    }
+    """Return every name that can be set: the recession models' inputs, and any series."""
+    named: dict[str, Input] = {}
+    for entry in reversed(list(config.models.values())):
+        if isinstance(entry.model, Classifier):
+            named |= entry.model.inputs
+    averaged = {each.series: each.mean_of_last for each in named.values()}
+    for id in list(averaged):
+        averaged = dict.fromkeys(config.stored_behind([id]), averaged[id]) | averaged
+    for id in config.series:
+        named.setdefault(id, Input(series=id, mean_of_last=averaged.get(id, 1)))
+    return named

@@ -153,6 +153,6 @@ def test_an_alert_on_a_recession_pool_shows_each_lens_and_the_record():
     told = messages.alert(outlook, [Event("fired", "text", "pool")], [])
     lines = [" ".join(line.split()) for each in told.sections for line in each.text.splitlines()]
     assert {"Probit 50% 67%", "Labour left out 0%"} <= set(lines)
-    assert "Credit 20% 33% 0.200 25 base, -5 ebp [stale: CREDIT]" in lines
+    assert "Credit [stale] 20% 33% 0.200 25 base, -5 ebp" in lines
     assert lines[-1].endswith("Brier 0.100, better than the long-run rate (0.150).")
     assert "worse than the long-run rate" in outlook_text.record(outlook.model("credit"))
