@@ -9,7 +9,7 @@ from storage import history, rows
 
 WHOLE_RELEASES = """
     SELECT w.*, count(a.id) AS posts, min(a.sent_at) AS sent_at, list(a.id) AS alerts
-    FROM whole_releases w LEFT JOIN alerts a ON list_has_any(a.releases, w.releases)
+    FROM whole_releases w LEFT JOIN alerts a ON list_has_any(a.releases, w.releases) AND a.kind <> 'brief'
     GROUP BY ALL ORDER BY w.id
 """
 

@@ -60,6 +60,9 @@ def _check_calendar(config: Config) -> None:
             is_business_day(date(2000, 1, 3), country)
         except ValueError as error:
             raise UsageError(f"holidays: {error}") from None
+    for name, schedule in config.general.schedules.items():
+        for followed in schedule.follows:
+            one_of(followed, config.releases, f"schedules.{name}.follows")
     for name, release in config.releases.items():
         for id in release.series:
             frequency = config.series_settings[id].frequency

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from monitor.config.releases import Release
 from monitor.config.schedule import Schedule
@@ -13,7 +13,7 @@ from monitor.releases.cadence import Window
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, WholeRelease
 
-QUIET_SECONDS = 50 * 60
+QUIET_SECONDS = 55 * 60
 """One series of each release is polled this often, so an unannounced one is found in the hour."""
 EVERY_SERIES_SECONDS = 3 * QUIET_SECONDS
 MISSING_SERIES_STEPS: cadence.Steps = ((10, 10), (75, 15), (300, 60), (1440, 900))
@@ -120,7 +120,8 @@ class PollPlan:
             last = self._last[id]
             urgent, routine = [datetime.max], []
             if schedule := self._schedule(id):
-                routine.append(schedule.next_poll(last.replace(tzinfo=UTC)).replace(tzinfo=None))
+                at = schedule.next_poll(last.replace(tzinfo=UTC), self._days_of(schedule.follows))
+                routine.append(at.replace(tzinfo=None))
             if release := self._config.release_of.get(id):
                 is_scout = id == self._scout(release)
                 seconds = QUIET_SECONDS if is_scout else EVERY_SERIES_SECONDS
@@ -140,6 +141,14 @@ class PollPlan:
         if name is not None:
             return self._config.general.schedules[name]
         return None if series in self._config.release_of else Schedule()
+
+    def _days_of(self, releases: Collection[str]) -> set[date]:
+        """The days on which these releases are due, and on which they last came."""
+        days = {entry.day for entry in self._expected.calendar if entry.release in releases}
+        for name, whole in self._expected.last_releases.items():
+            if name in releases:
+                days.add(self._config.releases[name].day_of(whole.first_seen_at))
+        return days
 
     def _scout(self, release: Release) -> str:
         """The one series that is polled to learn whether the release is out.

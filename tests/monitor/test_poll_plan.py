@@ -1,6 +1,7 @@
 """When each series is polled."""
 
 import tomllib
+from collections import Counter
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -17,6 +18,8 @@ CONFIG = parse(
         series.A = { source = "fred", frequency = "monthly" }
         series.B = { source = "fred", frequency = "monthly" }
         series.LONE = { source = "fred", frequency = "monthly" }
+        series.INDEX = { source = "fred", frequency = "daily", schedule = "after_jobs" }
+        schedules.after_jobs = { window = ["09:00", "10:00"], follows = ["jobs"] }
         releases.jobs = { series = ["A", "B"], at = "08:30" }
     """)
 )
@@ -108,6 +111,12 @@ def test_a_failed_poll_is_tried_again_within_a_minute_and_then_less_often(series
     times = [MONDAY, *polls(Expected(series=HELD), MONDAY, end, failing=[series])[series]]
     gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(times)]
     assert max(gaps[:6]) <= 60 and gaps[-1] == 900
+
+
+def test_a_schedule_that_follows_a_release_opens_its_window_only_on_that_day():
+    times = polls(Expected([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=5))
+    by_day = Counter(time.day for time in times["INDEX"])
+    assert [day for day, count in by_day.items() if count > 60] == [DUE.day]
 
 
 def test_a_clock_that_is_set_back_stops_no_polls():
