@@ -58,6 +58,7 @@ class Forecaster:
         self._config, self._archive, self._fits = config, archive, fits
         self._stored_series = config.stored_behind(self.model.trains_on)
         self._scheduled: dict[date, str] = {}
+        self._fingerprints: dict[datetime, str] = {}
 
     def data_as_of(self, moment: datetime, through: int | None = None) -> DataAsOf:
         archive = self._archive if through is None else self._archive.at(through)
@@ -145,9 +146,12 @@ class Forecaster:
 
     def fingerprint(self, moment: datetime) -> str:
         """A digest of all that the answer depends on, the quarter included: it sets the target."""
-        fit, data = self._scheduled_fit(self.fit_day(moment)), self.data_as_of(moment)
-        quarter = moment.year, (moment.month - 1) // 3
-        return digest(fit, data.fingerprint(), quarter, self.model.last_update_day(data))
+        if moment not in self._fingerprints:
+            fit, data = self._scheduled_fit(self.fit_day(moment)), self.data_as_of(moment)
+            quarter = moment.year, (moment.month - 1) // 3
+            peer_day = self.model.last_update_day(data)
+            self._fingerprints[moment] = digest(fit, data.fingerprint(), quarter, peer_day)
+        return self._fingerprints[moment]
 
     def has_settings_of(self, fit: FitRecord) -> bool:
         """Whether a stored fit is of this model as it is now configured."""
