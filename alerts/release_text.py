@@ -66,26 +66,37 @@ def postponed(outlook: Outlook, postponement: Postponement, entry: CalendarEntry
     name = _name(entry.title, entry.period, entry.frequency, today)
     was = _weekday_and_date(postponement.scheduled_for, today)
     if entry.estimated or entry.day <= postponement.scheduled_for:
-        return f"Postponed: {name} was scheduled for {was} and has not come out"
+        return f"Postponed: {name} was scheduled for {was}, and has no new date"
     now = _weekday_and_date(entry.day, today)
     return f"Postponed: {name} was scheduled for {was}, and is next scheduled for {now}"
 
 
 def due_this_week(outlook: Outlook, calendar: Sequence[CalendarEntry]) -> str:
-    """Return the releases of the next seven days, a line for each day."""
+    """Return the releases of the next seven days, a line for each day, and those that are late."""
     today = formatting.local(outlook.now, outlook.zone).date()
     by_day: dict[date, list[str]] = {}
+    late = []
     for entry in calendar:
-        if entry.frequency != "daily" and today <= entry.day < today + timedelta(days=7):
+        if entry.frequency == "daily" or entry.day >= today + timedelta(days=7):
+            continue
+        if entry.day >= today:
             by_day.setdefault(entry.day, []).append(_due(outlook, entry))
-    if not by_day:
-        return "Nothing is due this week."
-    lines = ["Due this week:"]
+        elif entry.period:
+            late.append(_name(entry.title, entry.period, entry.frequency, today))
+    lines = ["Due this week:" if by_day else "Nothing is due this week."]
     for day, names in by_day.items():
         lines.append(
             f"{_weekday_and_date(day, today)}: {formatting.listing(names, MOST_DUE, '; ')}"
         )
+    if late:
+        lines.append(f"Expected earlier, and still to come: {formatting.listing(late, 5, '; ')}")
     return "\n".join(lines)
+
+
+def waiting(outlook: Outlook, whole: WholeRelease) -> str:
+    """Return a sentence on a release that is half in."""
+    titles = ", ".join(outlook.inputs[series].title for series in whole.missing)
+    return f"Waiting for the rest of {_came_out(outlook, whole)}: {titles}."
 
 
 def _due(outlook: Outlook, entry: CalendarEntry) -> str:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import platformdirs
 
+    from alerts import chart_png
     from alerts.delivery import route, slack
     from models import base as models_base
     from monitor import demo
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from monitor.display import status as status_display
     from monitor.display import stored_data as stored_data_display
     from monitor.display import whatif as whatif_display
+    from monitor.evaluation import run as evaluation
     from monitor.report import page
     from monitor.running import daemon
     from monitor.service import (
@@ -52,6 +54,8 @@ else:
 
 _MODULES = {
     "platformdirs": "platformdirs",
+    "chart_png": "alerts.chart_png",
+    "evaluation": "monitor.evaluation.run",
     "route": "alerts.delivery.route",
     "slack": "alerts.delivery.slack",
     "models_base": "models.base",

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -113,13 +112,12 @@ def paper(name: str, **request: Any) -> None:
 
 
 def _run(request: Request, name: str, *arguments: Any) -> None:
-    evaluation = import_module("monitor.evaluation.run")  # It loads the modelling libraries.
     check_span(request.start, request.end)
     if request.figures:
         request.figures.mkdir(parents=True, exist_ok=True)
     now = utc_now()
     with late.terminal.progress() as show:
-        result = evaluation.run(
+        result = late.evaluation.run(
             name,
             arguments,
             environment.config(request.config, request.home),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
-from alerts import formatting
+from alerts import formatting, release_text
 from alerts.input_view import InputView
 from alerts.outlook import Outlook
 from monitor.display import Data, Table, Text
@@ -37,6 +37,7 @@ def as_data(status: Status) -> Data:
         "pending_alerts": status.pending_alerts,
         "problems": status.problems,
         "refitting": status.outlook.refitting,
+        "waiting": {whole.release: whole.missing for whole in status.waiting},
         "records": status.records,
     }
 
@@ -48,6 +49,8 @@ def as_text(status: Status, show_all: bool = False) -> Text:
     if outlook.refitting:
         names = ", ".join(outlook.refitting)
         facts.append(f"Waiting for a refit, and not current until then: {names}.")
+    for whole in status.waiting:
+        facts.append(release_text.waiting(outlook, whole))
     if outlook.silenced:
         facts.append(f"Silenced: {', '.join(outlook.silenced)}.")
     if status.pending_alerts:
@@ -88,7 +91,10 @@ def inputs(outlook: Outlook) -> Text:
 def pass_summary(result: "Pass") -> Text:
     outlook, outcomes = result.outlook, Counter[str](poll.outcome for poll in result.polls)
     counts = [f"{outcomes[key]} {name}" for key, name in POLL_OUTCOMES.items() if outcomes[key]]
-    faults = [[poll.series, poll.detail] for poll in result.polls if poll.detail]
+    faults = []
+    for poll in result.polls:
+        if poll.detail and outlook.series[poll.series].fault:
+            faults.append([poll.series, poll.detail])
     text: Text = [f"Sources: {', '.join(counts) or 'none'}.", Table(["Failed", "Why"], faults)]
     stale = [series.id for series in outlook.inputs.stale()]
     if stale:

@@ -10,6 +10,7 @@ from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.delivery.send_once import SendOnce
 from alerts.rules.base import Event
+from monitor import late
 from monitor.clock import Clock, SteadyClock
 from monitor.config.schema import Config
 from monitor.pipeline.fetching import Fetched
@@ -153,6 +154,4 @@ class Monitor:
             chart = charts.load(db, alert, self.config.desk.recessions_series)
         if chart is None:
             return None
-        from alerts.chart_png import render
-
-        return render(chart)
+        return late.chart_png.render(chart)

@@ -3,9 +3,11 @@
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import duckdb
 
 from alerts import formatting
 from alerts.delivery.route import DeliveryError, Post
@@ -18,7 +20,7 @@ from monitor.releases import schedules
 from sources.base import Poll, SourceError
 from sources.batches import poll_together, shared_requests
 from sources.web import Web
-from storage import archive, checksums, history, periods, schema
+from storage import archive, catalog, checksums, history, periods, schema
 from storage.alert_records import Alert
 from storage.files import HISTORY, STORE
 from storage.records import SeriesSettings, StoreError
@@ -59,10 +61,23 @@ def _config_and_sources(home: Path, config_file: Path | None, mirror: str | None
     with closing(environment.web(config, mirror)) as web:
         polls = _poll_everything(config, web)
         calendars = _calendars(config, web)
+    set_aside = _set_aside(home)
     for series, entry in config.series.items():
-        if series in polls:
+        if series in set_aside:
+            findings.append(Finding(series, False, set_aside[series]))
+        elif series in polls:
             findings.append(_series(entry.settings, polls[series]))
     return findings + calendars
+
+
+def _set_aside(home: Path) -> dict[str, str]:
+    """Return why each series has a download or a value set aside, which a new poll cannot tell."""
+    reasons = {}
+    with suppress(StoreError, OSError, duckdb.Error), history.read(home) as db:
+        for series, status in catalog.statuses(db).items():
+            if status.set_aside and status.fault:
+                reasons[series] = status.fault
+    return reasons
 
 
 def _calendars(config: Config, web: Web) -> list[Finding]:

@@ -8,8 +8,9 @@ from pathlib import Path
 from alerts import formatting
 from alerts.outlook import Outlook, load_outlook
 from monitor import liveness
-from storage import history, outbox, scores
+from storage import history, outbox, scores, whole_releases
 from storage.alert_records import Alert
+from storage.release_records import WholeRelease
 from storage.rows import Connection
 
 STUCK = timedelta(minutes=15)
@@ -24,6 +25,8 @@ class Status:
     problems: list[str]
     """Each reason for `status --check` to fail."""
     records: Mapping[str, scores.ModelRecord]
+    waiting: Sequence[WholeRelease]
+    """The releases that are half in."""
 
 
 def read(home: Path, now: datetime, with_records: bool = False) -> Status:
@@ -36,7 +39,8 @@ def read(home: Path, now: datetime, with_records: bool = False) -> Status:
         )
         problems = _problems(db, outlook, daemon, pending)
         records = scores.model_records(db) if with_records else {}
-        return Status(outlook, outbox.tripped_rules(db), daemon, len(pending), problems, records)
+        tripped, waiting = outbox.tripped_rules(db), whole_releases.open_after(db, datetime.max)
+        return Status(outlook, tripped, daemon, len(pending), problems, records, waiting)
 
 
 def _problems(db: Connection, outlook: Outlook, daemon: str, pending: list[Alert]) -> list[str]:

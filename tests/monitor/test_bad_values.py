@@ -17,6 +17,7 @@ from storage import catalog, polls, vintages
 from storage.archive import Archive
 from storage.vintages import Arrival
 from tests.desk import CONFIG, Desk
+from tests.monitor.test_commands import command
 
 
 def served(desk, series):
@@ -84,6 +85,7 @@ def test_a_slip_is_told_once_and_held_until_the_publisher_corrects_it(desk, yiel
     assert f"held back {slip:g} for 10 Jun 2021 (about 10 times the {level:g} before it)" in post
     assert status(desk, "DGS10").last_period == date(2021, 6, 9)
     assert "DGS10" in desk.monitor.intake.set_aside()
+    assert "held back" in command(desk, "doctor", status=1)
 
     desk.restart()
     assert desk.poll() == []

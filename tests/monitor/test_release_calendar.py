@@ -107,6 +107,8 @@ def test_an_estimated_date_is_never_called_postponed(tmp_path):
     one_pass(desk, desk.now)
     assert one_pass(desk, datetime(2021, 8, 6)) + one_pass(desk, datetime(2021, 8, 7)) == []
     assert desk.rows(GDP) == [(Q2, date(2021, 7, 30), "estimated", None)]
+    (brief,) = one_pass(desk, datetime(2021, 8, 9, 12))
+    assert "GDP for 2021Q2" in brief.partition("Expected earlier, and still to come: ")[2]
 
 
 @pytest.mark.parametrize(

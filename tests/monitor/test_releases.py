@@ -8,6 +8,7 @@ import pytest
 from monitor.config.load import parse
 from monitor.errors import UsageError
 from tests.desk import CONFIG, Desk, files
+from tests.monitor.test_commands import command
 
 COMPONENTS = ["PCECC96", "PNFIC1", "PRFIC1", "CBIC1", "EXPGSC1", "IMPGSC1", "GCEC1"]
 SERIES = (
@@ -84,6 +85,7 @@ def test_a_release_is_stored_in_parts_and_makes_one_post_when_it_is_whole(jobs_d
     )
     assert desk.rows("SELECT acted_at, missing FROM whole_releases") == [(None, ["INDPRO"])]
     assert call(desk) == before
+    assert "Waiting for the rest of Jobs report for Jun 2021: Output." in command(desk, "status")
     desk.restart()
     assert desk.poll() == []
     serve(desk, "INDPRO")

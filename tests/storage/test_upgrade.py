@@ -132,6 +132,7 @@ def test_the_writer_migrates_all_of_it_after_a_backup(home):
 def test_a_pass_carries_on_with_no_second_alert_and_no_second_release(home, tmp_path_factory):
     mirror = tmp_path_factory.mktemp("mirror")
     (mirror / "x.csv").write_text("observation_date,x\n2020-01-01,1.5\n2020-02-01,3\n")
+    (home / "config.toml").write_text(f"polling.keep_days = 36600\n{CONFIG}")
     command(home, "run", "--once", "--no-wait", "--mirror", str(mirror))
     assert answers(home) == ANSWERS
 
