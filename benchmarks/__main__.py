@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, data, fitting, releases
+from benchmarks import commands, data, fitting, releases, slack_commands
 from benchmarks.measure import HEADER
 
 BENCHMARKS = [
     releases.alerts,
     commands.commands,
     commands.imports,
+    slack_commands.slack,
     fitting.history,
     fitting.arima,
     releases.growth,

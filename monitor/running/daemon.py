@@ -15,6 +15,7 @@ from alerts.rules.base import Event
 from monitor import liveness
 from monitor.pipeline.cycle import CycleResult, Monitor
 from monitor.pipeline.fetching import Fetched
+from monitor.running.command_process import CommandProcess
 from monitor.running.poller import Poller
 from monitor.running.worker import Worker
 from storage.files import HISTORY
@@ -38,6 +39,7 @@ class Daemon:
         self.poller = Poller(monitor, self.wake)
         self._gatherers = ThreadPoolExecutor(len(monitor.intake.sources) + 1, "gather")
         self._worker = Worker(1, self.wake)
+        self._commands = CommandProcess(monitor.store.home, monitor.config)
         self.last_cycle: CycleResult | None = None
         self._failing: tuple[datetime, str] | None = None
 
@@ -57,6 +59,7 @@ class Daemon:
             first_polls = self._gatherers.submit(self.poller.start_everything())
             first_polls.add_done_callback(lambda _: self.wake())  # Even if they changed nothing.
             scheduler.start()
+            self._commands.start()
             self._loop(scheduler)
         finally:
             self._monitor.web.close()
@@ -100,6 +103,7 @@ class Daemon:
         self._gatherers.shutdown(wait=False)
         self.poller.close()
         self._worker.close()
+        self._commands.close()
 
     def _start_polls(self) -> None:
         for gather in self.poller.start_due():

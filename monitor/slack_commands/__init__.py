@@ -1,0 +1,1 @@
+"""`/nowcast` in Slack: a second front to the services that the command line calls."""
