@@ -12,11 +12,13 @@ import duckdb
 from alerts import formatting
 from alerts.delivery.route import DeliveryError, Post
 from alerts.delivery.slack import Bot
+from alerts.delivery.slack_socket import check_app_token
 from monitor import environment, liveness
 from monitor.clock import utc_now
 from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.releases import schedules
+from monitor.running import command_process
 from sources.base import Poll, SourceError
 from sources.batches import poll_together, shared_requests
 from sources.web import Web
@@ -48,6 +50,7 @@ def examine(home: Path, config_file: Path | None, mirror: str | None, send: bool
         _store(home),
         *_history(home),
         _slack(send),
+        *_slack_commands(home, config_file),
     ]
 
 
@@ -176,3 +179,20 @@ def _slack(send: bool) -> Finding:
     except (UsageError, DeliveryError) as error:
         return Finding("Slack", False, str(error))
     return Finding("Slack", True, f"{text}; a test message was sent")
+
+
+def _slack_commands(home: Path, config_file: Path | None) -> list[Finding]:
+    """A finding for `/nowcast` in Slack, if there is an app token."""
+    if not environment.setting("SLACK_APP_TOKEN"):
+        return []
+    try:
+        settings = command_process.read_settings(environment.config(config_file, home))
+        assert settings
+        check_app_token(settings.app_token, settings.api_url)
+    except UsageError as error:
+        return [Finding("Slack commands", False, str(error))]
+    except DeliveryError as error:
+        fix = "SLACK_APP_TOKEN needs the scope connections:write, and its app needs Socket Mode on"
+        return [Finding("Slack commands", False, f"{error}. {fix}" if error.code else str(error))]
+    served = f"the app token works; the daemon answers in {', '.join(settings.channels)}"
+    return [Finding("Slack commands", True, served)]
