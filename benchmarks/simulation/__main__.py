@@ -1,7 +1,7 @@
 """Live through releases: python -m benchmarks.simulation kind|unkind|week [--days N]
 
 `kind` staggers each release's series and injects no fault. `unkind` also delays and moves releases,
-and fails 3% of requests. `week` runs the daemon itself through the week of 2019-04-22.
+and fails 1% of requests. `week` runs the daemon itself through the week of 2019-04-22.
 """
 
 import argparse

@@ -20,11 +20,11 @@ from storage.store import Store
 from tests.standins import Slack
 
 REAL_TIMEOUT_SECONDS = 3
-IDLE_CYCLE_EVERY = timedelta(hours=2)
+IDLE_CYCLE_EVERY = timedelta(hours=12)
 """A daemon runs a cycle each minute even when nothing comes in. Those change nothing."""
 ANY_MOVE = {
-    "odds_moved": {"kind": "move", "model": "probit", "by": 1e-9, "days": 1},
-    "nowcast_moved": {"kind": "move", "model": "gdp", "by": 1e-9, "days": 1},
+    "odds_moved": {"kind": "move", "model": "recession_pool", "by": 1e-9, "days": 1},
+    "nowcast_moved": {"kind": "move", "model": "gdp_pool", "by": 1e-9, "days": 1},
 }
 
 
@@ -128,6 +128,7 @@ def _pointed_at(settings, url):
         addresses = {
             "fred": {"url": f"{url}/fred", "api_url": f"{url}/api"},
             "ads": {"url": f"{url}/ads"},
+            "file": {"url": f"{url}/ebp_csv.csv"},
         }
         series[id] = table | (addresses[table["source"]] if "source" in table else {})
     releases = {}

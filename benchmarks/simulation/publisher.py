@@ -13,7 +13,7 @@ from urllib.parse import parse_qs
 
 import pandas as pd
 
-from monitor.demo.publishers import ads_workbook
+from monitor.demo.publishers import ads_workbook, ebp_csv
 from tests.standins import DROP, Server
 
 TIMEOUT_SECONDS = 20
@@ -48,6 +48,8 @@ class UnkindPublisher(Server):
             return 200, json.dumps(dates).encode(), {}
         if url.path == "/ads":
             return 200, self._workbook(self._version("ADS", now)), {}
+        if url.path == "/ebp_csv.csv":
+            return 200, ebp_csv(self._values["EBP"][self._version("EBP", now)]), {}
         return self._fred(parse_qs(url.query)["id"][0].split(","), now)
 
     def _fault(self, now):

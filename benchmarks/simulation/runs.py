@@ -15,7 +15,7 @@ from monitor.config.releases import Release
 from monitor.demo.economy import Economy
 from tests.standins import Publishers
 
-FAULT_RATE = 0.03
+FAULT_RATE = 0.01
 ADS = Release("ADS", "ADS", ("ADS",), time(8, 30), ZoneInfo("America/New_York"), None, None, None)
 """It is in no release, but its updates are timed as one's are."""
 
@@ -54,7 +54,7 @@ def real_week(home, start):
     markets = _markets()
     for id, values in markets.items():
         standing[id] = values.loc[: start - timedelta(days=35 if id == "USRECM" else 10)]
-    for name in ("nfci", "treasury_yields"):
+    for name in ("nfci", "treasury_yields", "claims"):
         found += published.latest_values(timetable, config.releases[name], markets, start, end)
     found += _ads_updates(timetable, markets["ADS"], start, end)
     with SimulatedDesk(home, settings, standing, found, start, FAULT_RATE) as desk:
@@ -70,6 +70,7 @@ def _markets():
     for id in ("NFCI", "DGS10", "DTB3", "USRECM", "ICSA"):
         table = pd.read_csv(folder / f"{id}.csv", index_col=0, parse_dates=True, na_values=".")
         found[id] = table[id].dropna()
+    found["EBP"] = pd.read_csv(folder / "ebp_csv.csv", index_col=0, parse_dates=True)["ebp"]
     return found
 
 

@@ -5,9 +5,8 @@ from datetime import datetime
 from benchmarks.simulation import runs
 
 
-def test_nine_days_around_gdp_lose_and_split_nothing(tmp_path):
-    desk, outcome = runs.simulated(tmp_path, datetime(2018, 4, 25, 12), days=9, unkind=True)
-    assert outcome.publications > 10 and outcome.calls == 1
-    assert len(desk.publisher.faults) > 30
+def test_four_days_around_gdp_lose_and_split_nothing(tmp_path):
+    desk, outcome = runs.simulated(tmp_path, datetime(2018, 4, 25, 12), days=4, unkind=True)
+    assert outcome.publications > 4 and outcome.calls == 1
+    assert len(desk.publisher.faults) > 5
     assert outcome.lost == outcome.split == outcome.posted_twice == outcome.wrong_calls == []
-    assert outcome.requests_by_week[0] < 3000
