@@ -15,8 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from sources import limits
 from sources.base import SourceError
 
-XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-"""The bytes that each format starts with."""
+XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # The bytes that each format starts with.
 
 # A cell that closes itself holds only a format, and takes no room.
 _XLSX_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)??r=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]*>""")
@@ -52,13 +51,12 @@ def _measure_xls(data: bytes) -> None:
 def _measure_xlsx(data: bytes, max_expanded_bytes: int) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = archive.infolist()
-            size = sum(member.file_size for member in members)
+            size = sum(member.file_size for member in archive.infolist())
             limits.check_size(size, max_expanded_bytes, "its unpacked content")
             if "xl/workbook.xml" not in archive.namelist():
                 raise SourceError("it is a zip but no xlsx workbook. Unpack it, or save as xlsx.")
             # Reading every member also catches one that understates its size.
-            for member in members:
+            for member in archive.infolist():
                 # A1:Z99999 is within the limit, and this search is far quicker than measuring.
                 if any(map(_BEYOND_Z99999.search, _whole_rows(archive, member))):
                     _measure_sheet(_whole_rows(archive, member))

@@ -14,43 +14,30 @@ from sources.tables.dates import YEAR, Dates, in_order, read_periods
 from sources.tables.headers import DAY, MONTH, QUARTER, WEEK, says, written_above
 from sources.tables.sheet import Array, Cells, Kind, Sheet, are_parts_of_year, classify, matches
 
-_JOINTS = {MONTH: "m", QUARTER: "q", WEEK: "w", "period": ":", DAY: "d"}
-"""What joins a number under each header to its year, as in 2024m03d28."""
+_JOINTS = {MONTH: "m", QUARTER: "q", WEEK: "w", "period": ":", DAY: "d"}  # As in 2024m03d28.
+Orientation = tuple[Sheet, list["DateColumn"]]
 
 
 @dataclass(frozen=True)
 class DateColumn:
     column: int
-    top: int
-    """The first dated row; headers are above it."""
-    dated: Array
-    """Which of the sheet's rows have a date here."""
+    top: int  # The first dated row; headers are above it.
+    dated: Array  # Which of the sheet's rows have a date here.
     above: list[str]
-    spelled: bool
-    """Whether any of its cells can be nothing but a date."""
+    named: bool  # Whether a header such as `date` is above it.
+    may_be_periods: bool  # False under a header such as `released`.
+    spelled: bool  # Whether any of its cells can be nothing but a date.
     distinct: int
-
-    @property
-    def may_be_periods(self) -> bool:
-        return not says(headers.NOT_A_PERIOD, *self.above[-1:])
-
-    @property
-    def named(self) -> bool:
-        return says(headers.TIME, *self.above)
 
     def rank(self) -> tuple[bool, bool, int, int]:
         varies = self.distinct > 1 or self.named or bool(self.dated.sum() == 1)
         return self.may_be_periods, varies, self.named + self.spelled, self.distinct
 
 
-Orientation = tuple[Sheet, list[DateColumn]]
-
-
 @dataclass(frozen=True)
 class RowPeriods:
     main: DateColumn
-    columns: set[int]
-    """The main column, and those with its months, quarters or days if it holds years."""
+    columns: set[int]  # The main one, and those with its months, quarters or days.
     rows: Array
     labels: Cells
     dates: Dates
@@ -89,6 +76,8 @@ def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | 
         dated[plain] = matches(texts[plain], SERIAL)
     elif plain.size > 4 and re.fullmatch(QUARTER_CODE, texts[plain[0]]):
         dated[plain] = matches(texts[plain], QUARTER_CODE).all()
+    for row in np.flatnonzero(dated[:-1] & ~dated[1:] & ~has_figures[:-1])[:3]:
+        has_figures[row] = Kind.TEXT not in sheet.kinds[row] and _is_divided(sheet, row, column)
     if not (dated & has_figures).any():
         return None
     top = int((dated & has_figures).argmax())
@@ -101,18 +90,27 @@ def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | 
         return None
     numbers, distinct = texts[dated & (kinds != Kind.DATE)], len(pd.unique(texts[dated]))
     above = written_above(sheet, top, column)
-    found = DateColumn(column, top, dated, above, len(numbers) < count, distinct)
-    in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not found.may_be_periods)
-    if found.named or 2 * len(numbers) < count:
-        return found if found.named or not in_a_title else None
+    named, periods = says(headers.TIME, *above), not says(headers.NOT_A_PERIOD, *above[-1:])
+    found = DateColumn(column, top, dated, above, named, periods, len(numbers) < count, distinct)
+    in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not periods)
+    if named or 2 * len(numbers) < count:
+        return found if named or not in_a_title else None
     heading = kinds[np.flatnonzero(kinds[: top + 1])[-2:]]
     are_figures = column > 0 and (Kind.DATE in heading or Kind.NUMBER in heading[:-1])
-    return found if not are_figures and _counts_time(pd.unique(numbers)) else None
+    are_time = _counts_time(numbers) if distinct > 1 else _is_divided(sheet, top, column)
+    return found if are_time and not are_figures else None
+
+
+def _is_divided(sheet: Sheet, row: int, column: int) -> bool:
+    """Return whether a cell holds a year, with a month or a quarter beside it or below it."""
+    near = sheet.texts[row : row + 2, column : column + 2].ravel()
+    alone = sheet.kinds[row, column : column + 2].min() < Kind.NUMBER  # Not in a run of figures.
+    return bool(alone and re.match(r"\D*\d{4}(?!-..-)", near[0]) and are_parts_of_year(near).any())
 
 
 def _counts_time(texts: Array) -> bool:
     """Return whether numbers such as 1990 step as dates do, rather than wander as data does."""
-    numbers = np.array([int(re.split(r"\D", text)[0]) for text in texts])
+    numbers = np.array([int(re.split(r"\D", text)[0]) for text in pd.unique(texts)])
     steps = np.abs(np.diff(numbers))
     codes = (numbers > 9999).all() and (steps <= numbers[1:] / 1000).all()  # At most two years.
     regular = in_order(numbers) and (codes or np.isin(steps, (5, 10, 20)).all())
@@ -129,15 +127,16 @@ def read_row_periods(sheet: Sheet, main: DateColumn, options: ReadOptions) -> Ro
     # A year written once must stand on the first of its rows, or they get the wrong one.
     carried = rows[~main.dated[rows]]
     if carried.size and not in_order(dates.starts[labels.codes][dates.months[labels.codes] < YEAR]):
-        reason = "needs its year: the rows are not in date order."
-        raise sheet.refusal(carried[0], main.column, reason)
+        raise sheet.refusal(carried[0], main.column, "needs its year: the dates are out of order.")
     return RowPeriods(main, {main.column, *parts}, rows, labels, dates)
 
 
 def _parts_of_years(sheet: Sheet, years: DateColumn) -> dict[int, str]:
     """Return the columns that divide a column of years, each with the text that joins it on."""
     found: dict[str, int] = {}
-    for column in range(max(0, years.column - 6), min(sheet.width, years.column + 7)):
+    near = abs(np.arange(sheet.width) - years.column) < 7
+    worded = (sheet.kinds[years.top] == Kind.TEXT) & (years.distinct < years.dated.sum())
+    for column in np.flatnonzero(near | worded).tolist():
         kinds = sheet.kinds[years.top : np.flatnonzero(years.dated)[-1] + 1, column]
         header = written_above(sheet, years.top, column)[-1:]
         if says(headers.SUBJECT, *header):  # MAR is also Morocco.

@@ -14,12 +14,11 @@ from sources.tables import cell_patterns as patterns
 from sources.tables.month_names import in_english
 from sources.tables.sheet import Array, Cells, matches
 
-DAY, MONTH, QUARTER, YEAR = 0, 1, 3, 12
-"""What a date names, as its length in months."""
+DAY, MONTH, QUARTER, YEAR = 0, 1, 3, 12  # What a date names, as its length in months.
+DAY_ZERO = np.datetime64("1899-12-30")  # Spreadsheets count days from it.
 NOT_A_DATE = "is not a date. Write it like 2024-03-31, 2024-03, 2024Q1 or 2024."
 
-Fields = dict[str, str]
-"""The named groups of one of `DATE_FORMS`. In 01/02/24 they are `a`, `b` and `c`."""
+Fields = dict[str, str]  # The named groups of a date's form. In 01/02/24 they are a, b and c.
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,16 @@ def read_dates(cells: Cells, options: ReadOptions) -> Dates:
     notes: list[str] = []
     fields = _fields(cells, notes)
     _settle_counts(cells, fields, options)
+    written = set[str]().union(*fields)
     order = _settle_order(cells, fields, options.dates)
     starts = _starts(fields, order)
-    if any("week" in each for each in fields):
+    steps = set(np.diff(np.unique(starts.astype("M8[M]"))).astype(int))
+    if steps not in ({MONTH}, {QUARTER}) or not np.ptp(starts.astype("M8[Y]")):
+        reason = "may be a day or a year. Write the year in full."  # Unlike 23-Dec, 24-Jan.
+        cells.refuse(matches(cells.texts, r"\d\d?-\D+"), reason)
+    if "week" in written:
         notes.append("ISO weeks are dated on their Monday.")
-    if any("a" in each for each in fields):
+    if "a" in written:
         notes.append(f"Dates are in the order {order}.")
     if any(len(each.get("year") or each["c"]) == 2 for each in fields):
         notes.append(f"Two-digit years are read as {str(starts.min())[:4]} onwards.")
@@ -78,7 +82,7 @@ def _fields(cells: Cells, notes: list[str]) -> list[Fields]:
     elif (serials := np.flatnonzero(matches(cells.texts, patterns.SERIAL))).size:
         notes.append("Five-digit dates are read as spreadsheet day counts (1900 system).")
         for n in serials.tolist():
-            texts[n] = str(np.datetime64("1899-12-30") + int(float(texts[n])))
+            texts[n] = str(DAY_ZERO + int(float(texts[n])))
     foreign = np.flatnonzero(~matches(texts, f"{patterns.DATE}|{patterns.NUMERIC_DATE}"))
     english = dict(zip(foreign.tolist(), in_english(cells.texts[foreign]), strict=True))
     fields = []
@@ -105,8 +109,7 @@ def _settle_counts(cells: Cells, fields: list[Fields], options: ReadOptions) -> 
 
 def _settle_order(cells: Cells, fields: list[Fields], asked: str | None) -> str:
     """Return the one order of day, month and year that makes sense of every date."""
-    unordered = any("a" in each for each in fields)
-    orders = [asked] if asked else ["dmy", "mdy", "ymd"] if unordered else ["ymd"]
+    orders = [asked or "ymd"] if asked or "a" not in set().union(*fields) else ["dmy", "mdy", "ymd"]
     tried = {order: _starts(fields, order) for order in orders}
     valid = {order: starts for order, starts in tried.items() if len(starts) == len(fields)}
     if not valid:
@@ -155,7 +158,7 @@ def _start(year: int, fields: Fields) -> date:
     if "week" in fields:
         return date.fromisocalendar(year, int(fields["week"]), 1)
     if quarter := fields.get("quarter"):
-        return date(year, 3 * (patterns.ROMAN.get(quarter) or int(quarter)) - 2, 1)
+        return date(year, 3 * (patterns.ORDINALS.get(quarter) or int(quarter)) - 2, 1)
     month = re.findall(r"\d+|[a-z]{3}", fields.get("month") or fields.get("month_range", "1"))[0]
     return date(year, patterns.MONTHS.get(month) or int(month), int(fields.get("day", 1)))
 

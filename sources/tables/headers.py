@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sources.base import SourceError
 from sources.tables.sheet import Array, Kind, Sheet, fill_blanks, matches
 
 MAX_HEADER_ROWS = 200
@@ -16,11 +15,9 @@ MONTH = "month|mon|mo|monat|mois|mes|mês|mese"
 QUARTER = "quarter|qtr|quartal|trimestre"
 WEEK = "(iso )?week"
 DAY = "day|tag|jour"
-TIME = (
-    "(obs |observation |ref |reference |time |sas )?(dates?|period|time|datum|fecha|zeit)"
-    r"( start| end| ending)?( date)?( \d)?|year month|yyyy mm( dd)?"
-    f"|(calendar |fiscal )?(year|yr|jahr|année|año|ano|anno)|{MONTH}|{QUARTER}|{WEEK}|{DAY}"
-)
+_YEAR = "(calendar |fiscal )?(year|yr|jahr|année|año|ano|anno)|year month|yyyy mm( dd)?"
+_DATE = "(obs |observation |ref |reference |time |sas )?(dates?|period|time|datum|fecha|zeit)"
+TIME = rf"{_DATE}( start| end| ending)?( date)?( \d)?|{_YEAR}|{MONTH}|{QUARTER}|{WEEK}|{DAY}"
 VINTAGE = "vintage( date)?|real time start( date)?|edition"
 VALID_UNTIL = "real time end( date)?"
 RELEASE = "(released?|published|publication|as of|known|forecast)( date| at| on)?"
@@ -30,15 +27,15 @@ _ISSUED = ".*(revised|release|publish|publicat|vintage).*"
 NOT_A_PERIOD = f"{_ISSUED}|{SERIES_FACTS}|{VINTAGE}|{VALID_UNTIL}|{RELEASE}"
 VALUE = "(obs |observation |data )?value|valeur|wert|valor"
 SERIES = "series( id| code| key)?|key|vector|variable|ticker|mnemonic|cdid|id"
-SUBJECT = (
-    "(series|country|ref area|area|geo|region|state|location|indicator|item|sector|industry"
-    "|subject|measure|entity|iso3?)( name| code| id)?|name|code"
-)
+_WHERE = "country|ref area|area|geo|region|state|location|entity|iso3?"
+_WHAT = "series|indicator|item|sector|industry|subject|measure"
+SUBJECT = f"({_WHERE}|{_WHAT})( name| code| id)?|name|code"
 CODE = f"{SERIES}|.*code|iso3?"
 UNIT = "units?( of measure)?|uom|scale"
 NOTES = r".*(\bnotes?|footnotes?|comments?|remarks?)( codes?)?|sources?"
 REMARK = ".*(status|flag|note|comment|remark|obs conf).*"
-_STATED_ID = r"(?im)^ *series[ _]?(?:id|code|key)[: ]+(\S+) *$"
+FOOTNOTE = r"((foot)?notes?|sources?|fonte|fuente|quelle|(last )?(updated|revised)( on)?) ?:.+|©.*"
+_STATED_ID = re.compile(r"(?i)series[ _]?(?:id|code|key)[: ]+(\S+)(?: +\w[\w ]*:.*)?")
 
 
 def says(word: str, *headers: str) -> bool:
@@ -53,19 +50,18 @@ def written_above(sheet: Sheet, top: int, column: int) -> list[str]:
 
 @dataclass(frozen=True)
 class Headers:
-    row: int | None
-    """The row that names the columns best, if any does."""
-    names: list[str]
-    """That row, for every column of the sheet."""
-    filled: Array
-    """Every row with something written above the figures."""
-    corner: list[str]
-    """What each row above the table calls itself, such as `Series ID` or `Units`."""
+    row: int | None  # The row that names the columns best, if any does.
+    names: list[str]  # That row, for every column of the sheet.
+    filled: Array  # Every row with something written above the figures.
+    corner: list[str]  # What each row above the table calls itself, such as `Series ID` or `Units`.
 
 
 def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> Headers:
     """Find the row that names `figures`, among titles, codes, units and notes in any order."""
     above = list(range(max(0, top - MAX_HEADER_ROWS), top))
+    if sheet.turned and not top:  # The labels may stand to the right of the figures.
+        above = np.flatnonzero((sheet.kinds[:, figures] == Kind.TEXT).all(axis=1))[-1:].tolist()
+        top = len(sheet.texts)
     corner = list(sheet.texts[:top, date_column])
     if sheet.turned:  # A column of row labels may have its header a row or two above the dates.
         corner = [fill_blanks(line)[-1] for line in sheet.texts[:top, : date_column + 1]]
@@ -73,13 +69,19 @@ def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> He
     filled = [row for row in above if (sheet.kinds[row, figures] != Kind.BLANK).any()]
     if not filled:
         return Headers(None, [""] * sheet.width, np.array([], int), corner)
-    last_gap = max((row for row in range(above[0], filled[-1]) if row not in filled), default=-1)
+    naming = [filled[0]]
+    for row in filled[1:]:  # Haver's `.DESC`, or `Released` below the names, only states facts.
+        dotted = re.match(r" *\.[A-Z]", " ".join(sheet.texts[row, : date_column + 2]))
+        all_named = (len({"", *sheet.texts[n, figures]}) > len(figures) > 1 for n in naming)
+        if not (dotted or (says(NOT_A_PERIOD, corner[row]) and any(all_named))):
+            naming.append(row)
+    last_gap = max(set(range(above[0], naming[-1])) - set(filled), default=-1)
 
     def merit(row: int) -> tuple[bool, int, bool, bool, int]:
         kinds = sheet.kinds[row, figures]
         numeric = kinds >= Kind.NUMBER if sheet.turned else kinds == Kind.NUMBER
         labels = set(sheet.texts[row, figures[~numeric]]) - {""}
-        apt = row > last_gap
+        apt = row > last_gap and row in naming
         if sheet.turned:  # Labels that average over 100 characters are notes.
             apt = sum(map(len, labels)) < 100 * len(labels) and not says(UNIT, corner[row])
         return apt, len(labels), says(CODE, corner[row]), says(TIME, corner[row]), -row
@@ -93,14 +95,19 @@ def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
     best, names = headers.row or 0, np.full(len(columns), "", object)
     if headers.row is not None:
         names = _merged_headers(sheet, headers, best, columns)
-    above = range(len(headers.corner))[::-1][:MAX_HEADER_ROWS]
-    others = sorted(above, key=lambda row: -np.count_nonzero(sheet.kinds[row, columns]))
-    if sheet.turned:  # Outer labels come first, then inner ones, each from the nearest.
-        others = sorted(headers.filled, key=lambda row: (row > best, abs(row - best)))
+
+    def rank(row: int) -> tuple[bool, bool, bool, int]:
+        """Words come before numbers, codes before other words, and outer labels before inner."""
+        numeric = sheet.kinds[row, columns].max() >= Kind.NUMBER
+        inner = sheet.turned and row > best
+        return numeric, not says(CODE, headers.corner[row]), inner, abs(row - best)
+
+    others = headers.filled if sheet.turned else range(len(headers.corner))[-MAX_HEADER_ROWS:]
+    if sheet.turned:
         in_sections = list(map(join_labels, section_headings(sheet.turn())[columns], names))
         if len(set(in_sections)) > 1.25 * len(set(names)):  # Whole blocks repeat, not a few labels.
             names[:] = in_sections
-    for row in sorted(others, key=lambda row: not says(CODE, headers.corner[row])):
+    for row in sorted(others, key=rank):
         if len(set(names)) == len(names):
             break
         labels = _merged_headers(sheet, headers, row, columns)
@@ -129,14 +136,14 @@ def section_headings(sheet: Sheet) -> Array:
     return fill_blanks(np.where(alone, sheet.texts[np.arange(len(alone)), filled.argmax(1)], ""))
 
 
-def stated_id(sheet: Sheet) -> str:
-    """Return the id that a line such as `Series Id:, LNS14000000` states, if there is one."""
-    sheet = sheet.turn() if sheet.turned else sheet
-    worded = np.flatnonzero((sheet.kinds[:, :2] == Kind.TEXT).any(axis=1))[:MAX_HEADER_ROWS]
-    ids = set(re.findall(_STATED_ID, "\n".join(map(" ".join, sheet.texts[worded]))))
-    if len(ids) > 1:
-        raise SourceError(f"its second series id {SECOND_TABLE}")
-    return ids.pop() if ids else ""
+def stated_ids(sheet: Sheet) -> Array:
+    """Return, for each row, the id in the last line like `Series Id:, LNS14000000` above it."""
+    ids = np.full(len(sheet.texts), "", object)
+    worded = (sheet.kinds[:, :2] == Kind.TEXT).any(axis=1)
+    for row in np.flatnonzero(worded & (sheet.kinds[:, 2:] < Kind.DATE).all(axis=1)):
+        if found := _STATED_ID.fullmatch(" ".join(sheet.texts[row]).strip()):
+            ids[row] = found[1]
+    return fill_blanks(ids)
 
 
 def _merged_headers(sheet: Sheet, headers: Headers, row: int, columns: Array) -> Array:

@@ -11,7 +11,7 @@ from sources.base import SourceError
 from sources.read_options import ReadOptions
 from sources.tables import headers
 from sources.tables.date_columns import DateColumn, Orientation, RowPeriods, read_row_periods
-from sources.tables.dates import NOT_A_DATE
+from sources.tables.dates import DAY_ZERO, NOT_A_DATE
 from sources.tables.headers import Headers, distinct_names, read_headers, says
 from sources.tables.sheet import Array, Kind, Sheet, matches
 
@@ -23,11 +23,9 @@ class Block:
     sheet: Sheet
     periods: RowPeriods
     headers: Headers
-    alone: bool
-    """False where blocks stand side by side, as terminals export them: date, value, date, value."""
+    alone: bool  # False for terminals' blocks side by side: date, value, date, value.
     values: Array
-    labels: list[int]
-    """Columns that may say which series a row belongs to."""
+    labels: list[int]  # Columns that may say which series a row belongs to.
     date_codes: set[int]
     vintage: int | None = None
     valid_until: int | None = None
@@ -62,12 +60,13 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
     figures = numeric >= np.maximum(worded, 1)
     if sheet.turned:  # A title or a unit has a line to itself, though it may hold a number.
         figures[: main.column] &= 2 * numeric[: main.column] > len(kinds)
-        figures &= (numeric > 1) | (kinds.max(axis=0) >= Kind.NUMBER) | (len(kinds) == 1)
+        figures &= (numeric > 1) | (kinds >= Kind.NUMBER).any(axis=0) | (len(kinds) == 1)
+        figures &= ~matches(sheet.texts[0], headers.FOOTNOTE)
         above = sheet.kinds[main.dated, : main.column]
         under_figures = (above.all(axis=0) & (above >= Kind.NUMBER).any(axis=0)).any()
         if under_figures and not (main.spelled or main.named):
             raise sheet.refusal(main.top, main.column, "may be a figure. Head the dates 'date'.")
-    used = kinds.max(axis=0) > Kind.MISSING
+    used = kinds.max(axis=0, initial=0) > Kind.MISSING
     periods = [each for each in date_columns if each is main or _gives_periods(sheet, each, main)]
     figures[[each.column for each in periods]] = False
     spans, run = list[tuple[DateColumn, Array]](), list[DateColumn]()
@@ -83,8 +82,7 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
     # Figures before the first dates and none after the last: value, date, value, date.
     repeated = len(spans) > 1 or periods[-1].above[-1:] == periods[0].above[-1:]
     if spans and run and repeated and spans[0][1][0] < spans[0][0].column:
-        reason = "follows its values. Put each date column first."
-        raise sheet.refusal(main.top, main.column, reason)
+        raise sheet.refusal(main.top, main.column, "follows its values. Put each date first.")
     return spans
 
 
@@ -118,7 +116,7 @@ def _block(
     """Give each column beside the dates its role. `figures` are those that mostly hold numbers."""
     periods, names = read_row_periods(sheet, dates, asked), heads.names
     kinds, numeric = sheet.kinds[periods.rows], set(figures)
-    free = [int(n) for n in np.flatnonzero(kinds.any(axis=0)) if n not in periods.columns]
+    free = sorted(set(np.flatnonzero(kinds.any(axis=0)).tolist()) - periods.columns)
     dated = set(np.flatnonzero((kinds == Kind.DATE).any(axis=0))) - numeric
     repeats = len(periods.labels.texts) < len(periods.rows)
 
@@ -131,13 +129,14 @@ def _block(
     until = headed(headers.VALID_UNTIL)[:1] if vintage else []
     keys = headed(f"{headers.SERIES}|{headers.SUBJECT}") if repeats else []
     codes = {n for n in figures if _is_date_code(sheet, periods, n, names[n])}
-    if headed(headers.TIME) and not (dates.named or dates.spelled):
+    if headed(headers.TIME) and not (dates.named or dates.spelled or sheet.turned):
         raise sheet.refusal(dates.top, headed(headers.TIME)[0], NOT_A_DATE)
     codes |= {*headed(f"{headers.TIME}|half [12]"), *dated & set(headed(headers.NOT_A_PERIOD))}
     first_row = list(zip(names, sheet.texts[periods.rows[0]], strict=True))
     codes |= {n for n in free if sheet.turned and first_row[n] == first_row[periods.main.column]}
     values = sorted(set(free) & numeric - {*codes, *vintage, *until, *keys})
     labels = sorted(set(free) - {*codes, *vintage, *until, *values})
+    values = sorted(set(values) - set(headed(r".+\bcode")))
     named = [n for n in headed(headers.VALUE) if n in numeric]
     other_asked = asked.column and asked.column.casefold() in {names[n].casefold() for n in values}
     if named and not other_asked:
@@ -155,9 +154,10 @@ def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -
     counter = column < periods.main.column and re.fullmatch(r"|\..*|#|Unnamed: 0|index", header)
     if counter or re.fullmatch(r"\d{4,8} ([*!][A-Za-z]|\d{5,8})|\.excel\w*", header):  # Haver
         return bool(matches(texts, r"\d*").all())
-    if texts[0][:4] != str(starts[0])[:4] or len(set(texts)) < 2:
+    serials = (starts - DAY_ZERO).astype(int)
+    if texts[0][:4] not in (str(starts[0])[:4], str(serials[0])[:4]) or len(set(texts) - {""}) < 2:
         return False
     days = pd.DatetimeIndex(starts)
     months = 100 * days.year + days.month
-    forms = (days.year, 10 * days.year + days.quarter, months, 100 * months + days.day)
-    return any((texts == form.astype(str)).all() for form in forms)
+    forms = (days.year, 10 * days.year + days.quarter, months, 100 * months + days.day, serials)
+    return any(((texts == form.astype(str)) | (texts == "")).all() for form in forms)

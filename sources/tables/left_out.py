@@ -15,8 +15,8 @@ from sources.tables.unpivot import SECTION, Candidate
 _REASONS = {
     "half-years": r"(?<![a-z])(half ?|[hs]0?)[123]\b|semest",
     "running totals": r"\b(a?cum(ul\w+)?|ytd|year.to.date)\b",
-    "totals, averages or changes": r"%|\b(totals?|sum|summe|(ins)?gesamt|average|avg|ave|mean"
-    r"|m[eé]dia|moyenne|ann?ual|ann|change|chg|growth)\b|\d{4} (to|vs)\b",
+    "totals, averages or changes": r"%|\b(totals?|sum|summe|(ins)?gesamt|average|avg|ave|mean|ann"
+    r"|m[eé]dia|moyenne|promedio|\w*schnitt|ann?ual|a[nñ]o|change|chg|growth)\b|\d{4} (to|vs)\b",
 }
 _NOT_A_DATE = "has figures beside it but is not a date. Correct or remove it."
 
@@ -46,7 +46,8 @@ def _undated_rows(block: Block, columns: Array, keys: dict[int, str]) -> Iterato
     undated = np.ones(len(sheet.texts), bool)
     undated[dated] = undated[: max(main.top - 1, 0) * sheet.turned] = False  # Row labels.
     for row in dated[0] + np.flatnonzero(undated[dated[0] : dated[-1]]):
-        if sheet.texts[row, main.column] and (sheet.kinds[row, block.values] == Kind.TEXT).all():
+        corner, worded = sheet.texts[row, main.column], sheet.kinds[row, block.values] == Kind.TEXT
+        if corner and (worded.all() or (corner in main.above[-1:] and worded.any())):
             repeats = sheet.texts[: main.top, block.values] == sheet.texts[row, block.values]
             if not repeats.all(axis=1).any():  # A printed page may repeat a header.
                 raise sheet.refusal(row, block.values[0], SECOND_TABLE)
@@ -73,7 +74,7 @@ def _needs_period(block: Block, row: int, label: str) -> bool:
     if (row == main.top - 1 and row != block.headers.row) or row > dated[-1]:
         mistyped = re.match(r"[^\d\s:]*\s?\d", label)  # Such as "Febuary 2024" or "FY24".
         return bool(mistyped or are_parts_of_year(np.array([label], object))[0])
-    return bool(dated[0] < row < dated[-1])
+    return bool(dated[0] < row < dated[-1]) and not (label.endswith(":") and row - 1 not in dated)
 
 
 def _unread_columns(series: Candidate) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import product
 
-_LANGUAGES = "de de_AT fr es pt it nl sv da nb fi pl cs sk sl hr hu ro bg el tr ru uk uz id"
+_LANGUAGES = "de de_AT fr es es_PE pt it nl sv da nb fi pl cs sk sl hr hu ro bg el tr ru uk uz id"
+_RARER = " az be ca cy et eu ga gl is kk lt lv mk ms mt sq sr sr_Latn"
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -17,7 +18,8 @@ def in_english(texts: Iterable[str], sure: bool = True) -> list[str]:
     words = set(_WORD.findall(" ".join(plain)))
     if not words:
         return plain
-    fits = [{pair for pair in _names(code) if pair[0] in words} for code in _LANGUAGES.split()]
+    languages = _LANGUAGES + _RARER * (7 <= len(words) <= 16)  # Worth loading for a year's names.
+    fits = [{pair for pair in _names(code) if pair[0] in words} for code in languages.split()]
     best = set().union(*(fit for fit in fits if len(fit) == max(map(len, fits))))
     names = [name for name, _ in best]  # "lip" is there twice if Croatian and Polish fit alike.
     clear = [(name, month) for name, month in best if names.count(name) == 1 or not sure]

@@ -33,6 +33,8 @@ def _with_marks(cells: Cells, texts: pa.Array, decimal: str) -> Array:
     if matches(texts, f".*{EXACT}").any():
         reason = "is text among cells stored as numbers, where 5% may be 0.05. Store all alike."
         cells.refuse(matches(texts, ".*%.*"), reason)
+    if not matches(texts, r".*\d[ae]").any():  # Beside those, B is a grade and not billions.
+        cells.refuse(matches(texts, r".*\d[bcd]"), "is not a number. Write it without its letter.")
     digits = _digits(texts)
     exponent = matches(digits, r"\d*[.,]?\d*e[-+]?\d+")
     reason = f"is not a number with '{decimal}' as its decimal mark. Correct it, or set --decimal."

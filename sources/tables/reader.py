@@ -18,7 +18,8 @@ from sources.tables.left_out import account_for_figures
 from sources.tables.series import read_series
 from sources.tables.unpivot import Candidate, unpivot, values_postdate_vintages
 
-_NOTES_SHEET = "(table of )?contents|(foot)?notes?|read me|cover|about|metadata.*|structure"
+_PERIODS = "days, weeks, months, quarters or years"
+_NOTES_SHEET = "(table of )?contents|(foot)?notes?|read me|metadata.*"
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,9 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
 def _choose_sheet(sheets: dict[str, list[Orientation]], options: ReadOptions) -> str:
     """Return the only sheet that has data, or else the only one that has the series asked for."""
     if not sheets:
-        raise SourceError(
-            "found no column or row of dates with numbers beside it. Head the dates 'date' and "
-            "write them like 2024-03-31, 2024-03, 2024Q1 or 2024. Half-years are not read."
-        )
+        fault = f"found no column or row of dates with numbers beside it. It reads {_PERIODS}"
+        advice = "Head the dates 'date' and write them like 2024-03-31, 2024-03, 2024Q1 or 2024."
+        raise SourceError(f"{fault}, not half-years or fiscal years. {advice}")
     found = [title for title in sheets if not _holds_notes(title, sheets[title])] or list(sheets)
     several = SourceError(f"several sheets hold data. Pick one with --sheet: {listing(found)}.")
     if len(found) > 1 and options.column:
@@ -69,8 +69,8 @@ def _holds_notes(title: str, ways: list[Orientation]) -> bool:
     """Return whether a sheet only describes data, as a list of series with their spans does."""
     columns = [each for _, found in ways for each in found]
     others = [each for each in columns if not says(SERIES_FACTS, *each.above[-1:])]
-    describes = says(_NOTES_SHEET, title) or len(others) < len(columns)
-    return describes and all(each.distinct <= 2 for each in others)
+    describes = says("cover|about|structure", title) or len(others) < len(columns)
+    return says(_NOTES_SHEET, title) or (describes and all(each.distinct <= 2 for each in others))
 
 
 def _has_series(ways: list[Orientation], wanted: str, options: ReadOptions) -> bool:
@@ -87,20 +87,16 @@ def _candidates(ways: list[Orientation], stem: str, options: ReadOptions) -> lis
         offered = [each for block in blocks for each in unpivot(block, stem, options)]
         if len(ways) == 1 or not values_postdate_vintages(offered):
             return offered
-    raise SourceError(
-        "its dates do not show which are periods and which vintages. "
-        "Save it with the columns series, period, vintage, value."
-    )
+    advice = "Save it with the columns series, period, vintage, value."
+    raise SourceError(f"its dates do not show which are periods and which vintages. {advice}")
 
 
 def _choose_series(offered: list[Candidate], options: ReadOptions) -> list[Candidate]:
     found = _matching(offered, options.column) if options.column else offered
     names = listing(each.name for each in found or offered)
     if not found:
-        raise SourceError(
-            f"it has no series {quote(options.column or '')} with values for days, weeks, months, "
-            f"quarters or years. Set --column to one of {names}."
-        )
+        wanted = f"{quote(options.column or '')} with values for {_PERIODS}"
+        raise SourceError(f"it has no series {wanted}. Set --column to one of {names}.")
     if len(found) > 1 and (options.column or options.series):
         which = f" that match {quote(options.column)}" if options.column else ""
         raise SourceError(f"it has {len(found):,} series{which}. Pick one with --column: {names}.")

@@ -13,7 +13,6 @@ from sources.tables.sheet import Array, Kind
 from sources.tables.unpivot import Candidate
 
 _MONTHS = {"daily": DAY, "weekly": DAY, "monthly": MONTH, "quarterly": QUARTER, "annual": YEAR}
-_ENOUGH_TO_JUDGE = 3
 
 
 def read_series(
@@ -39,10 +38,8 @@ def read_series(
 def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
     """Read the values of all the series together, so that they share one decimal mark."""
     block, sheet = chosen[0].block, chosen[0].block.sheet
-    rows, columns = (
-        np.concatenate([each.entries[axis][each.entries["present"]] for each in chosen])
-        for axis in ("row", "column")
-    )
+    rows = np.concatenate([each.entries["row"][each.entries["present"]] for each in chosen])
+    columns = np.concatenate([each.entries["column"][each.entries["present"]] for each in chosen])
     if (wrong := np.flatnonzero(sheet.kinds[rows, columns] < Kind.NUMBER)).size:
         reason = "is not a number. Correct or empty it, or pick another series with --column."
         raise sheet.refusal(rows[wrong[0]], columns[wrong[0]], reason)
@@ -70,7 +67,7 @@ def _of_one_frequency(
         frequency, keep = asked, months == usable[-1]
     else:
         days = {length: np.unique(starts[months == length]) for length in lengths}
-        if len(lengths) == 1 and len(days[lengths[0]]) < _ENOUGH_TO_JUDGE:
+        if len(lengths) == 1 and len(days[lengths[0]]) < 3:  # Too few to show a spacing.
             dated = series.entries  # The rows without a value show the spacing too.
             days = {n: np.unique(dated["period"][dated["months"] == n]) for n in lengths}
         found = {length: _frequency(name, days[length], length) for length in lengths}
@@ -99,10 +96,8 @@ def _frequency(name: str, days: Array, length: int) -> Frequency:
     steps = np.diff(months).astype(int)
     if not steps.all() or np.ptp(day_of_month) > 7:
         odd = np.abs(day_of_month - np.median(day_of_month)).argmax()
-        raise SourceError(
-            f"{name} has unevenly spaced dates, such as {days[odd]}. Set --frequency: "
-            "daily keeps each date, monthly moves it to the first of its month."
-        )
+        advice = "Set --frequency: daily keeps each date, monthly moves it to the month's start."
+        raise SourceError(f"{name} has unevenly spaced dates, such as {days[odd]}. {advice}")
     if steps.min() > YEAR and steps.min() % QUARTER:
         fault = f"{name} has dates {steps.min()} months apart, as fiscal years like 2009-10 would"
         raise SourceError(f"{fault} be. Label each with one year, or set --frequency.")

@@ -35,10 +35,8 @@ class Cells:
     """A run of cells, held as its distinct texts so that each is parsed once."""
 
     texts: Array
-    codes: Array
-    """Each cell's index in `texts`."""
-    address: Callable[[int], str]
-    """A cell's spreadsheet address, from its index in `codes`."""
+    codes: Array  # Each cell's index in `texts`.
+    address: Callable[[int], str]  # A cell's spreadsheet address, from its index in `codes`.
 
     @classmethod
     def of(cls, texts: Array, address: Callable[[int], str]) -> Self:
@@ -62,10 +60,8 @@ class Sheet:
     texts: Array
     kinds: Array
     delimiter: str = ""
-    widths: Array | None = None
-    """How many fields each line of a text file has."""
-    turned: bool = False
-    """Rows and columns are swapped, so that time which ran across runs down."""
+    widths: Array | None = None  # How many fields each line of a text file has.
+    turned: bool = False  # Rows and columns are swapped, so that time which ran across runs down.
 
     @classmethod
     def of(cls, codes: Array, texts: pa.ChunkedArray) -> Self:
@@ -134,8 +130,8 @@ def are_parts_of_year(labels: Array) -> Array:
     may_be_countries = not (found & (texts != "MAR")).any()  # MAR is Morocco, and AGO Angola.
     if words.sum() <= 30:  # A longer list is not one of months.
         found[words] = matches(in_english(texts[words], sure=False), patterns.PART_OF_YEAR)
-    countries = may_be_countries and found.sum() < 3 and all(map(str.isupper, texts[found]))
-    return np.asarray(found[codes] & (not countries))
+    few_codes = found.sum() < max(3, len(texts) / 2 + 1) and all(map(str.isupper, texts[found]))
+    return np.asarray(found[codes] & (not (may_be_countries and few_codes)))
 
 
 def _letters(column: int) -> str:

@@ -4,6 +4,7 @@ Every layout is one shape. A cell's row gives its period, and may give its serie
 Its column may give its series, its vintage, or its month within the row's year.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,18 +15,18 @@ import pandas as pd
 from sources import limits
 from sources.read_options import ReadOptions
 from sources.tables import headers
+from sources.tables.cell_patterns import MONTHS
 from sources.tables.dates import YEAR, in_order, read_dates
-from sources.tables.headers import join_labels, says, section_headings, stated_id
+from sources.tables.headers import join_labels, says, section_headings, stated_ids
 from sources.tables.layout import Block
-from sources.tables.sheet import Array, Kind, are_parts_of_year, fill_blanks, matches
+from sources.tables.sheet import Array, Cells, Kind, are_parts_of_year, fill_blanks, matches
 from sources.tables.vintages import read_vintages, series_in_vintage_headers
 
-SECTION = -1
-"""Stands for a column number where a key is the heading of a section."""
+SECTION = -1  # Stands for a column number where a key is the heading of a section.
+_TWELVE = r"(0?1 0?2( 0?\d){7} 10 11 12|I II III IV V VI VII VIII IX X XI XII)( [^\dX].*| )?"
 _PLACE = [("row", "i4"), ("column", "i4"), ("present", "?")]
 _TIME = [("period", "M8[D]"), ("months", "i1"), ("vintage", "M8[us]")]
-ENTRY = np.dtype([*_PLACE, *_TIME, ("value", "f8")])
-"""One cell of a series. Its value is NaN until the series is chosen."""
+ENTRY = np.dtype([*_PLACE, *_TIME, ("value", "f8")])  # A cell. Its value is NaN until chosen.
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,10 @@ class Candidate:
 
     name: str
     header: str
-    labels: list[str]
-    """Everything else by which the user may ask for it."""
-    entries: Array
-    """One `ENTRY` for each of its cells, with or without a value."""
+    labels: list[str]  # Everything else by which the user may ask for it.
+    entries: Array  # One `ENTRY` for each of its cells, with or without a value.
     block: Block
-    keys: dict[int, str]
-    """In a long table, what its rows hold in each column that tells series apart."""
+    keys: dict[int, str]  # In a long table, its label in each column that tells series apart.
     notes: list[str]
 
 
@@ -54,7 +52,8 @@ def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate
     for position, name in enumerate(names):
         by_header[name].append(position)
     limits.check_count(len(groups) * len(by_header), limits.MAX_SERIES, "series")
-    stated = stated_id(sheet) if len(groups) * len(by_header) == 1 and block.alone else ""
+    upright = sheet.turn() if sheet.turned else sheet
+    stated = stated_ids(upright)[-1] if len(groups) * len(by_header) == 1 and block.alone else ""
     ticker = [] if block.alone else main.above  # Terminals put it above the dates.
     for keys, labels, rows in groups:
         for header, columns in by_header.items():
@@ -98,12 +97,14 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     if row is None:
         return entries, names
     coded = says(headers.CODE, block.headers.corner[row])  # MAR is also Morocco.
-    beside = sheet.texts[row, block.periods.main.column + 1 :]  # With months that have no figures.
-    if len(beside) > 1 and not coded and (block.periods.dates.months == YEAR).all():
-        months = beside[are_parts_of_year(beside)]
-        parts, money = np.isin(sheet.texts[row, columns], months), matches(months, "m[1-4]").all()
+    if not coded and (block.periods.dates.months == YEAR).all():
+        labels = _spell_parts(block, row, options)
+        beside = labels[block.periods.main.column + 1 :]  # With months that have no figures.
+        months = beside[are_parts_of_year(beside)] if len(beside) > 1 else beside
+        parts, money = np.isin(labels[columns], months), matches(months, "m[1-4]").all()
         if len(months) > max(1, 0.4 * len(columns)) and parts.any() and not money:
-            return _within_years(block, row, entries[:, parts], options), [""] * parts.sum()
+            cells = Cells.of(labels[columns[parts]], sheet.cells(row, columns[parts]).address)
+            return _within_years(cells, entries[:, parts], options), [""] * parts.sum()
     if not block.changes_only and (series := series_in_vintage_headers(sheet.texts[row, columns])):
         notes.append("Each header names a vintage.")
         entries["vintage"] = read_vintages(sheet.cells(row, columns), options, notes)
@@ -111,8 +112,20 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     return entries, names
 
 
-def _within_years(block: Block, row: int, entries: Array, options: ReadOptions) -> Array:
-    cells = block.sheet.cells(row, entries["column"][0])
+def _spell_parts(block: Block, row: int, options: ReadOptions) -> Array:
+    """Return the header row, with names for months or quarters that are only numbered."""
+    labels, first = block.sheet.texts[row].copy(), block.values[0]
+    if says(headers.QUARTER, block.headers.corner[row]):
+        labels[matches(labels, "[1-4]")] += "Q"
+    elif re.fullmatch(_TWELVE, " ".join(labels[first:])) and options.frequency != "annual":
+        if not (options.frequency or says(headers.MONTH, block.headers.corner[row])):
+            reason = "may be January or a series. Set --frequency monthly or annual."
+            raise block.sheet.refusal(row, first, reason)
+        labels[first : first + 12] = list(MONTHS)[:12]
+    return np.asarray(labels)
+
+
+def _within_years(cells: Cells, entries: Array, options: ReadOptions) -> Array:
     dates = read_dates(replace(cells, texts="2000 " + cells.texts), options)
     offsets = dates.starts[cells.codes].astype("M8[M]") - np.datetime64("2000-01")
     months = dates.months[cells.codes]
@@ -134,7 +147,9 @@ def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array
     identifiers = series + [n for n in usable if says(headers.SUBJECT, names[n])]
     labels = {column: sheet.texts[rows, column] for column in identifiers + usable}
     if rows[-1] - rows[0] >= len(rows) and block.alone and not sheet.turned:
-        labels[SECTION] = section_headings(sheet)[rows]
+        labels[SECTION], ids = section_headings(sheet)[rows], stated_ids(sheet)[rows]
+        if len(set(ids)) > 1:  # Tables are stacked, each under its id.
+            labels[SECTION], identifiers = ids, [*identifiers, SECTION]
     moments = block.periods.labels.codes
     if block.vintage is not None:
         moments = _pair(moments, sheet.texts[rows, block.vintage])

@@ -246,7 +246,7 @@ def test_one_of_several_data_sheets_must_be_picked(read, workbook):
         ("Year,Oct,Nov,Dec,Jan|2023,1,2,3,4|2024,5,6,7,8", "not a calendar year"),
         ("year,,x|,Q1,1|2023,Q2,2|,Q3,3", "has no year"),
         ("year,,x|2023,Q3,1|,Q4,2|,Q1,3|2024,Q2,4", "needs its year"),
-        ("a,date,b,date|1,2024-01,3,2023-01|2,2024-02,4,2023-02", "each date column first"),
+        ("a,date,b,date|1,2024-01,3,2023-01|2,2024-02,4,2023-02", "each date first"),
         ("series,date,value|a,2024-01,1|,2024-02,2|b,2024-01,3", "cell A3"),
         ("date,a,cpi date,b|2024-01,1,2023-01,2|2024-02,1,2023-02,2", "may or may not date"),
     ],

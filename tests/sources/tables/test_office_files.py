@@ -146,6 +146,48 @@ READINGS = {
     "an id above a list": (
         "Series Id: CU01||Year,Period,Label,Observation Value|2023,M11,2023 Nov,1|2023,M12,2023 Dec,2", {"CU01": [1, 2]},
     ),
+    "a blank row among facts about the series": (
+        "199001 *M,.excel_last,A@X,B@X|.DESC,,Orders,Sales||.T1,,Jan-1980,Jan-1985|.LSOURCE,,Bank,Office"
+        "|199001,1990-01-31,1,3|199002,1990-02-28,2,4", {"A@X": [1, 2], "B@X": [3, 4]},
+    ),
+    "dates of publication below a blank row": (
+        "Title,Cash,Bills|Units,%,%||Publication date,2024-03-04,2024-03-05|2024-02-28,1,3|2024-02-29,2,4",
+        {"Cash": [1, 2], "Bills": [3, 4]},
+    ),
+    "a date code that is missing once": ("stamp,date,a|199001,1990-01-31,1|199002,1990-02-28,2|,1990-03-31,3", {"a": [1, 2, 3]}),
+    "day counts beside the dates": ("date,serial,a|2024-01-01,45292,1|2024-02-01,45323,2", {"a": [1, 2]}),
+    "maturities below a title": ("Yields,percent||Years,2,10|2024-01,1,2", {"2": [1], "10": [2]}),
+    "tenors below a title": ("Yields,percent|Tenor,1D,7D|2024-01,1,2", {"1D": [1], "7D": [2]}),
+    "labels on the right": ("2021,2022,2023,Item|1,2,3,Food|4,5,6,Fuel", {"Food": [1, 2, 3], "Fuel": [4, 5, 6]}),
+    "grids stacked under their ids": (
+        "Series Id:,A|Base Date:,198200|Year,Jan,Feb|2022,1,2||Series Id:,B|Base Date:,200312|Year,Jan,Feb|2023,3,4",
+        {"A": [1, 2], "B": [3, 4]},
+    ),
+    "a footnote with a comma before a year": (
+        "Item,2021,2022|Bank notes,1,2|Coins,3,4||Source: Mint, 2023", {"Bank notes": [1, 2], "Coins": [3, 4]},
+    ),
+    "grades of quality": ('Item,May 2024,June 2024|Food,1.5A,2.5B|Fuel,0s,4E|Rent,no data,5', {"Food": [1.5, 2.5], "Fuel": [0, 4], "Rent": [5]}),
+    "the quarters of one year": ("Line,,2023,2023|Line,,Q1,Q2|1,Output,1,2|2,Trade,3,4", {"Output": [1, 2], "Trade": [3, 4]}),
+    "growth rates that start in the second quarter": (",a|1994/ 1- 3.,|4- 6.,1|7- 9.,2|10-12.,3|1995/ 1- 3.,4", {"a": [1, 2, 3, 4]}),
+    "years on rows of their own": ("Year,Month,a|2023,,|,Nov,1|,Dec,2|2024,,|,Jan,3", {"a": [1, 2, 3]}),
+    "numbered quarters": ("Quarter,2022,2023|1,1,5|2,2,6|3,3,|4,4,", {"mine": [1, 2, 3, 4, 5, 6]}),
+    "quarters in words": ("Item,2022,2023|First quarter,1,3|Second quarter,2,4", {"mine": [1, 2, 3, 4]}),
+    "months far from their years, and a table's code": (
+        "Table_Code;Zeit;a;b;c;d;e;f;g;Label;Index|611;2023;;;;;;;;Januar;1|611;2023;;;;;;;;Februar;2|611;2024;;;;;;;;Januar;3",
+        {"Index": [1, 2, 3]},
+    ),
+    "headers in two languages": (
+        ",BIP,Lohn,Zins,Handel,|,,real,real,Ausfuhr,Einfuhr||,GDP,Pay,Rate,Trade,|,,,,Exports,Imports|2023Q1,1,2,3,4,5",
+        {"GDP": [1], "Pay": [2], "Rate": [3], "Exports Trade": [4], "Imports Trade": [5]},
+    ),
+    "words before line numbers": (
+        "Area,LineCode,Description,2022,2023|East,1,Pay,1,2|East,2,Jobs,3,4|West,1,Pay,5,6|West,2,Jobs,7,8",
+        {"East,Pay": [1, 2], "East,Jobs": [3, 4], "West,Pay": [5, 6], "West,Jobs": [7, 8]},
+    ),
+    "countries that are months in three languages": (
+        "Country,2022,2023|MAR,1,|AGO,2,|SEN,3,|DEU,4,|JPN,5,", {"MAR": [1], "AGO": [2], "SEN": [3], "DEU": [4], "JPN": [5]},
+    ),
+    "codes that resemble quarters": ("year,IT,IQ,TI|2022,1,2,3|2023,,,4", {"IT": [1], "IQ": [2], "TI": [3, 4]}),
     "measures of money": ("year,M1,M2,M3|2022,1,3,5|2023,2,4,6", {"M1": [1, 2], "M2": [3, 4], "M3": [5, 6]}),
     "countries across": ("year,MAR,AGO|2022,1,3|2023,2,4", {"MAR": [1, 2], "AGO": [3, 4]}),
     "countries down": ("ctry,year,x|MAR,2022,1|MAR,2023,2|CZE,2022,3|CZE,2023,4", {"MAR": [1, 2], "CZE": [3, 4]}),
@@ -184,12 +226,19 @@ def test_figures_that_are_left_out_are_reported(read, text, note):
         ("year,month,x|2024,Jan,1|,Feb,2|,Marhc,3", "cell B4"),
         ("Year,Jan,Febuary,Mar|2023,1,2,3|2024,4,5,6", "cell C1"),
         ("date,x|Jan-Mar 2024,1|Feb-Apr 2024,2|Mar-May 2024,3|Apr-Jun 2024,4", "cell A3"),
-        ("date,x|1994/4-3.,1|1995/4-3.,2", "no column or row of dates"),
+        ("date,x|1994/4-3.,1|1995/4-3.,2", "not half-years or fiscal years"),
         ("date,x|4- 6.,1|1995/ 1- 3.,2|4- 6.,3", "cell A2"),
         ("date,x|2023 Nov,1|Dec,2|Jan,3", "needs its year"),
         ("Item,2021,2022|Food,1,2||Item,2019,2020|Fuel,3,4", "second table"),
         ("Item,Jan 2024,Feb 2024|Food,1,2||Item,Mar 2024,Apr 2024|Fuel,3,4", "second table"),
-        ("Series Id:,A|Year,Jan,Feb|2022,1,2||Series Id:,B|Year,Jan,Feb|2023,3,4", "second table"),
+        ("Sales|Year,Jan,Feb,Mar|2022,1,2,3||Output|Year,Q1,Q2|2022,3,4", "second table"),
+        ("Series Id:,A|Year,Jan,Feb|2022,1,2||Series Id:,B|Year,Annual|2022,3", "second table"),
+        ("date,x|2024-01,1|Febuary:,2|2024-03,3", "cell A3"),
+        ("Sales,Month|2011,Jan|1950,Feb|1873,Mar", "no column or row of dates"),
+        ("date,x|1-Jan,1|1-Feb,2|1-Mar,3", "may be a day or a year"),
+        ("date,x|30-Dec,1|31-Dec,2|1-Jan,3", "may be a day or a year"),
+        ("date,x|2024-01,2.5B|2024-02,2.6B", "cell B2"),
+        ("date;x|jan-fev-mar 2024;1|fev-mar-abr 2024;2|mar-abr-mai 2024;3", "cell A3"),
         ("Item,2021,2022,2023|Food, fresh,1,2,3|Fuel,4,5,6", "cell E1"),
         ('"date","x"|"2024-01","123.4"|"2024-02","12', "cell B3"),
         ('date,x|2024-01,1|"2024-02,2', "cell A3"),
@@ -282,6 +331,11 @@ def test_a_sheet_with_one_month_is_data(read, workbook):
         "2023|III|IV|2024|I",
         "3º trimestre 2023|4º trimestre 2023|1º trimestre 2024",
         "2023K3|2023K4|2024K1",
+        "2023TIII|2023TIV|2024TI",
+        "3.º Trimestre de 2023|4.º Trimestre de 2023|1.º Trimestre de 2024",
+        "III trimestre 2023|IV trimestre 2023|I trimestre 2024",
+        "jul-ago-set 2023|out-nov-dez 2023|jan-fev-mar 2024",
+        "23-Jul|23-Oct|24-Jan",
     ],
 )
 def test_quarters_are_read_as_offices_write_them(read, dates):
@@ -318,6 +372,31 @@ def test_month_names_are_read_in_other_languages(read, language, width):
 def test_months_are_read_as_offices_write_them(read, dates):
     table = read("date\tx\n" + "".join(f"{day}\t1.5\n" for day in dates.split("|")))
     assert periods(table) == ["2024-03", "2024-04", "2024-05"]
+
+
+@pytest.mark.parametrize("language", ["et", "lt", "lv", "ca", "sr", "es_PE"])
+def test_a_year_of_months_is_read_in_rarer_languages(read, language):
+    names = get_month_names("wide", "stand-alone", language).items()
+    rows = read("x;2023;2024\n" + "".join(f"{name};{n};\n" for n, name in names)).rows
+    assert list(rows["period"].dt.month) == list(rows["value"]) == list(range(1, 13))
+
+
+@pytest.mark.parametrize(
+    "labels", ["1,2,3,4,5,6,7,8,9,10,11,12", "I,II,III,IV,V,VI,VII,VIII,IX,X,XI,XII"]
+)
+def test_twelve_numbered_headers_may_be_months_or_series(read, labels):
+    across = f"Year,{labels}\n2023{',5' * 12}\n2024{',6' * 12}"
+    with pytest.raises(SourceError, match="--frequency monthly or annual"):
+        read(across)
+    assert values(read(across, frequency="monthly")) == {"mine": [5] * 12 + [6] * 12}
+    assert len(values(read(across, frequency="annual"))) == 12
+    down = "Month,2023,2024\n" + "".join(f"{label},5,6\n" for label in labels.split(","))
+    assert read(down).rows.equals(read(across, frequency="monthly").rows)
+
+
+def test_a_sheet_of_dated_notes_is_passed_over(read, workbook):
+    changes = [[date(2023, month, 5), "Rebased", 7] for month in (1, 6, 8)]
+    assert values(read(workbook(Notes=changes, Data=[["year", "x"], [2020, 1]]))) == {"x": [1]}
 
 
 def test_a_plain_file_does_not_load_babel():
