@@ -18,8 +18,8 @@ _LONGEST_LABEL = 200
 
 
 def series_in_vintage_headers(headers: Array) -> list[str] | None:
-    """Return each column's series, if every header names a vintage."""
-    if not matches(headers, _LABEL).all():  # Spares most files the time `re` takes to compile it.
+    """Return each column's series, if every header names a vintage. The quick tests come first."""
+    if not (matches(headers, r".*\d.*\d.*").all() and matches(headers, _LABEL).all()):
         return None
     parts = list(map(_split, headers))
     columns = Counter(name for name, _ in parts)
