@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from alerts import formatting
+from alerts import formatting, print_text
 from alerts.forecast_change import Change
 from alerts.model_view import MOST_STEPS, ModelView, Step
 
@@ -43,6 +43,10 @@ def change_table(model: ModelView, change: Change | None, most: int = MOST_STEPS
 
 def readings(step: Step, arrow: str = "->") -> str:
     """Return a print beside what was expected, or else the input's reading before and after."""
+    if step.input and step.prints:
+        return print_text.in_a_row(step.input, step.prints)
+    if step.input and step.revisions:
+        return print_text.revised(step.input, step.revisions)
     for part in step.parts:
         if part.expected is not None and part.actual is not None:
             actual, expected = formatting.reading(part.actual), formatting.reading(part.expected)
@@ -99,7 +103,7 @@ def _largest_contributions(model: ModelView) -> list[tuple[str, float]]:
     """Return each contribution under a short name, largest first, with the smallest as one."""
     ranked = []
     for part in sorted(model.contributions, key=lambda part: -abs(part.size)):
-        name = part.input.id if part.input.id in model.inputs else part.name
+        name = part.input.name if part.input.id in model.inputs else part.name
         if name in model.info.takes_in:
             name = part.input.title
         ranked.append((name.replace("_", " "), part.size))

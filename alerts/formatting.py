@@ -145,6 +145,13 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def mid_sentence(title: str) -> str:
+    """Return a title without its capital, unless it opens with a name: `Philadelphia Fed`."""
+    first, second = [*title.split(), "", ""][:2]
+    is_name = not first[1:].islower() or second.istitle()
+    return title if is_name else title[:1].lower() + title[1:]
+
+
 def printable(text: str) -> str:
     """Return text without control characters, which would let a name drive a terminal."""
     return CONTROLS.sub(" ", text)

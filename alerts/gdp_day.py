@@ -25,6 +25,7 @@ class Outcome:
 
 def first_print(
     model: ModelView,
+    series: str,
     before: Mapping[str, Outcome],
     after: Mapping[str, Outcome],
     last_call: Callable[[str], ForecastRecord | None],
@@ -41,7 +42,7 @@ def first_print(
     # Its subject is the model, so the message goes on to explain the next quarter.
     notice = Event(
         "fired",
-        _call(model, forecast),
+        _call(model, forecast) + _consensus(model, series),
         model.info.name,
         subject=_came_in(model, newest, after[newest]),
         detail="\n".join(earlier) or None,
@@ -81,6 +82,15 @@ def _call(model: ModelView, forecast: ForecastRecord | None) -> str:
     if forecast is None:
         return "we had no call"
     return f"our last call was {outlook_text.call(model, forecast)}"
+
+
+def _consensus(model: ModelView, series: str) -> str:
+    """Return a clause with the desk's consensus for the print that is just out, if it gave one."""
+    for each in reversed(model.prints):
+        is_just_out = (each.series, each.acted_at) == (series, model.inputs.now)
+        if is_just_out and each.consensus is not None:
+            return f", and your consensus {model.inputs[series].unit.brief(each.consensus)}"
+    return ""
 
 
 def _by_component(model: ModelView, forecast: ForecastRecord, outcome: Outcome) -> str | None:

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from alerts import formatting
+from storage.market_units import MarketUnit, unit_named
 from storage.records import SeriesStatus
 
 RecentValues = Callable[[str], Sequence[tuple[date, float]]]
 """A function that returns a series' recent values, oldest first."""
+RECENT = timedelta(days=240)
+"""A month that began within this long of today needs no year."""
 
 
 @dataclass
@@ -49,6 +52,35 @@ class InputView:
     def show(self, value: float) -> str:
         """Return one of its values in its own unit."""
         return formatting.reading(value, self.status.display)
+
+    @property
+    def unit(self) -> MarketUnit:
+        return unit_named(self.status.unit, self.status.published_in, self.status.display)
+
+    @property
+    def name(self) -> str:
+        """Its title if it is an indicator with a market unit, and otherwise its id."""
+        return self.title if self.status.unit else self.id
+
+    @property
+    def latest(self) -> str:
+        """Its last print in its market unit, or else its last value."""
+        if self.status.last_print is not None:
+            return self.unit.show(self.status.last_print)
+        return "" if self.status.last_value is None else self.show(self.status.last_value)
+
+    def name_period(self, start: date) -> str:
+        """Return a period as it goes before a title: `March`, `March 2018` or `2019Q1`."""
+        if self.status.frequency == "weekly":
+            return f"week to {self.show_period(start)}"
+        if self.status.frequency != "monthly":
+            return self.show_period(start)
+        return f"{start:%B}" if abs(self.today - start) < RECENT else f"{start:%B %Y}"
+
+    def brief_period(self, start: date) -> str:
+        """Return a period for a table: `Mar`, `Mar 2018` or `2019Q1`."""
+        is_recent_month = self.status.frequency == "monthly" and abs(self.today - start) < RECENT
+        return f"{start:%b}" if is_recent_month else self.show_period(start)
 
     def show_period(self, start: date) -> str:
         return formatting.period(start, self.status.frequency, self.today)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from alerts import explanation_text, formatting, headline_tables, outlook_text, release_text
 from alerts.forecast_change import Change
@@ -49,8 +50,10 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
         sections += _story(outlook, group, leads=group[0] is lead)
         if group[0].model:
             shown.append(outlook.model(group[0].model))
-    footers = [*footers, *outlook_text.records(shown)]
-    if shown or lead.series:
+    only_notes = all(event.notice == "note" for event in events)
+    if not only_notes:
+        footers = [*footers, *outlook_text.records(shown)]
+    if (shown or lead.series) and not only_notes:
         for model in outlook.headlines:
             if model.info.name not in groups:
                 sections.append(Section(outlook_text.aside(outlook, model)))
@@ -113,11 +116,15 @@ def _change(outlook: Outlook, event: Event) -> Change | None:
 def _story(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Section]:
     """Return all that is said of one model's or series' events, less the headline if they lead."""
     first, lines = events[0], []
+    if first.notice == "note":
+        return _notes(outlook, events, leads)
     if not leads:
         lines.append(f"Also: {headline(outlook, first)}.")
     lines.append(first.detail or "")
     for event in events[1:]:
-        if _same_subject(outlook, event, first):
+        if event.notice == "note":
+            lines += [f"{event.subject}.", event.detail or ""]
+        elif _same_subject(outlook, event, first):
             lines.append(f"Also: {event.text}.")
         else:
             lines.append(f"Also: {headline(outlook, event)}.")
@@ -142,6 +149,21 @@ def _story(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Secti
 
 def _lenses(model: ModelView) -> Section:
     return Section(headline_tables.as_text(headline_tables.lenses(model)), "table")
+
+
+def _notes(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Section]:
+    """Return the notes on releases that moved one model, when no rule on it has tripped."""
+    first, *others = events
+    opening = [] if leads else [f"Also: {headline(outlook, first)}."]
+    sections = [_lines(*opening, *(f"Also: {event.subject}." for event in others))]
+    details = [event.detail or "" for event in reversed(events)]
+    if first.model is None:
+        return [*sections, _lines(*details)]
+    model = outlook.model(first.model)
+    sections.append(Section(explanation_text.change_table(model, model.new_change()), "table"))
+    context = f"{model.label}: {formatting.mid_sentence(outlook_text.context(outlook, model))}"
+    cause = _cause(outlook, model, model.new_change()) if leads else ""
+    return [*sections, _lines(*details), _lines(context, cause, style="small")]
 
 
 def _same_subject(outlook: Outlook, event: Event, first: Event) -> bool:
@@ -173,8 +195,8 @@ def _series_sections(outlook: Outlook, id: str) -> list[Section]:
     return [Section(cause), Section(formatting.columns(rows, right=[1]), "table")]
 
 
-def _lines(*lines: str) -> Section:
-    return Section("\n".join(filter(None, lines)))
+def _lines(*lines: str, style: Literal["plain", "small"] = "plain") -> Section:
+    return Section("\n".join(filter(None, lines)), style)
 
 
 def _filled(sections: Sequence[Section]) -> list[Section]:

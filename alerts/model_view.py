@@ -9,6 +9,7 @@ from alerts import formatting, gdp_view
 from alerts.forecast_change import Change, change_over
 from alerts.input_view import Inputs, InputView
 from storage.headline_records import HeadlineRecord
+from storage.print_records import Judgement, Print, Revision
 from storage.records import ForecastRecord, ModelInfo, Part
 
 MOST_STEPS = 6
@@ -35,6 +36,9 @@ class Step:
     """The input's reading before and after, where the model has both."""
     parts: Sequence[Part] = ()
     refit: bool = False
+    prints: Sequence[Print] = ()
+    """The new prints behind it, oldest first."""
+    revisions: Sequence[Revision] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ class ModelView:
     record: HeadlineRecord | None
     members: Sequence["ModelView"]
     """The models that a pool is made of."""
+    prints: Sequence[Print] = ()
+    judgements: Sequence[Judgement] = ()
 
     @cached_property
     def last_said(self) -> Sequence[ForecastRecord]:
@@ -240,6 +246,9 @@ class ModelView:
         steps = []
         for name, parts in change.parts_by_input().items():
             series, size = self.input(name), sum(part.change for part in parts)
+            if series.status.unit:
+                steps += self._print_steps(series, parts, change)
+                continue
             label = series.title
             if name in self.info.takes_in and gdp_view.peer_came_or_went(
                 change.before, change.after
@@ -251,6 +260,29 @@ class ModelView:
         rest = Step("Other inputs", sum(step.size for step in steps[len(shown) :]))
         refit = Step("Model refit (not news)", change.refit, refit=True)
         return self._visible([*shown, rest, refit])
+
+    def _print_steps(self, series: InputView, parts: Sequence[Part], change: Change) -> list[Step]:
+        """Return an indicator's new prints as one step, and its revisions as another."""
+        prints, steps = [], []
+        for each in self.prints:
+            in_span = change.before.as_of < each.acted_at <= change.after.as_of
+            if in_span and (each.series, each.unit) == (series.id, series.status.unit):
+                prints.append(each)
+        for part in parts:
+            if part.cause == "new_data":
+                steps.append(Step(series.title, part.change, series, prints=prints))
+            else:
+                revisions = prints[-1].revisions if prints else ()
+                label = f"{series.title} revised"
+                steps.append(Step(label, part.change, series, revisions=revisions))
+        return steps
+
+    def judgement_of(self, forecast: ForecastRecord) -> Judgement | None:
+        """Return the desk's judgement that stands on one of its forecasts."""
+        for judgement in self.judgements:
+            if (judgement.model, judgement.target) == (self.info.name, forecast.target):
+                return judgement
+        return None
 
     def is_visible(self, change: float) -> bool:
         """Return whether a part is large enough not to round to zero."""

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 from alerts.input_view import Inputs, RecentValues
 from alerts.model_view import ModelView
-from storage import catalog, forecasts, headline_records, outbox, progress
+from storage import catalog, forecasts, headline_records, judgements, outbox, prints, progress
 from storage.headline_records import HeadlineRecord
+from storage.print_records import Judgement, Print
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
 from storage.release_records import WholeRelease
 from storage.rows import Connection
@@ -41,6 +42,10 @@ class Outlook:
     """Whether this is the first backfill, which sends one summary and no alerts."""
     records: Mapping[str, HeadlineRecord] = field(default_factory=dict)
     """The record of each headline, and of the models that are shown with it."""
+    prints: Sequence[Print] = ()
+    """The prints that came out over the span of `forecasts`, oldest first."""
+    judgements: Sequence[Judgement] = ()
+    """Those of the desk that stand."""
     _views: dict[str, ModelView] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
@@ -59,6 +64,8 @@ class Outlook:
                 self.zone,
                 self.records.get(name),
                 [self.model(member) for member in info.members if member in self.models],
+                self.prints,
+                self.judgements,
             )
         return self._views[name]
 
@@ -107,17 +114,22 @@ def load_outlook(
     updates: Sequence[SeriesUpdate] = (),
     whole_releases: Sequence[WholeRelease] = (),
     first: bool = False,
+    last_prints: bool = False,
 ) -> Outlook:
-    """Return the outlook that is stored. The pipeline adds the updates that it is acting on."""
+    """Return the outlook that is stored. The pipeline adds the updates that it is acting on.
+
+    With `last_prints`, each indicator's `latest` is its print in its market unit, not its level.
+    """
     models, errors = catalog.models(db), {}
     for name, run in progress.runs(db).items():
         if run.error and name in models:
             errors[name] = run.error
+    statuses = catalog.statuses(db, now)
     return Outlook(
         now,
         models,
         forecasts.recent(db, now - look_back),
-        catalog.statuses(db, now),
+        prints.with_last_prints(db, statuses) if last_prints else statuses,
         values or partial(catalog.last_values, db, count=8, now=now),
         errors,
         ZoneInfo(catalog.desk(db).timezone),
@@ -127,4 +139,6 @@ def load_outlook(
         outbox.silences(db, now),
         first,
         headline_records.load(db),
+        prints.since(db, now - look_back) if look_back else (),
+        judgements.standing(db, now),
     )

@@ -101,7 +101,7 @@ def freshness(outlook: Outlook, *models: ModelView) -> str:
             if reading.series in outlook.inputs and reading.series not in model.info.takes_in:
                 period = outlook.inputs[reading.series].show_period(reading.through)
                 through[reading.series] = f"{reading.series} {period}"
-    late = [series.id for series in outlook.inputs.stale(read if models else None)]
+    late = [series.name for series in outlook.inputs.stale(read if models else None)]
     text = f"Stale: {formatting.listing(late, 6)}." if late else "Nothing overdue."
     if through:
         text = f"Data through: {formatting.listing(list(through.values()))}. {text}"
@@ -155,6 +155,19 @@ def _state_and_change(model: ModelView, change: Change | None) -> str:
     return marked(text, model)
 
 
+def judged(model: ModelView, forecast: ForecastRecord) -> str:
+    """Return the desk's judged figure, to follow the model's own, or nothing if none stands."""
+    judgement = model.judgement_of(forecast)
+    if judgement is None:
+        return ""
+    points, figure = model.show_points(judgement.points), forecast.value + judgement.points
+    until = formatting.day(judgement.expires_at.date(), model.inputs.now.date())
+    return (
+        f"With your judgement of {points} ({judgement.reason}; until {until}), "
+        f"{forecast.target} would be {model.show(figure)}."
+    )
+
+
 def _odds_facts(outlook: Outlook, model: ModelView, current: ForecastRecord) -> str:
     facts = [formatting.sentence(model.info.title)]
     for other in outlook.in_role("recession", "beside"):
@@ -183,7 +196,9 @@ def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
     if model.info.takes_in and not model.peer_taken_in:
         peer = model.inputs[model.info.takes_in[0]]
         facts.append(f"own model alone, for want of a recent {peer.title}")
-    return f"{formatting.sentence('; '.join(filter(None, facts)))}."
+    sentences = [f"{formatting.sentence('; '.join(filter(None, facts)))}."]
+    sentences += [judged(model, forecast) for forecast in model.targets]
+    return " ".join(filter(None, sentences))
 
 
 def _later_and_absent(model: ModelView, current: ForecastRecord) -> list[str]:

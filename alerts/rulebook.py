@@ -153,7 +153,7 @@ def _kind(raised: Sequence[RaisedEvent]) -> str:
         return KINDS[lead.event.change]
     if any(item.rule and item.event.change == "fired" for item in raised):
         return "alert"
-    return "notice"
+    return "note" if lead.event.notice == "note" else "notice"
 
 
 def _rule_event(outlook: Outlook, item: RaisedEvent) -> RuleEvent:

@@ -46,6 +46,8 @@ def commands(folder):
     for arguments, code in (
         (["explain", "--from", date.today() - timedelta(days=1)], MODELLING),
         (["whatif", "ads=-3"], MODELLING),
+        (["whatif", "RSAFS=-1%"], MODELLING),
+        (["next"], MODELLING),
         (["forecast"], MODELLING),
         (["report"], f"{ALWAYS}, jinja2"),
         (["replay"], CONFIGURED),
@@ -54,7 +56,8 @@ def commands(folder):
             f"{CONFIGURED}, filelock, pyarrow.csv",
         ),
     ):
-        yield beside(arguments, code, "2x; 1.3x", 5)
+        case = f" of {arguments[1]}" if arguments[0] == "whatif" else ""
+        yield beside(arguments, code, "2x; 1.3x", 5, case)
     for arguments, case in (
         (["forecast", "--as-of", "2019-06-28"], " of a past day, fitted afresh"),
         (["explain", "--from", "2019-06-10", "--to", "2019-07-10"], " across two past fits"),

@@ -3,7 +3,8 @@
 from models.base import Model
 from models.growth.arima import Arima
 from models.growth.dynamic_factor import DynamicFactor
-from models.growth.gdp.headline import GdpPool, SharedNowcast
+from models.growth.gdp.nowcast import GdpNowcast
+from models.growth.gdp.pooled import PooledGdp
 from models.growth.gdp.simple import SimpleGdp
 from models.growth.lstm import Lstm
 from models.growth.monthly_nowcast import MonthlyNowcast
@@ -23,8 +24,8 @@ MODELS: dict[str, type[Model]] = {
     "probit_average": ProbitAverage,
     "pooled_recession": RecessionPool,
     "sahm": Sahm,
-    "gdp_nowcast": SharedNowcast,
-    "pooled_gdp": GdpPool,
+    "gdp_nowcast": GdpNowcast,
+    "pooled_gdp": PooledGdp,
     "simple_gdp": SimpleGdp,
     "monthly_nowcast": MonthlyNowcast,
     "inflation": InflationNowcast,

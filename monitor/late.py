@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from monitor.cli import terminal
     from monitor.config import load as config_load
     from monitor.display import audit as audit_display
+    from monitor.display import coming as coming_display
+    from monitor.display import desk_view as desk_view_display
     from monitor.display import explain as explain_display
     from monitor.display import outlook as outlook_display
     from monitor.display import replay as replay_display
@@ -30,9 +32,12 @@ if TYPE_CHECKING:
     from monitor.running import daemon
     from monitor.service import (
         audit,
+        coming,
+        consensus,
         doctor,
         explain,
         forecast,
+        judge,
         replay,
         restore,
         run,
@@ -68,7 +73,10 @@ _MODULES = {
     "web": "sources.web",
     "history": "storage.history",
 }
-_DISPLAYS = "audit explain outlook replay status stored_data whatif"
-_SERVICES = "audit doctor explain forecast replay restore run silence status stored_data whatif"
+_DISPLAYS = "audit coming desk_view explain outlook replay status stored_data whatif"
+_SERVICES = (
+    "audit coming consensus doctor explain forecast judge replay restore run silence status "
+    "stored_data whatif"
+)
 _MODULES |= {f"{name}_display": f"monitor.display.{name}" for name in _DISPLAYS.split()}
 _MODULES |= {name: f"monitor.service.{name}" for name in _SERVICES.split()}

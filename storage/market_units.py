@@ -28,14 +28,10 @@ class MarketUnit:
     """How far back the period lies that a change or a growth rate is measured from."""
     compounding: int = 1
     currency: str = ""
+    surprise: float = 1.0
+    """The round amount in which a surprise is counted."""
     scale: float = 1.0
     """What one of the publisher's units comes to in this unit."""
-
-    def published_in(self, magnitude: Magnitude | None) -> "MarketUnit":
-        """Return this unit for a series whose publisher counts in thousands, say."""
-        if magnitude is None or self.symbol not in SYMBOL_SIZES:
-            return self
-        return replace(self, scale=MAGNITUDES[magnitude] / SYMBOL_SIZES[self.symbol])
 
     def print_of(self, levels: Levels, period: date) -> float | None:
         """Return a period's print, or None if a level that it needs is missing."""
@@ -79,7 +75,12 @@ class MarketUnit:
         """Return a round amount of surprise: `1 point`, `100k`, `$1bn`."""
         if self._is_amount:
             return f"{self.currency}{size:g}{self.symbol}"
-        return f"{size:g} point" + ("s" if size > 1 else "")
+        return f"{size:,.10g} point" + ("s" if size > 1 else "")
+
+    @property
+    def precision(self) -> float:
+        """The smallest difference that a print shows."""
+        return 10.0**-self.digits
 
     @property
     def _is_amount(self) -> bool:
@@ -92,7 +93,7 @@ class MarketUnit:
         return f"{sign}{self.currency}{abs(rounded):,.{self.digits}f}"
 
 
-PLAIN_LEVEL = MarketUnit("level", digits=2)
+PLAIN_LEVEL = MarketUnit("level", digits=2, surprise=1e6)
 UNITS = {
     unit.name: unit
     for unit in (
@@ -100,18 +101,28 @@ UNITS = {
         MarketUnit("% q/q", "growth", "%", basis="q/q", months=3),
         MarketUnit("% y/y", "growth", "%", basis="y/y", months=12),
         MarketUnit("% annualised", "growth", "%", basis="annualised", months=3, compounding=4),
-        MarketUnit("k change", "change", "k", digits=0, months=1),
-        MarketUnit("k", symbol="k", digits=0),
-        MarketUnit("k annualised", symbol="k", digits=0, basis="annualised"),
+        MarketUnit("k change", "change", "k", digits=0, months=1, surprise=100),
+        MarketUnit("k", symbol="k", digits=0, surprise=10),
+        MarketUnit("k annualised", symbol="k", digits=0, basis="annualised", surprise=100),
         MarketUnit("m annualised", symbol="m", digits=2, basis="annualised"),
         MarketUnit("$bn", symbol="bn", currency="$"),
         MarketUnit("bn", symbol="bn"),
         MarketUnit("$", digits=2, currency="$"),
         MarketUnit("%", symbol="%"),
-        MarketUnit("index"),
+        MarketUnit("index", surprise=10),
         PLAIN_LEVEL,
     )
 }
+
+
+def unit_named(
+    name: str | None, published_in: Magnitude | None = None, display: str | None = None
+) -> MarketUnit:
+    """Return the unit that a series' settings give it. With no name, it is quoted as its level."""
+    unit = UNITS[name or ("%" if display == "percent" else "level")]
+    if published_in is None:
+        return unit
+    return replace(unit, scale=MAGNITUDES[published_in] / SYMBOL_SIZES[unit.symbol])
 
 
 def months_later(period: date, months: int) -> date:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
+from storage.market_units import Magnitude
+
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
 Role = Literal["recession", "beside", "gdp", "member", "watched", "other"]
 """A headline, shown beside one, a member of a pool that is either, or watched by a rule.
@@ -34,6 +36,9 @@ class SeriesSettings:
     source: str | None = None
     display: str | None = None
     position: int | None = None
+    unit: str | None = None
+    """The name of the unit in which the market quotes it."""
+    published_in: Magnitude | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,10 @@ class SeriesStatus:
     """The last period of a series that runs into the future. `last_period` stops at today."""
     override: str | None = None
     """The imported file whose values are read in place of what the publisher now says."""
+    unit: str | None = None
+    published_in: Magnitude | None = None
+    last_print: float | None = None
+    """The last value in its market unit. Only `prints.with_last_prints` fills it in."""
 
     def stale(self, now: datetime) -> bool:
         return self.fresh_until is not None and now.date() > self.fresh_until

@@ -13,7 +13,7 @@ from alerts.outlook import Outlook
 from storage.alert_records import Severity
 from storage.release_records import WholeRelease
 
-Notice = Literal["gdp_release", "gdp_revision", "recovery", "postponed", "incomplete"]
+Notice = Literal["gdp_release", "gdp_revision", "note", "recovery", "postponed", "incomplete"]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from alerts.rules.base import Event, Rule
 from storage.alert_records import Severity
 
 MOST_SEVERE_FIRST: tuple[Severity, ...] = ("critical", "warning", "info")
-GDP_PRINT, ECONOMY, MONITOR, CALENDAR = range(4)
+GDP_PRINT, ECONOMY, NOTE, MONITOR, CALENDAR = range(5)
 """The topics, in the order that a message tells them."""
 
 
@@ -41,6 +41,8 @@ class RaisedEvent:
     def topic(self) -> int:
         if self.event.notice == "gdp_release":
             return GDP_PRINT
+        if self.event.notice == "note":
+            return NOTE
         if self.event.notice in ("postponed", "incomplete"):
             return CALENDAR
         if self.event.model or self.event.series or self.event.notice == "gdp_revision":

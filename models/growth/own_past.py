@@ -1,24 +1,27 @@
-"""The next print of a monthly series that no model forecasts, from its own past alone."""
+"""The next print of a weekly or monthly series that no model forecasts, from its own past alone."""
+
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from models.expectations import ExpectedLevel
 from models.growth.gdp.indicators import complete, next_level, usable
-from models.growth.timeseries import month_after
 from models.periods import by_period
 
-HISTORY_MONTHS = 360
+HISTORY_PERIODS = 360
 
 
-def expect_from_own_past(values: pd.Series) -> ExpectedLevel | None:
-    """Return the next month by the nowcast's equation for indicators, or None with too few.
+def expect_from_own_past(values: pd.Series, period: date) -> ExpectedLevel | None:
+    """Return the next period by the nowcast's equation for indicators, or None with too few.
 
     A series that is not always positive has no growth rate, so it is read as a survey is.
     """
-    months = by_period(values.tail(HISTORY_MONTHS), "M").interpolate().to_numpy()
-    levels, survey = np.append(months, np.nan), bool((months <= 0).any())
+    recent = values.tail(HISTORY_PERIODS)
+    if recent.index.is_month_start.all():
+        recent = by_period(recent, "M").interpolate()
+    levels, survey = np.append(recent.to_numpy(), np.nan), bool((recent <= 0).any())
     if not usable(levels, survey):
         return None
     indicator = complete({"": levels}, {"": ()}, [""] if survey else [])[""]
-    return ExpectedLevel(month_after(values), *next_level(indicator, (), survey))
+    return ExpectedLevel(period, *next_level(indicator, (), survey))

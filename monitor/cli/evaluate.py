@@ -104,6 +104,15 @@ def inflation(peers: Path | None, **request: Any) -> None:
 
 
 @evaluations.command()
+@day_option("--from", "start", help="The first day of publication to score.")
+@day_option("--to", "end", help="The last such day.")
+@_run_options
+def prints(**request: Any) -> None:
+    """Score our expectations of prints, the consensus and your judgements."""
+    _run(Request(**request), "prints")
+
+
+@evaluations.command()
 @argument("name", type=Choice(["recession", "us", "uk", "uzbekistan"]))
 @_run_options
 def paper(name: str, **request: Any) -> None:

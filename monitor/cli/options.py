@@ -1,14 +1,14 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 from click import Context, DateTime, Parameter, option
 from click import Path as PathType
 
-from monitor import environment
+from monitor import environment, late
 from monitor.cli import output
 from monitor.clock import end_of, utc_now
 from monitor.errors import UsageError
@@ -61,3 +61,12 @@ def end_of_day(day: datetime | None) -> datetime:
 def check_span(start: datetime | None, end: datetime | None) -> None:
     if start and end and start > end:
         raise UsageError("--from is after --to; swap them")
+
+
+def expiry(length: str | None, until: datetime | None) -> datetime | timedelta:
+    """Return the moment that --until gives, or the length of time that --for does."""
+    if until and length is None:
+        return end_of(until.date())
+    if length is not None and not until:
+        return late.silence.read_length(length)
+    raise UsageError("give either --for, as in --for 3d, or --until a day")

@@ -91,17 +91,22 @@ def explain(
 
 @command()
 @argument("changes", nargs=-1, required=True, metavar="INPUT=VALUE...")
+@day_option("--as-of", help="Start from what was known at the end of this day, UTC.")
 @json_option
 @home_option
 @config_option
-def whatif(changes: tuple[str, ...], json: bool, home: Path, config: Path | None) -> None:
-    """Try a scenario, and see where each rule would trip.
+def whatif(
+    changes: tuple[str, ...], as_of: datetime | None, json: bool, home: Path, config: Path | None
+) -> None:
+    """Try a scenario, and see where each rule would trip. Nothing is stored.
 
-    An INPUT is a recession model's, or any series. A plain number sets: ads=-3, spread=-0.5,
-    spread=50bp. A plus sign, or a sign with a unit, shifts: ads=+1, spread=-50bp, PAYEMS=-0.2%.
-    So do ads+=1 and ads-=1. Nothing is stored.
+    For a published indicator, the value is its next print in its market unit: RSAFS=-1%,
+    PAYEMS=+50k, HOUST=1.2m. Name a period to try a revision or a later month: RSAFS@2019-02=+0.5%.
+
+    For a recession model's input or a daily rate, a plain number sets: ads=-3, spread=50bp. A plus
+    sign, or a sign with a unit, shifts: ads=+1, spread=-50bp. So do ads+=1 and ads-=1.
     """
-    result = late.whatif.run(home, environment.config(config, home), utc_now(), changes)
+    result = late.whatif.run(home, environment.config(config, home), end_of_day(as_of), changes)
     if json:
         output.as_json(late.whatif_display.as_data(result))
     else:

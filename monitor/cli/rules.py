@@ -1,7 +1,7 @@
 """The commands on rules and their alerts: `replay`, `audit` and `silence`."""
 
 import sys
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from click import argument, command, option
@@ -12,11 +12,11 @@ from monitor.cli.options import (
     check_span,
     config_option,
     day_option,
+    expiry,
     home_option,
     json_option,
 )
 from monitor.clock import end_of
-from monitor.errors import UsageError
 
 
 @command()
@@ -98,13 +98,5 @@ def silence(
     if lift:
         stored = late.silence.lift(home, settings, subject, reason or "")
     else:
-        stored = late.silence.begin(home, settings, subject, reason or "", _expiry(length, until))
+        stored = late.silence.begin(home, settings, subject, reason or "", expiry(length, until))
     output.say(late.status_display.silenced(stored, settings.general.timezone))
-
-
-def _expiry(length: str | None, until: datetime | None) -> datetime | timedelta:
-    if until and length is None:
-        return end_of(until.date())
-    if length is not None and not until:
-        return late.silence.read_length(length)
-    raise UsageError("give either --for, as in --for 3d, or --until a day")

@@ -17,6 +17,9 @@ def check(config: Config) -> None:
     _check_models(config)
     _check_headline(config)
     _check_calendar(config)
+    if config.general.major_releases:
+        for name in config.general.major_releases.always:
+            one_of(name, config.releases, "major_releases.always")
     for name, rule in config.rules.items():
         _check_rule(f"rules.{name}", rule, config)
 

@@ -1,6 +1,6 @@
 """A loaded configuration."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, time
 from functools import cached_property
@@ -16,6 +16,7 @@ from monitor.config.formula import Formula
 from monitor.config.releases import Release
 from monitor.config.schedule import Schedule, Weekday
 from sources.base import Source
+from storage.market_units import UNITS, Magnitude, MarketUnit, unit_named
 from storage.records import DeskSettings, Frequency, ModelInfo, Role, SeriesSettings
 
 USUAL_LAG_DAYS: dict[Frequency, int] = {
@@ -63,6 +64,12 @@ class SeriesKeys(Settings):
     display: Literal["bp", "percent"] | None = Field(
         None, description="Show values that are in percent as basis points, or with a % sign."
     )
+    unit: str | None = Field(
+        None, description=f"The unit in which the market quotes a print: {', '.join(UNITS)}."
+    )
+    published_in: Magnitude | None = Field(
+        None, description="What the publisher counts in. Required with a `unit` in k, m or bn."
+    )
 
 
 class ModelKeys(Settings):
@@ -88,6 +95,27 @@ class Brief(Settings):
     channel: str | None = Field(None, description="A Slack channel in place of the default one.")
 
 
+class MajorReleases(Settings):
+    previews: bool = Field(True, description="Post a preview before each major release.")
+    notes: bool = Field(True, description="Post a note after each major release.")
+    preview_at: time = Field(
+        time(16, 30), description="When to preview, on the business day before, in the desk's zone."
+    )
+    growth_move: float = Field(
+        0.15,
+        gt=0,
+        description="A release is major if it can move a growth headline by this many points.",
+    )
+    odds_move: float = Field(
+        0.02, gt=0, le=1, description="It is also major if it can move the recession odds this far."
+    )
+    always: tuple[str, ...] = Field((), description="Releases that are major whatever they move.")
+
+    def weight(self, move: float, quantity: str) -> float:
+        """Return a move in a headline, as a multiple of the least that makes a release major."""
+        return abs(move) / (self.odds_move if quantity == "probability" else self.growth_move)
+
+
 class Polling(Settings):
     timeout_seconds: float = Field(
         20,
@@ -111,6 +139,7 @@ class General(Settings):
     )
     headline: Headline = Headline()
     brief: Brief | None = None
+    major_releases: MajorReleases | None = None
     polling: Polling = Polling()
     schedules: dict[str, Schedule] = Field(default_factory=dict)
 
@@ -212,6 +241,57 @@ class Config:
             if {model, *pools}.intersection(rule.models):
                 return "watched"
         return "other"
+
+    @cached_property
+    def quoted(self) -> list[str]:
+        """The series that have a market unit."""
+        return [id for id, settings in self.series_settings.items() if settings.unit]
+
+    def unit_of(self, id: str) -> MarketUnit:
+        """Return a series' market unit. One that has none is quoted as its level."""
+        settings = self.series_settings[id]
+        return unit_named(settings.unit, settings.published_in, settings.display)
+
+    def is_indicator(self, id: str) -> bool:
+        """Return whether a series comes out as prints, unlike a market rate or a peer's call."""
+        settings = self.series_settings[id]
+        is_slow = settings.frequency not in ("daily", "weekly")
+        is_published = self.formula(id) is None and id not in self.general.headline.gdp_peers
+        return bool(settings.unit) or (is_slow and is_published)
+
+    def printed_from(self, id: str) -> list[str]:
+        """Return the series that make a print: those behind a formula with a unit, or itself."""
+        return self.stored_behind([id]) if self.series_settings[id].unit else [id]
+
+    def prints_of(self, release: Release) -> list[str]:
+        """Return the series that a release is quoted by, a formula of its series first.
+
+        They are those with a unit or, if none has one, its first series.
+        """
+        derived = []
+        for id in self.quoted:
+            if self.formula(id) and set(self.stored_behind([id])) <= set(release.series):
+                derived.append(id)
+        found = derived + [id for id in release.series if id in self.quoted]
+        return found or list(filter(self.is_indicator, release.series[:1]))
+
+    def target_of(self, model: str | None) -> str | None:
+        """Return the series whose growth a model forecasts, if it is such a model."""
+        entry = self.models.get(model or "")
+        return entry.model.series if entry and isinstance(entry.model, OfGrowth) else None
+
+    @property
+    def rule_days(self) -> int:
+        """How many days of forecasts the rules and the weekly brief look back over."""
+        return max([7, *(rule.window_days for rule in self.rules.values())])
+
+    def reads_any(self, ids: Iterable[str], changed: Collection[str]) -> bool:
+        """Return whether any of these series is changed, or is derived from one that is."""
+        for id in ids:
+            formula = self.formula(id)
+            if id in changed or (formula and self.reads_any(formula.names, changed)):
+                return True
+        return False
 
     def formula(self, id: str) -> Formula | None:
         return self.series[id].formula if id in self.series else None

@@ -14,6 +14,7 @@ from monitor.config.schema import (
     SeriesEntry,
     SeriesKeys,
 )
+from monitor.config.units import with_unit
 from monitor.errors import UsageError
 from sources.registry import SOURCES
 from storage.records import SeriesSettings
@@ -80,6 +81,7 @@ def _settings(
         stale = max(
             (parent.stale_days or 0 for parent in parents), default=lag + SLACK_DAYS[frequency]
         )
-    return SeriesSettings(
+    settings = SeriesSettings(
         id, keys.title or id, frequency, lag, stale, keys.source, keys.display, position
     )
+    return with_unit(settings, keys.unit, keys.published_in)

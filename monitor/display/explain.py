@@ -16,12 +16,14 @@ def as_data(explanation: Explanation) -> Data:
         if isinstance(change, str):
             data |= {role: None, f"{role}_reason": change}
             continue
+        moved = change.parts_by_input()
         data[role] = {
             "target": change.after.target,
             "from": change.before.value,
             "to": change.after.value,
             "change": change.size,
             "parts": sorted(change.parts, key=lambda part: -abs(part.change)),
+            "prints": [each for each in explanation.outlook.prints if each.series in moved],
             "stored_steps": 0,  # Scripts may read this key. No stored forecast is summed.
             "pseudo_real_time": change.pseudo_real_time,
         }

@@ -128,6 +128,15 @@ def _forecast_data(model: ModelView, forecast: ForecastRecord) -> Data:
     if model.info.quantity == "growth":
         data = {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
         data |= _gdp_data(model, forecast)
+    judgement = model.judgement_of(forecast)
+    if judgement:
+        data["judgement"] = {
+            "points": judgement.points,
+            "judged": forecast.value + judgement.points,
+            "reason": judgement.reason,
+            "made_at": judgement.made_at,
+            "expires_at": judgement.expires_at,
+        }
     return data | {
         "base": forecast.base,
         "contributions": forecast.contributions,

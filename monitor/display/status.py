@@ -70,15 +70,14 @@ def inputs(outlook: Outlook) -> Text:
         if series.status.last_period:
             title = series.title if series.title != series.id else ""
             through = series.show_period(series.status.last_period)
-            value = series.show(series.status.last_value or 0)
-            rows.append([series.id, title, through, value, _input_state(series)])
+            rows.append([series.id, title, through, series.latest, _input_state(series)])
         elif series.expected:
             absent.append(series.id)
         if series.status.fault and series.status.last_period:
             faults.append(f"{series.id}: {series.status.fault}")
         elif series.status.fault:
             faults_without_data.append(f"{series.id}: {series.status.fault}")
-    text: Text = [Table(["Input", "", "Through", "Value", "State"], rows[:MOST_INPUTS], right=[3])]
+    text: Text = [Table(["Input", "", "Through", "Latest", "State"], rows[:MOST_INPUTS], right=[3])]
     if len(rows) > MOST_INPUTS:
         text.append(f'And {len(rows) - MOST_INPUTS:,} more: nowcast sql "FROM series"')
     if absent:

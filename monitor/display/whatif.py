@@ -1,15 +1,18 @@
 """The output of `whatif`."""
 
+from alerts import formatting, print_text
 from alerts.input_view import InputView
 from alerts.model_view import ModelView
+from alerts.outlook import Outlook
 from monitor.display import Data, Table, Text
 from monitor.display import outlook as outlook_display
-from monitor.service.whatif import Trip, WhatIf
+from monitor.service.whatif import Change, Trip, WhatIf
+from monitor.service.whatif_inputs import PrintChange
 
 
 def as_data(result: WhatIf) -> Data:
     return outlook_display.as_data(result.outcome) | {
-        "scenario": {each.name: {"was": each.was, "value": each.value} for each in result.changes},
+        "scenario": {each.name: _change_data(each) for each in result.changes},
         "baseline": outlook_display.as_data(result.baseline),
         "rules": result.trips,
         "warnings": result.warnings,
@@ -19,17 +22,14 @@ def as_data(result: WhatIf) -> Data:
 def as_text(result: WhatIf) -> Text:
     today, then = result.baseline, result.outcome
     text: Text = []
-    inputs, models, rules = {}, [], []
-    for change in result.changes:
-        series = inputs[change.name] = today.inputs[change.input.series]
-        value, was = series.show(change.value), series.show(change.was)
-        text.append(f"If {series.title} were {value}, not {was}:")
+    changes, models, rules = {change.name: change for change in result.changes}, [], []
+    text += [_understood(today.inputs[change.series], change) for change in result.changes]
     for name in then.models:
         model = then.model(name)
         if model.own_model is None or model.peer_taken_in:  # Else it repeats our own model.
             models.append([model.title, _says(today.model(name)), _says(then.model(name))])
     for trip in result.trips:
-        edges = ", ".join(_edge(trip, name, inputs[name]) for name in trip.at)
+        edges = ", ".join(_edge(trip, changes[name], today) for name in trip.at)
         rules.append([trip.rule, "trips" if trip.tripped else "quiet", edges])
     text += ["", Table(["Model", "Today", "Scenario"], models, right=[1, 2])]
     text += outlook_display.headlines(then, readings=False)
@@ -37,12 +37,36 @@ def as_text(result: WhatIf) -> Text:
     return text + [f"Warning: {warning}." for warning in result.warnings]
 
 
-def _edge(trip: Trip, name: str, series: InputView) -> str:
+def _change_data(change: Change) -> Data:
+    data: Data = {"was": change.was, "value": change.value}
+    if isinstance(change, PrintChange):
+        typed = change.typed
+        data |= {"series": typed.series, "period": typed.period, "unit": typed.unit.name}
+        data["expected"] = None if typed.is_published else change.was
+    return data
+
+
+def _understood(series: InputView, change: Change) -> str:
+    """Return a change as it was read: `March retail sales -1.0% m/m; we expect +0.3%.`"""
+    if not isinstance(change, PrintChange):
+        return f"If {series.title} were {series.show(change.value)}, not {series.show(change.was)}:"
+    typed, unit = change.typed, change.typed.unit
+    text = formatting.sentence(print_text.named(series, typed.period))
+    text += f"{' revised to' if typed.is_published else ''} {unit.show(typed.value)}"
+    if change.was is None:
+        return f"{text}."
+    return f"{text}; {'it is now' if typed.is_published else 'we expect'} {unit.brief(change.was)}."
+
+
+def _edge(trip: Trip, change: Change, outlook: Outlook) -> str:
     """Return the value of an input at which a rule trips, in words."""
-    edge = trip.at[name]
+    series, name, edge = outlook.inputs[change.series], change.name, trip.at[change.name]
+    show = series.show
+    if isinstance(change, PrintChange):
+        name, show = print_text.named(series, change.typed.period), change.typed.unit.brief
     if edge is None:
         return f"{'any' if trip.tripped else 'no'} nearby {name}"
-    return f"{name} {'above' if trip.trips_above[name] else 'below'} {series.show(edge)}"
+    return f"{name} {'above' if trip.trips_above[change.name] else 'below'} {show(edge)}"
 
 
 def _says(model: ModelView) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from joblib import cpu_count
 
 from monitor.config.schema import Config
-from monitor.evaluation import gdp, growth, inflation, papers, recession
+from monitor.evaluation import gdp, growth, inflation, papers, prints, recession
 from monitor.evaluation.backtest import Backtest
 from monitor.evaluation.result import Result
 from storage import history
@@ -19,6 +19,7 @@ EVALUATIONS: dict[str, Callable[..., Result]] = {
     "gdp": gdp.evaluate,
     "growth": growth.evaluate,
     "inflation": inflation.evaluate,
+    "prints": prints.evaluate,
     "paper": papers.evaluate,
 }
 

@@ -44,6 +44,10 @@ class DataAsOf:
                     pseudo.add(id)
         return Snapshot(self.day, TruncatedSeries(wholes), frozenset(pseudo))
 
+    def values(self, id: str) -> pd.Series | None:
+        """Return any one series as it stood, or None if it had no values."""
+        return replace(self, ids=[id]).known().series.get(id)
+
     def vintage_days(self, series: str) -> list[pd.Timestamp]:
         days = {
             entry.vintage.date()

@@ -14,6 +14,7 @@ from alerts.rules.base import Event, State
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
+from monitor.pipeline.notes import record_prints
 from monitor.pipeline.notices import all_notices
 from storage import calendar, outbox, progress, whole_releases
 from storage.archive import Archive
@@ -38,13 +39,16 @@ def raise_alerts(
 ) -> tuple[Outlook, bool]:
     """Return what the rules saw, and whether anything was stored. Call it in a transaction."""
     last = progress.last_update(db)
-    days = max([WEEK.days, *(rule.window_days for rule in config.rules.values())])
+    days, data = config.rule_days, DataAsOf(config, archive, (), now)
     updates, wholes = _acted_on(db, last)
+    if last and updates:
+        then = DataAsOf(config, archive.at(last.through_release), (), last.made_at)
+        record_prints(db, then, data, updates)
     outlook = load_outlook(
         db,
         now,
         timedelta(days=days),
-        values=partial(DataAsOf(config, archive, (), now).recent, days=days),
+        values=partial(data.recent, days=days),
         updates=updates,
         whole_releases=wholes,
         first=last is None,

@@ -13,6 +13,7 @@ from models.base import ModelError, OfGrowth, categorise
 from models.growth.gdp.nowcast import GdpNowcast
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
+from monitor.pipeline.notes import notes
 from storage import calendar, forecasts, whole_releases
 from storage.archive import Archive
 from storage.progress import LastUpdate
@@ -24,7 +25,11 @@ def all_notices(
     config: Config, db: Connection, archive: Archive, outlook: Outlook, last: LastUpdate
 ) -> list[Event]:
     """Return the notices that are due. Call it in the transaction that stores their message."""
-    return [*_about_gdp(config, db, archive, outlook, last), *_postponements(db, outlook)]
+    return [
+        *_about_gdp(config, db, archive, outlook, last),
+        *notes(config, db, outlook),
+        *_postponements(db, outlook),
+    ]
 
 
 def _postponements(db: Connection, outlook: Outlook) -> list[Event]:
@@ -60,7 +65,7 @@ def _about_gdp(
         now = DataAsOf(config, archive, target, outlook.now)
         after = _with_components(_outcomes(model, now), model, now)
         last_call = partial(_last_call, config, db, name, stored)
-        notices += gdp_day.first_print(outlook.model(name), before, after, last_call)
+        notices += gdp_day.first_print(outlook.model(name), model.series, before, after, last_call)
         notices += gdp_day.revision(before, after)
     return notices
 

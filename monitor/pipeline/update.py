@@ -71,7 +71,7 @@ class Updater:
     ) -> None:
         self._destination = destination
         self._config, self._store, self._clock, self._cache = config, store, clock, cache
-        self._fits = FitCache(store.home, writable=True)
+        self.fits = FitCache(store.home, writable=True)
         self._left_to_worker: set[str] = set()
         with store.transaction() as db:
             catalog.configure_desk(db, config.desk)
@@ -106,7 +106,7 @@ class Updater:
             archive, now = Archive(db, cache=self._cache), self._clock()
             latest = forecasts.latest(db)
             for name in self._config.main_models:
-                forecaster = Forecaster(self._config, name, archive, self._fits)
+                forecaster = Forecaster(self._config, name, archive, self.fits)
                 fit = forecaster.due_fit(now)
                 if forecaster.has_fit(fit):
                     forecaster.answer(now, fit)
@@ -119,7 +119,7 @@ class Updater:
         if not archive.through:  # With no data there is nothing to run, but faults are still told.
             return plan
         for name in self._config.models:
-            forecaster = Forecaster(self._config, name, archive, self._fits)
+            forecaster = Forecaster(self._config, name, archive, self.fits)
             fingerprint = forecaster.fingerprint(plan.now)
             if plan.is_current(name, fingerprint):
                 continue
@@ -183,7 +183,7 @@ class Updater:
         archive, failed = Archive(db, cache=self._cache), {}
         for fit in fits:
             try:
-                Forecaster(self._config, fit.model, archive, self._fits).fitted(fit)
+                Forecaster(self._config, fit.model, archive, self.fits).fitted(fit)
             except Exception as error:
                 failed[fit.key] = error
         return failed

@@ -12,6 +12,7 @@ from monitor.releases.dates import ReleaseDates
 from monitor.releases.plan import Expected
 from sources.web import Web
 from storage import calendar, catalog, progress, whole_releases
+from storage.periods import status_of
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, Postponement
 from storage.rows import Connection
@@ -68,6 +69,14 @@ class ReleaseCalendar:
             )
 
 
+def coming_entries(config: Config, db: Connection, now: datetime) -> list[CalendarEntry]:
+    """Return the calendar as it would be made now, soonest first. No daemon need have run."""
+    entries = []
+    for dates in _all_dates(config, db, now):
+        entries += dates.coming(now, _missed_before(dates.lead))
+    return sorted(entries, key=lambda entry: (entry.day, entry.due_at or datetime.max))
+
+
 def _rebuild(config: Config, db: Connection, now: datetime) -> bool:
     old, entries, postponed = calendar.entries(db), [], []
     known = {(each.release, each.period) for each in calendar.postponements(db)}
@@ -91,6 +100,8 @@ def _rebuild(config: Config, db: Connection, now: datetime) -> bool:
 def _all_dates(config: Config, db: Connection, now: datetime) -> list[ReleaseDates]:
     """One for each release, and for each polled series that is in none and is not daily."""
     statuses, held = catalog.statuses(db, now), calendar.schedules(db)
+    for id in config.series.keys() - statuses.keys():  # The config may be newer than the store.
+        statuses[id] = status_of(config.series_settings[id])
     leads: list[tuple[SeriesStatus, Release | None]] = []
     for release in config.releases.values():
         if lead := _lead(release, statuses, now):

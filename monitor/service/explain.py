@@ -2,17 +2,20 @@
 
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from multiprocessing import get_context
 from pathlib import Path
 
 from alerts.forecast_change import Change
-from alerts.outlook import Outlook
+from alerts.outlook import Forecasts, Outlook
 from monitor import liveness
 from monitor.config.schema import Config
 from monitor.forecasting.forecaster import Answer
+from monitor.releases.expectations import Expectations
+from monitor.releases.new_prints import prints_between, with_expectation
 from monitor.service.forecast import ModelRunner, open_models
+from storage.print_records import Print
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ def between(home: Path, config: Config, start: datetime, end: datetime) -> Expla
     """
     models = {"recession": config.general.headline.recession, "gdp": config.general.headline.gdp}
     begun, answers, changes = {}, [], dict[str, Change | str]()
+    earlier = {}
     with open_models(home, config) as runner:
         for model in filter(None, models.values()):
             if _needs_two_slow_fits(runner, model, start, end):
@@ -44,8 +48,19 @@ def between(home: Path, config: Config, start: datetime, end: datetime) -> Expla
                     runner.forecaster(name).fitted(runner.fit(name, end))
             early = begun[name].result() if name in begun else runner.answer(name, start)
             answers.append(runner.answer(name, end, early.forecasts))
+            earlier[name] = early.forecasts
             changes[role] = _change(early, answers[-1], start, end)
-        return Explanation(start, runner.outlook(end, answers), changes)
+        outlook = replace(runner.outlook(end, answers), prints=_prints(runner, start, end, earlier))
+        return Explanation(start, outlook, changes)
+
+
+def _prints(runner: ModelRunner, start: datetime, end: datetime, earlier: Forecasts) -> list[Print]:
+    """Return the prints between two moments, each beside what we expected of it at the first."""
+    before = runner.data(start)
+    expectations, found = Expectations(before, earlier), []
+    for printed in prints_between(before, runner.data(end), runner.config.quoted):
+        found.append(with_expectation(printed, expectations.of(printed.series)))
+    return found
 
 
 def _needs_two_slow_fits(runner: ModelRunner, model: str, start: datetime, end: datetime) -> bool:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from alerts.outlook import Outlook
 from monitor.clock import utc_now
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
+from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster
+from monitor.forecasting.trial import Baseline
 from monitor.forecasting.unstored_outlook import unstored_outlook
-from storage import forecasts, history
+from storage import forecasts, history, judgements
 from storage.archive import Archive
 from storage.forecasts import FitRecord
 from storage.records import ForecastRecord
@@ -63,7 +66,23 @@ class ModelRunner:
         return self.outlook(moment, [self.answer(name, moment) for name in models])
 
     def outlook(self, moment: datetime, answers: Sequence[Answer]) -> Outlook:
-        return unstored_outlook(self.config, moment, self.archive, answers).detached()
+        outlook = unstored_outlook(self.config, moment, self.archive, answers).detached()
+        return replace(outlook, judgements=judgements.standing(self.db, moment))
+
+    def data(self, moment: datetime) -> DataAsOf:
+        return DataAsOf(self.config, self.archive, (), moment)
+
+    def baseline(self, moment: datetime, answers: Sequence[Answer]) -> Baseline:
+        """Return some answers as a trial's baseline, each after the forecasts stored before it."""
+        said = forecasts.recent(self.db, moment - timedelta(days=self.config.rule_days))
+        paths, fits = {}, {}
+        for answer in answers:
+            name = answer.run.model
+            earlier = [each for each in said.get(name, ()) if each.as_of <= moment]
+            paths[name] = [*earlier, *answer.forecasts]
+            fits[name] = self.forecaster(name), answer.fit
+        outlook = replace(self.outlook(moment, answers), forecasts=paths)
+        return Baseline(self.data(moment), outlook, fits)
 
 
 @contextmanager

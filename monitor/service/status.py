@@ -33,7 +33,7 @@ def read(home: Path, now: datetime, with_records: bool = False) -> Status:
     """Return the status of a home. The challengers' records are read only if asked for."""
     with history.read(home) as db:
         outlook, daemon, pending = (
-            load_outlook(db, now).detached(),
+            load_outlook(db, now, last_prints=True).detached(),
             liveness.state(home),
             outbox.pending(db),
         )

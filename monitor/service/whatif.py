@@ -1,32 +1,27 @@
 """What if an input were different: every model that reads it, and where each rule would trip."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 
-import pandas as pd
-
 from alerts.outlook import Outlook
-from alerts.rules.base import Rule, State
-from alerts.rules.health import HealthRule
+from alerts.rules.base import Rule
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.forecasting.data_as_of import DataAsOf
-from monitor.forecasting.forecaster import Answer
+from monitor.forecasting.trial import Trial, turning_point
+from monitor.releases.expectations import Expectations
+from monitor.releases.trial_prints import with_prints
+from monitor.releases.typed_prints import TypedPrint
 from monitor.service.forecast import ModelRunner, open_models
-from monitor.service.whatif_inputs import InputChange, read_change
-from storage import forecasts
+from monitor.service.whatif_inputs import InputChange, PrintChange, read_change
 
-# In standard deviations of the input, either side of the scenario.
 SEARCH_STEPS = (0.5, 2, 6)
-BISECTIONS = 10
-RECENT_VALUES = 2600
-"""The standard deviation is of this many: ten years of a daily series."""
+"""How far to look for a rule's trip point on each side of the scenario, in usual moves."""
 
-TripTest = Callable[[tuple[float, ...]], bool]
-"""Whether a rule trips, given a value for each changed input."""
+Change = InputChange | PrintChange
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,7 @@ class Trip:
 
 @dataclass(frozen=True)
 class WhatIf:
-    changes: Sequence[InputChange]
+    changes: Sequence[Change]
     baseline: Outlook
     outcome: Outlook
     trips: Sequence[Trip]
@@ -59,23 +54,31 @@ def run(home: Path, config: Config, now: datetime, changes: Sequence[str]) -> Wh
 class Scenario:
     """Runs the models and rules on changed inputs, at the chosen values and at others nearby."""
 
-    def __init__(self, runner: ModelRunner, now: datetime, changes: Sequence[str]) -> None:
-        self._runner, self._config, self._now = runner, runner.config, now
-        self.changes = [read_change(text, self._data_as_of({})) for text in changes]
-        if len({change.input.series for change in self.changes}) < len(self.changes):
-            raise UsageError("one input is given twice; keep one")
-        names = list(self._config.main_models)
-        for name, entry in self._config.models.items():
-            if name not in names and self._reads(entry.model.reads) and runner.is_quick(name, now):
-                names.append(name)
-        self._answer = cache(self._run_model)
-        self._forecasters, self._today = {}, {}
-        for name in names:
-            self._forecasters[name] = runner.forecaster(name)
-            self._today[name] = runner.answer(name, now)
-        self.baseline = runner.outlook(now, list(self._today.values()))
+    def __init__(self, runner: ModelRunner, now: datetime, texts: Sequence[str]) -> None:
+        self._config = config = runner.config
+        read = [read_change(text, runner.data(now)) for text in texts]
+        _refuse_repeats(config, read)
+        changed = {id for change in read for id in config.printed_from(change.series)}
+        touched = []
+        for name, entry in config.models.items():
+            is_main = name in config.main_models
+            if config.reads_any(entry.model.reads, changed) and (
+                is_main or runner.is_quick(name, now)
+            ):
+                touched.append(name)
+        today = {
+            name: runner.answer(name, now) for name in dict.fromkeys(config.main_models + touched)
+        }
+        self._baseline = runner.baseline(now, list(today.values()))
+        self.baseline = self._baseline.outlook
+        self._expectations = Expectations.in_outlook(self._baseline.data, self.baseline)
+        self.changes = [self._explained(change) for change in read]
+        self._trial = cache(self._trial_at)
         self._chosen = tuple(change.value for change in self.changes)
-        self._answers = [self._answer(name, self._chosen) for name in names]
+        trial = self._trial(self._chosen)
+        self._answers = []
+        for name, answer in today.items():
+            self._answers.append(trial.answer(name) if name in touched else answer)
         self.outcome = runner.outlook(now, self._answers)
 
     def warnings(self) -> list[str]:
@@ -87,97 +90,64 @@ class Scenario:
 
     def trips(self) -> list[Trip]:
         """Return each rule that the scenario bears on: whether it trips, and its tipping points."""
-        found = []
-        for name, rule in self._config.rules.items():
-            reads = list(rule.series_ids)
-            for model in rule.models:
-                reads += self._config.models[model].model.reads
-            if not isinstance(rule, HealthRule) and self._reads(reads):
-                found.append(self._trip(name, rule, reads))
-        return found
+        rules = self._baseline.rules_on(self._trial(self._chosen).overrides)
+        return [self._trip(name, rule) for name, rule in rules.items()]
 
-    def _trip(self, name: str, rule: Rule, reads: Sequence[str]) -> Trip:
-        trips = self._trip_test(rule)
-        tripped, edges, trips_above = trips(self._chosen), {}, {}
+    def _explained(self, change: InputChange | TypedPrint) -> Change:
+        if isinstance(change, TypedPrint):
+            return PrintChange.of(change, self._expectations)
+        return change
+
+    def _trip(self, name: str, rule: Rule) -> Trip:
+        tripped, edges, trips_above = self._trial(self._chosen).trips(rule), {}, {}
         for position, change in enumerate(self.changes):
-            if not self._reads(reads, [change]):
+            if name not in self._baseline.rules_on(self._config.printed_from(change.series)):
                 continue
-            spread = float(change.history.tail(RECENT_VALUES).std())
-            edge = _boundary(partial(self._trips_at, trips, position), change.value, spread)
-            edges[change.name] = edge
+            edge = edges[change.name] = _edge(partial(self._trips_at, rule, position), change)
             if edge is not None:
                 trips_above[change.name] = (change.value > edge) == tripped
         return Trip(name, tripped, edges, trips_above)
 
-    def _trips_at(self, trips: TripTest, position: int, value: float) -> bool:
+    def _trips_at(self, rule: Rule, position: int, value: float) -> bool:
         """Return whether a rule trips with one input at another value, and the rest as set."""
         values = list(self._chosen)
         values[position] = value
-        return trips(tuple(values))
+        return self._trial(tuple(values)).trips(rule)
 
-    def _trip_test(self, rule: Rule) -> TripTest:
-        rule = rule.model_copy(update={"persist": 1})
-        start = self._now - pd.Timedelta(days=rule.window_days)
-        said = forecasts.recent(self._runner.db, start)
-        settled = rule.step(State(), self.baseline)[0]
-        state = State(labels=settled.labels, marker="today")
-
-        def trips(values: tuple[float, ...]) -> bool:
-            paths = {}
-            for model in rule.models:
-                today = self._today[model].forecasts
-                if today:
-                    changed = self._answer(model, values).forecasts
-                    paths[model] = [*said.get(model, ()), *today, *changed]
-            recent = partial(
-                self._data_as_of(self._overrides(values)).recent, days=rule.window_days
-            )
-            outlook = self.baseline.at(self._now, paths, recent)
-            return rule.step(state, outlook)[1] is not None
-
-        return trips
-
-    def _run_model(self, model: str, values: tuple[float, ...]) -> Answer:
-        if not self._reads(self._config.models[model].model.reads):
-            return self._today[model]
-        return self._forecasters[model].answer(
-            self._now, self._today[model].fit, overrides=self._overrides(values)
-        )
-
-    def _overrides(self, values: tuple[float, ...]) -> dict[str, pd.Series]:
-        overrides = {}
+    def _trial_at(self, values: tuple[float, ...]) -> Trial:
+        """Return the trial in which each change has the value in its position."""
+        moved, prints = {}, []
         for change, value in zip(self.changes, values, strict=True):
-            overrides[change.input.series] = replace(change, value=value).values
-        return overrides
-
-    def _data_as_of(self, overrides: Mapping[str, pd.Series]) -> DataAsOf:
-        return DataAsOf(self._config, self._runner.archive, (), self._now, overrides)
-
-    def _reads(self, ids: Sequence[str], changes: Sequence[InputChange] = ()) -> bool:
-        """Return whether any of these series is changed, or is derived from one that is."""
-        changed = {change.input.series for change in changes or self.changes}
-        for id in ids:
-            formula = self._config.formula(id)
-            if id in changed or (formula and self._reads(formula.names, changes)):
-                return True
-        return False
+            if isinstance(change, PrintChange):
+                prints.append(replace(change.typed, value=value))
+            else:
+                moved[change.series] = change.moved_to(value)
+        tried = with_prints(self._expectations.given(moved), prints)
+        return Trial(self._baseline, tried.data.overrides)
 
 
-def _boundary(test: Callable[[float], bool], start: float, scale: float) -> float | None:
-    """Return the nearest value either side of `start` at which `test` gives the other answer."""
-    here = test(start)
+def _refuse_repeats(config: Config, changes: Sequence[InputChange | TypedPrint]) -> None:
+    seen = set()
+    for change in changes:
+        period = change.period if isinstance(change, TypedPrint) else None
+        for id in config.printed_from(change.series):
+            if (id, period) in seen:
+                raise UsageError(f"{id} is given twice; keep one")
+            seen.add((id, period))
+
+
+def _edge(test: Callable[[float], bool], change: Change) -> float | None:
+    """Return the nearest value either side of a change's at which `test` gives the other answer."""
+    within = change.typed.unit.precision if isinstance(change, PrintChange) else 0.0
     for step in SEARCH_STEPS:
         edges = []
-        for far in (start - step * scale, start + step * scale):
-            if test(far) != here:
-                near = start
-                for _ in range(BISECTIONS):
-                    middle = (near + far) / 2
-                    if test(middle) == here:
-                        near = middle
-                    else:
-                        far = middle
-                edges.append((near + far) / 2)
-        if edges:
-            return min(edges, key=lambda edge: abs(edge - start))
+        for far in (
+            change.value - step * change.usual_move,
+            change.value + step * change.usual_move,
+        ):
+            with suppress(UsageError):  # No level prints so low.
+                edges.append(turning_point(test, change.value, far, within))
+        found = [edge for edge in edges if edge is not None]
+        if found:
+            return min(found, key=lambda edge: abs(edge - change.value))
     return None

@@ -1,4 +1,4 @@
-"""The changes that `whatif` is given: `ads=-3` sets an input, and `spread=+50bp` shifts one."""
+"""The changes that `whatif` is given: `RSAFS=-1%` is a print, and `ads=-3` sets an input."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,14 @@ from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
+from monitor.releases.expectations import Expectations
+from monitor.releases.levels import RECENT_PERIODS, next_period, recent_levels
+from monitor.releases.trial_prints import on_the_eve
+from monitor.releases.typed_prints import TypedPrint, indicator_named, read_print
 
+RECENT_VALUES = 2600
+NAME = re.compile(r"@|[+-]?=")
+"""What ends the name in a change."""
 CHANGE = re.compile(
     r"(?P<name>.+?)(?P<how>[+-]?=)\s*(?P<number>[+-]?\d*\.?\d+)\s*(?P<unit>bp|%)?", re.I
 )
@@ -31,10 +38,18 @@ class InputChange:
     """The first period to move: early enough to cover any reading that is derived from it."""
 
     @property
-    def values(self) -> pd.Series:
-        """The series, with its latest reading moved to `value`."""
+    def series(self) -> str:
+        return self.input.series
+
+    @property
+    def usual_move(self) -> float:
+        """Its standard deviation, over ten years if it is daily."""
+        return float(self.history.tail(RECENT_VALUES).std())
+
+    def moved_to(self, value: float) -> pd.Series:
+        """Return the series, with its latest reading moved to a value."""
         values = self.history.copy()
-        values.loc[self.start :] += self.value - self.was
+        values.loc[self.start :] += value - self.was
         return values
 
     @property
@@ -45,19 +60,75 @@ class InputChange:
         return f"{self.name} at {self.value:g} is outside all its history, {low:g} to {high:g}"
 
 
-def read_change(text: str, data_as_of: DataAsOf) -> InputChange:
+@dataclass(frozen=True)
+class PrintChange:
+    """One print of a scenario, beside what we expect of it or what it was published as."""
+
+    name: str
+    typed: TypedPrint
+    was: float | None
+    usual_move: float
+    """The standard deviation of its recent prints, or the reach of our 80% range."""
+    warning: str | None
+
+    @classmethod
+    def of(cls, typed: TypedPrint, expectations: Expectations) -> "PrintChange":
+        values, unit = expectations.data.values(typed.series), typed.unit
+        assert values is not None
+        levels = recent_levels(values, len(values))
+        past = pd.Series({period: unit.print_of(levels, period) for period in levels}, dtype=float)
+        was, usual_move = past.get(typed.period), float(past.tail(RECENT_PERIODS).std())
+        if not typed.is_published:
+            eve = on_the_eve(expectations, typed.series, typed.period)
+            expectation = eve.of(typed.series, unit)
+            was = expectation.expected if expectation else None
+            if expectation and expectation.high80 is not None:
+                usual_move = expectation.high80 - expectation.expected
+        name, warning = typed.series, None
+        if typed.period != next_period(
+            values, expectations.data.config.series_settings[typed.series].frequency
+        ):
+            name += f"@{typed.period}"
+        if typed.value < past.min() or typed.value > past.max():
+            span = f"{unit.brief(past.min())} to {unit.brief(past.max())}"
+            warning = f"{name} at {unit.show(typed.value)} is outside all its history, {span}"
+        return cls(name, typed, was, usual_move, warning)
+
+    @property
+    def series(self) -> str:
+        return self.typed.series
+
+    @property
+    def value(self) -> float:
+        return self.typed.value
+
+
+def read_change(text: str, data_as_of: DataAsOf) -> InputChange | TypedPrint:
+    """Read one change: a print if it names an indicator or a release, and otherwise an input."""
+    config, name = data_as_of.config, NAME.split(text)[0].strip()
+    series = indicator_named(name, config)
+    if series and (series in config.quoted or name not in _named_inputs(config)):
+        return read_print(text, data_as_of)
+    if name and name.lower() not in map(str.lower, _inputs(config)) and "=" in text:
+        one_of(name, [*_inputs(config), *config.releases], "whatif")
+    if "@" in text:
+        raise UsageError(f"{name} is not a published indicator, so it takes no period")
+    return _read_input(text, data_as_of)
+
+
+def _read_input(text: str, data_as_of: DataAsOf) -> InputChange:
     match = CHANGE.fullmatch(text.strip())
     if match is None:
         raise UsageError(
             f"cannot read `{text}`. "
-            "Write ads=-3 to set an input, or spread=+50bp or ads-=1 to shift it."
+            "Write RSAFS=-1% for a print, ads=-3 to set an input, or spread=+50bp to shift one."
         )
     inputs, name = _inputs(data_as_of.config), match["name"].strip()
     if name not in inputs:
         by_case = {known.lower(): known for known in reversed(inputs)}
         name = by_case.get(name.lower()) or one_of(name, inputs, "whatif")
     changed = inputs[name]
-    history = replace(data_as_of, ids=[changed.series]).known().series.get(changed.series)
+    history = data_as_of.values(changed.series)
     if history is None:
         raise UsageError(f"there is no data for {name} to change")
     was, start = changed.read(Arrays.of(history)), _start(changed, inputs, data_as_of)
@@ -91,12 +162,18 @@ def _start(changed: Input, inputs: Mapping[str, Input], data_as_of: DataAsOf) ->
     return min(starts)
 
 
-def _inputs(config: Config) -> dict[str, Input]:
-    """Return every name that can be set: the recession models' inputs, and any series."""
+def _named_inputs(config: Config) -> dict[str, Input]:
+    """Return the recession models' inputs, by the names that those give them."""
     named: dict[str, Input] = {}
     for entry in reversed(list(config.models.values())):
         if isinstance(entry.model, Classifier):
             named |= entry.model.inputs
+    return named
+
+
+def _inputs(config: Config) -> dict[str, Input]:
+    """Return every name that can be set: the recession models' inputs, and any series."""
+    named = _named_inputs(config)
     averaged = {each.series: each.mean_of_last for each in named.values()}
     for id in list(averaged):
         averaged = dict.fromkeys(config.stored_behind([id]), averaged[id]) | averaged

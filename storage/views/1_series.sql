@@ -114,11 +114,12 @@ SELECT s.id AS series, s.title, s.frequency, s.source, s.lag_days, s.display, s.
        f.polled_at, f.fault, f.fault_since,
        coalesce(NOT f.failed AND (f.set_aside OR len(f.held_back) > 0), false) AS set_aside,
        n.projected_through,
-       CASE WHEN n.differs AND i.id > f.agreed_through THEN i.file END AS override
+       CASE WHEN n.differs AND i.id > f.agreed_through THEN i.file END AS override,
+       s.unit, s.published_in
 FROM raw.series s
 LEFT JOIN today n ON n.series = s.id
 LEFT JOIN imports i ON i.series = s.id
 LEFT JOIN raw.feeds f ON f.series = s.id AND s.source IS NOT NULL;
 
 CREATE OR REPLACE VIEW series AS SELECT * FROM raw.series_at(raw.utc_now());
-COMMENT ON VIEW series IS 'Each series, its last period that has begun, when the next is due by its usual lag, the day after which it counts as stale, and any fault in its feed. set_aside means that the fault is a download or a value that awaits nowcast accept. projected_through is the last period of a series that runs into the future. override names an imported file that is read in place of what the publisher says. position is null unless it is in the config.';
+COMMENT ON VIEW series IS 'Each series, its last period that has begun, when the next is due by its usual lag, the day after which it counts as stale, and any fault in its feed. set_aside means that the fault is a download or a value that awaits nowcast accept. projected_through is the last period of a series that runs into the future. override names an imported file that is read in place of what the publisher says. position is null unless it is in the config. unit is the one in which the market quotes it.';

@@ -125,7 +125,7 @@ def test_gdp_day_sets_the_print_beside_both_calls_and_by_component():
         "2024Q1": gdp_day.Outcome(3, "growth", {"consumption": 2.6, "inventories": 5})
     }
     (notice,) = gdp_day.first_print(
-        outlook.model("pool"), before, after, lambda _: outlook.current("pool")
+        outlook.model("pool"), "GDPC1", before, after, lambda _: outlook.current("pool")
     )
     assert notice.text == "our last call was +2.5% with GDPNow (own model +2.0%)"
     rows = [row.split()[-2:] for row in notice.table.splitlines()[1:]]

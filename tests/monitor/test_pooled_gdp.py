@@ -57,17 +57,14 @@ def test_the_pool_and_our_own_model_share_one_fit_and_are_scored_side_by_side(ho
 
 
 def test_the_pool_reuses_our_own_forecast_and_news(home, monkeypatch):
-    calls = []
-    for name in ("forecast", "news"):
-        method = getattr(GdpNowcast, name)
-        monkeypatch.setattr(
-            GdpNowcast, name, lambda *given, m=method: calls.append(m.__name__) or m(*given)
-        )
+    runs, so_far, run = [], {}, GdpNowcast.forecast_members
+    monkeypatch.setattr(GdpNowcast, "forecast_members", lambda *on: runs.append(1) or run(*on))
     with open_models(home, load(home / "config.toml")) as runner:
         for model in ("pooled", "gdp"):
             before = runner.answer(model, datetime(2016, 1, 6)).forecasts
             assert runner.answer(model, datetime(2016, 1, 19), before).forecasts
-    assert calls == ["forecast", "forecast", "news"]
+            so_far[model] = len(runs)
+    assert so_far["gdp"] == so_far["pooled"] > 0
 
 
 def test_the_workers_record_is_the_evaluations(home, monkeypatch):

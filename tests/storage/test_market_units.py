@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from storage.market_units import UNITS
+from storage.market_units import UNITS, unit_named
 
 MARCH = date(2019, 3, 1)
 LEVELS = {date(2018, 3, 1): 1000, date(2018, 12, 1): 1100, date(2019, 2, 1): 1120, MARCH: 1139}
@@ -23,7 +23,7 @@ LEVELS = {date(2018, 3, 1): 1000, date(2018, 12, 1): 1100, date(2019, 2, 1): 112
     ],
 )
 def test_a_level_becomes_a_print_and_back(name, published_in, shown):
-    unit = UNITS[name].published_in(published_in)
+    unit = unit_named(name, published_in)
     value = unit.print_of(LEVELS, MARCH)
     assert unit.show(value) == shown
     assert unit.level_of(LEVELS, MARCH, value) == pytest.approx(1139)

@@ -17,6 +17,7 @@ from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
 from models.growth.gdp.simple import is_real_time
 from models.growth.gdp.weights import RANGES, Combination, combine, ranges
 from models.growth.outliers import capped
+from models.sharing import shared
 
 NOTABLE_POINTS = 0.05
 FEWEST_INDEX_MONTHS = 60
@@ -77,6 +78,7 @@ class GdpNowcast(Members):
             return NowcastFit(factors, self.index, past_errors(self, with_index, self.index))
         return NowcastFit(factors, None, past_errors(self, snapshots, None))
 
+    @shared
     def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
         nowcasts = self._nowcasts(fit, known)
         members, accounts = nowcasts.members, nowcasts.accounts()
@@ -100,6 +102,7 @@ class GdpNowcast(Members):
             forecasts.append(forecast)
         return forecasts
 
+    @shared
     def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Return the exact split, with each newest value beside the one that was expected."""
         without_new = {}
@@ -120,14 +123,16 @@ class GdpNowcast(Members):
                     )
         return split
 
+    @shared
     def growth_by_quarter(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
         """Return the forecasts alone, which is quicker than explaining them."""
+        return self._values(fit, known)
+
+    def _values(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
+        """Return the same without keeping it: the steps of a split of news never come again."""
         nowcasts = self._nowcasts(fit, known)
         labels = map(nowcasts.members.grid.label, nowcasts.combinations)
         return dict(zip(labels, nowcasts.growth.tolist(), strict=True))
-
-    def _values(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
-        return self.growth_by_quarter(fit, known)
 
     def _nowcasts(self, fit: NowcastFit, known: Snapshot) -> Nowcasts:
         members = self.forecast_members(fit.factors, fit.index, known)

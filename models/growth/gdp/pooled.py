@@ -1,12 +1,13 @@
 """The pooled headline: our own nowcast, moved halfway toward a peer's such as GDPNow."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import pandas as pd
 from pydantic import model_validator
 
-from models.base import Forecast, News, Reading, RealTimeData, Snapshot, categorise
+from models.base import Forecast, Model, News, Reading, RealTimeData, Snapshot, categorise
 from models.growth.base import TargetModel
 from models.growth.gdp.nowcast import GdpNowcast, NowcastFit
 from models.growth.gdp.weights import mean_error_of, ranges
@@ -40,6 +41,7 @@ class PooledGdp(TargetModel):
     """
 
     slow: ClassVar[bool] = True
+    member_kinds: ClassVar[tuple[str, ...]] = ("gdp_nowcast",)
 
     series: str = ""
     """Taken from `own`, as are `band` and `refit`."""
@@ -59,6 +61,26 @@ class PooledGdp(TargetModel):
             if given.get(key, value) != value:
                 raise ValueError(f"{key} comes from the model named by `own`: set it there")
         return given | shared
+
+    @classmethod
+    def with_members(
+        cls, table: dict[str, Any], named: Callable[[str, Any], Model]
+    ) -> dict[str, Any]:
+        return table | {"nowcast": named("own", table.get("own"))}
+
+    @property
+    def made_of(self) -> Mapping[str, Model]:
+        return {self.own: self.nowcast}
+
+    @property
+    def peers(self) -> tuple[str, ...]:
+        return (self.peer,)
+
+    def member_values(self, measures: Mapping[str, float]) -> dict[str, float]:
+        return {self.own: measures["own"]}
+
+    def fit_from(self, fit_member: Callable[[str], Any]) -> Any:
+        return fit_member(self.own)
 
     @property
     def reads(self) -> tuple[str, ...]:

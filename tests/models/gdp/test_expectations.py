@@ -1,9 +1,13 @@
 """What the nowcast expects of its inputs."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 
 from models.growth.own_past import expect_from_own_past
+
+MARCH = date(2022, 3, 1)
 
 
 def with_value(known, id, period, level):
@@ -44,9 +48,8 @@ def test_about_four_prints_in_five_fall_in_the_range(model, economy):
 
 def test_a_series_that_no_model_reads_is_expected_from_its_own_past(economy):
     prices = economy.series["prices"].loc[:"2022-02"]
-    expected = expect_from_own_past(prices)
-    assert str(expected.period) == "2022-03-01"
+    expected = expect_from_own_past(prices, MARCH)
     assert expected.level / prices.iloc[-1] == pytest.approx(1.002, abs=0.001)
-    assert expect_from_own_past(prices.tail(20)) is None
-    balance = expect_from_own_past(economy.series["survey"])
+    assert expect_from_own_past(prices.tail(20), MARCH) is None
+    balance = expect_from_own_past(economy.series["survey"], MARCH)
     assert balance.high80 - balance.level == pytest.approx(balance.level - balance.low80)

@@ -1,0 +1,64 @@
+"""The output of `next`."""
+
+from datetime import datetime, time
+from textwrap import indent
+
+from alerts import formatting, outlook_text, print_text
+from alerts.coming import ComingPrint, ComingRelease
+from alerts.outlook import Outlook
+from monitor.display import Data, Text
+from monitor.service.coming import Coming
+
+
+def as_data(coming: Coming) -> list[Data]:
+    return [_release_data(coming.outlook, release) for release in coming.releases]
+
+
+def as_text(coming: Coming) -> Text:
+    outlook = coming.outlook
+    if not coming.releases:
+        return [f"Nothing is due in the next {formatting.count(coming.days, 'day')}."]
+    text: Text = [outlook_text.aside(outlook, model) for model in outlook.headlines]
+    for release in coming.releases:
+        when = formatting.sentence(print_text.when(outlook, release.entry))
+        text += ["", f"{when}: {print_text.release_named(outlook, release.entry)}"]
+        for each in release.prints:
+            series = outlook.inputs[each.series]
+            text.append(f"  {series.title}: we expect {print_text.expected(series, each)}")
+            consequences = print_text.consequences(outlook, each)
+            if consequences:
+                text.append(indent(consequences, "    "))
+    return text
+
+
+def _release_data(outlook: Outlook, release: ComingRelease) -> Data:
+    entry = release.entry
+    at = datetime.combine(entry.day, time(), outlook.zone)
+    if entry.due_at:
+        at = formatting.local(entry.due_at, outlook.zone)
+    return {
+        "release": entry.release,
+        "title": entry.title,
+        "period": entry.period,
+        "at": at.isoformat(),
+        "estimated": entry.estimated,
+        "late": at.date() < formatting.local(outlook.now, outlook.zone).date(),
+        "prints": [_print_data(outlook, each) for each in release.prints],
+    }
+
+
+def _print_data(outlook: Outlook, coming: ComingPrint) -> Data:
+    series = outlook.inputs[coming.series]
+    data: Data = {"series": series.id, "period": coming.period, "unit": series.unit.name}
+    for key in ("expected", "low80", "high80", "model"):
+        data[key] = getattr(coming.expectation, key, None)
+    effects = []
+    for effect in coming.effects:
+        role, per_unit = outlook.models[effect.model].role, effect.change / coming.step
+        effects.append({"headline": role, **vars(effect), "per_unit": per_unit})
+    return data | {
+        "consensus": coming.consensus,
+        "step": coming.step,
+        "effects": effects,
+        "trips": coming.trips,
+    }

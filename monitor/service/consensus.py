@@ -1,0 +1,117 @@
+"""Recording the consensus for coming prints, from the command line or a file."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from alerts import formatting
+from alerts.coming import ComingPrint
+from alerts.outlook import Outlook, load_outlook
+from monitor.config.schema import Config
+from monitor.errors import UsageError
+from monitor.forecasting.data_as_of import DataAsOf
+from monitor.forecasting.unstored_outlook import unstored_outlook
+from monitor.releases.expectations import Expectations
+from monitor.releases.typed_prints import TypedPrint, read_parts, read_print
+from monitor.report import page
+from storage import history, prints
+from storage.archive import Archive
+from storage.print_records import Consensus
+from storage.rows import Connection
+from storage.store import Store
+
+LARGEST_FILE_BYTES = 20_000
+COLUMNS = "series, value and, if you like, period"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The consensus for some prints that are yet to come out, each beside our expectation."""
+
+    outlook: Outlook
+    prints: Sequence[ComingPrint]
+
+
+def record(
+    home: Path, config: Config, now: datetime, texts: Sequence[str], file: Path | None
+) -> Standing:
+    """Store each figure, or none of them if any is refused."""
+    with history.read(home) as db:
+        data = _data(config, db, now)
+        recorded = [_as_consensus(read_print(text, data), data) for text in texts]
+        recorded += _read_file(file, data) if file else []
+    keys = [(each.series, each.period, each.unit) for each in recorded]
+    for key in keys:
+        if keys.count(key) > 1:
+            raise UsageError(f"{key[0]} is given twice for one period; keep one")
+    store = Store(home)
+    with store.transaction() as db:
+        prints.add_consensus(db, recorded)
+    page.publish(store, now)
+    return standing(home, config, now, keys)
+
+
+def standing(
+    home: Path, config: Config, now: datetime, only: Sequence[prints.PrintKey] = ()
+) -> Standing:
+    """Return the consensus for each print that is yet to come out, or for some of them."""
+    with history.read(home) as db:
+        data, found = _data(config, db, now), []
+        expectations = Expectations.in_outlook(data, load_outlook(db, now))
+        recorded = prints.consensus(db, now)
+        for series, period, unit in only or sorted(recorded):
+            is_quoted_so = series in config.series and config.unit_of(series).name == unit
+            values = data.values(series) if is_quoted_so else None
+            if values is not None and period > values.index[-1].date():
+                ours = expectations.of(series)
+                if ours and ours.period != period:
+                    ours = None
+                found.append(ComingPrint(series, period, ours, recorded[series, period, unit]))
+    return Standing(unstored_outlook(config, now), found)
+
+
+def _data(config: Config, db: Connection, now: datetime) -> DataAsOf:
+    return DataAsOf(config, Archive(db, settings=config.series_settings), (), now)
+
+
+def _as_consensus(typed: TypedPrint, data: DataAsOf) -> Consensus:
+    series, settings = typed.series, data.config.series_settings[typed.series]
+    if settings.unit is None:
+        raise UsageError(f"{series} has no `unit` in the config: give it one under [series] first")
+    if typed.unit.name != settings.unit:
+        raise UsageError(f"give the consensus for {series} in its unit, which is {settings.unit}")
+    if typed.is_published:
+        period = formatting.period(typed.period, settings.frequency, data.moment.date())
+        raise UsageError(f"{series} for {period} is already out, so it is too late for a consensus")
+    return Consensus(series, typed.period, typed.unit.name, data.moment, typed.value)
+
+
+def _read_file(path: Path, data: DataAsOf) -> list[Consensus]:
+    if path.stat().st_size > LARGEST_FILE_BYTES:
+        raise UsageError(f"{path} is over {LARGEST_FILE_BYTES:,} bytes, too large for a consensus")
+    try:
+        rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+    except (UnicodeDecodeError, csv.Error):
+        raise UsageError(f"{path} is not a CSV file in UTF-8, with the columns {COLUMNS}") from None
+    header, recorded = [name.strip().lower() for name in rows[0]] if rows else [], []
+    if not {"series", "value"} <= set(header):
+        raise UsageError(f"{path} needs a first row that names the columns {COLUMNS}")
+    for line, row in enumerate(rows[1:], start=2):
+        if any(map(str.strip, row)):
+            try:
+                recorded.append(_read_row(header, row, data))
+            except UsageError as error:
+                raise UsageError(f"{path}, line {line}: {error}") from None
+    if not recorded:
+        raise UsageError(f"{path} has no rows under its first")
+    return recorded
+
+
+def _read_row(header: Sequence[str], row: Sequence[str], data: DataAsOf) -> Consensus:
+    if len(row) != len(header):
+        raise UsageError(f"it has {len(row)} cells, and the first row has {len(header)}")
+    cells = dict(zip(header, map(str.strip, row), strict=True))
+    typed = read_parts(cells["series"], cells.get("period") or None, cells["value"], data)
+    return _as_consensus(typed, data)
