@@ -78,7 +78,7 @@ class Answers:
             case questions.TryScenario():
                 return self._whatif(question)
             case questions.ListSilences():
-                return status_display.silences(silence.in_force(self._home))
+                return ["Silences", *status_display.silences(silence.in_force(self._home))]
             case questions.ChangeSilence():
                 return self._change_silence(question, asker)
 

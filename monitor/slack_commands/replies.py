@@ -27,8 +27,6 @@ class Reply:
     def as_alerts(self) -> list[Alert]:
         """Return the reply in as many parts as Slack needs. Its first line is the headline."""
         headline, *lines = _lines(self.text)
-        if headline.startswith(" "):
-            headline, lines = "The answer", [headline, *lines]
         sections = _sections(lines)
         if self.small_print:
             sections.append(Section(self.small_print, "small"))
