@@ -12,10 +12,11 @@ from monitor import environment, liveness
 from monitor.clock import Clock, end_of, utc_now
 from monitor.config.schema import Config
 from monitor.display import Text
+from monitor.display import coming as coming_display
 from monitor.display import explain as explain_display
 from monitor.display import status as status_display
 from monitor.display import whatif as whatif_display
-from monitor.service import explain, forecast, silence, status, whatif
+from monitor.service import coming, explain, forecast, silence, status, whatif
 from monitor.slack_commands import questions
 from monitor.slack_commands.questions import Question
 
@@ -73,6 +74,9 @@ class Answers:
                 return self._help(command_name)
             case questions.ShowOutlook():
                 return self._outlook(question.with_inputs)
+            case questions.ShowNext():
+                found = coming.releases(self._home, self._config, self._clock(), question.days)
+                return coming_display.as_text(found)
             case questions.Why():
                 return self._why(question)
             case questions.TryScenario():
@@ -152,9 +156,11 @@ def _examples(config: Config) -> dict[str, Example]:
     return {
         "outlook": Example("", "What the models say now."),
         "status": Example("status", "The same, and how fresh each input is."),
+        "next": Example("next 14 days", "The coming releases, and what we expect of each."),
         "why": Example("why since Tuesday", "Why the numbers moved since the end of a day."),
         "whatif": Example(
-            f"whatif {_example_change(config)}", "A scenario, and where each rule would trip."
+            f"whatif {_example_change(config)}",
+            "Change an input or try a coming print, and see where each rule would trip.",
         ),
         "silence": Example(
             f"silence {subject} 3d the desk has seen it",
@@ -166,7 +172,11 @@ def _examples(config: Config) -> dict[str, Example]:
 
 
 def _example_change(config: Config) -> str:
+    """Return a shift of a spread or, if the config has none, a print in percent."""
     for id, entry in config.series.items():
         if entry.settings.display == "bp":
             return f"{id}=+50bp"
-    return f"{next(iter(config.series))}=+1%"
+    for id in filter(config.is_indicator, config.series):
+        if config.unit_of(id).symbol == "%":
+            return f"{id}=+0.5%"
+    return "INPUT=VALUE"

@@ -13,6 +13,7 @@ from monitor.slack_commands.days import coming_day, past_day
 
 LONGEST_CHARACTERS = 500
 MOST_CHANGES = 6
+DAYS_AHEAD, MOST_DAYS_AHEAD = 7, 45
 SYNONYMS = {"": "outlook", "explain": "why", "?": "help", "--help": "help", "-help": "help"}
 
 # A phone turns `-` and `--` into long dashes. Each of these stands for one character, so a
@@ -26,10 +27,11 @@ SHARE_FIRST = re.compile(r"^-{0,2}share\b ?", re.I)
 SHARE_LAST = re.compile(r"(^| )-{0,2}share$", re.I)
 WHAT_IF = re.compile(r"^what[ -]if\b", re.I)
 SPAN = re.compile(r"(-{0,2}(since|from)[ =])?(?P<start>.+?)( -{0,2}to[ =](?P<end>.+))?", re.I)
+AHEAD = re.compile(r"(-{0,2}days[ =])?(?P<days>\d{1,4})( ?d| days?)?", re.I)
 AS_OF = re.compile(r"(^| )-{0,2}as[ -]of[ =](?P<day>[^=]+?)(?= \S+ ?[+-]?=|$)", re.I)
 SPACED_SIGN = re.compile(r" ?([+-]?=) ?([+-]?) ?")
-SPACED_UNIT = re.compile(r"(?<=\d) (?=(bp|%|k|m|pp|pt)([ ,;]|$))", re.I)
-BETWEEN_CHANGES = re.compile(r"[,;]? (?:and )?|[,;](?=[A-Za-z])")
+# A value may have spaces and commas in it, so a change runs on until the next name and equals sign.
+CHANGE = re.compile(r"(?P<change>[^=]+=.*?|.+)(?:[ ,;]+(?:and )?(?=[A-Za-z][^ =]*=)|[ ,;]*$)")
 LENGTH = r"(?P<number>\d+) ?(?P<unit>m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)\b"
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?\b"
@@ -49,6 +51,11 @@ class Help:
 @dataclass(frozen=True)
 class ShowOutlook:
     with_inputs: bool
+
+
+@dataclass(frozen=True)
+class ShowNext:
+    days: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,7 @@ class ChangeSilence:
     """None lifts the silence."""
 
 
-Question = Help | ShowOutlook | Why | TryScenario | ListSilences | ChangeSilence
+Question = Help | ShowOutlook | ShowNext | Why | TryScenario | ListSilences | ChangeSilence
 
 
 @dataclass(frozen=True)
@@ -132,6 +139,15 @@ def _nothing_more(text: str) -> None:
         raise UsageError(f"cannot read `{text}`, since nothing follows this command")
 
 
+def _next(text: str, today: date) -> Question:
+    if text.lower() in ("", "week"):
+        return ShowNext(DAYS_AHEAD)
+    ahead = AHEAD.fullmatch(text)
+    if ahead is None or int(ahead["days"]) > MOST_DAYS_AHEAD:
+        raise UsageError(f"cannot read `{text}` as a number of days, up to {MOST_DAYS_AHEAD}")
+    return ShowNext(int(ahead["days"]))
+
+
 def _why(text: str, today: date) -> Question:
     span = SPAN.fullmatch(text or "yesterday")
     assert span, "any text can be its start"
@@ -151,11 +167,10 @@ def _whatif(text: str, today: date) -> Question:
     as_of = AS_OF.search(text)
     if as_of:
         day, text = past_day(as_of["day"], today), AS_OF.sub("", text).strip()
-    text = SPACED_UNIT.sub("", SPACED_SIGN.sub(r"\1\2", text))
-    changes = list(filter(None, BETWEEN_CHANGES.split(text)))
+    changes = CHANGE.findall(SPACED_SIGN.sub(r"\1\2", text))
     if not changes:
         raise UsageError("name an input and its value")
-    if text.count("=") > MOST_CHANGES:
+    if len(changes) > MOST_CHANGES:
         raise UsageError(f"a scenario in Slack may change {MOST_CHANGES} inputs at most")
     return TryScenario(changes, day)
 
@@ -198,6 +213,7 @@ def _reason(text: str, expiry: re.Match[str]) -> str:
 READERS: dict[str, Callable[[str, date], Question]] = {
     "outlook": _outlook,
     "status": _status,
+    "next": _next,
     "why": _why,
     "whatif": _whatif,
     "silence": _silence,

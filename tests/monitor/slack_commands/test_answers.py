@@ -87,6 +87,7 @@ def words(text):
     ("typed", "arguments"),
     [
         ("status", ["status"]),
+        ("next 45 days", ["next", "--days", "45"]),
         ("whatif nfci = \u22120.5, spread=+50 bp", ["whatif", "nfci=-0.5", "spread=+50bp"]),
         (
             "why since 3 May 2021 to 8 June 2021",
@@ -120,7 +121,7 @@ def test_every_example_in_the_help_works(tmp_path, slack):
     desk.poll()
     with serving(desk):
         examples = re.findall(r"^/nowcast ?(.*)", slack.ask("help").text(), re.M)
-        assert len(examples) == 6
+        assert len(examples) == 7
         for example in examples:
             text = slack.ask(example).text()
             assert "Error" not in text and inbox.FAILED not in text, example
