@@ -11,6 +11,8 @@ from tests.processes import Nowcast
 from tests.socket_mode import SocketSlack
 
 ROUNDS = 9
+CHANGES = ("ads=-{:.1f}", "RSAFS=-{:.1f}%")
+"""An input of the recession models, and a print that moves the GDP nowcast."""
 
 
 def slack(folder):
@@ -26,7 +28,8 @@ def slack(folder):
             (answerer,) = [c for c in daemon.children() if "monitor.slack_commands" in c.cmdline()]
             asked = []
             for round in range(ROUNDS):  # The first question counts too, and none is a repeat.
-                asked.append(stand_in.ask(f"whatif ads={-3 + round / 10:.1f}"))
+                change = CHANGES[round % len(CHANGES)].format(1 + round / 10)
+                asked.append(stand_in.ask(f"whatif {change}"))
                 assert "Scenario" in asked[-1].text(), asked[-1].text()
             daemon_mb, answerer_mb = (p.memory_info().rss / 1e6 for p in (daemon, answerer))
     acknowledged = [each.acknowledged_at - each.sent_at for each in asked]
