@@ -18,7 +18,7 @@ from sources.pacing import Pacer, Timer
 from sources.redaction import redact, redact_http_logs
 
 # The ONS asks for this shape.
-USER_AGENT = "nowcast/Version0.1.0 (macroeconomic monitor)"
+USER_AGENT = "nowcast/Version0.2.0 (macroeconomic monitor)"
 HTTPX_USER_AGENT = f"python-httpx/{httpx.__version__}"
 RETRIED_STATUSES = frozenset({408, 423, 429, 500, 502, 503, 504})
 MAX_REDIRECTS = 10
