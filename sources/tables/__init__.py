@@ -3,7 +3,7 @@
     file_formats  bytes become a `sheet` of texts, each with a kind known by `cell_patterns`
     date_columns  which columns tell time, and the period of each row (by `dates`, `month_names`)
     layout        which columns hold values, labels and vintages (by `headers`)
-    unpivot       each cell gets its series, its period and its vintage (by `vintages`)
+    unpivot       each cell gets its series, period and vintage (by `year_by_month`, `vintages`)
     left_out      each figure that is not stored gets a reason, or the file is refused
     series        the chosen cells get their values (by `numbers`) and their frequency
 

@@ -35,6 +35,7 @@ UNIT = "units?( of measure)?|uom|scale"
 NOTES = r".*(\bnotes?|footnotes?|comments?|remarks?)( codes?)?|sources?"
 REMARK = ".*(status|flag|note|comment|remark|obs conf).*"
 FOOTNOTE = r"((foot)?notes?|sources?|fonte|fuente|quelle|(last )?(updated|revised)( on)?) ?:.+|©.*"
+_FISCAL_YEAR = re.compile(r"(?i)\bfy|(fiscal|financial)\D*\d|\d{4}(\W{1,2}\d|年度)")
 _STATED_ID = re.compile(r"(?i)series[ _]?(?:id|code|key)[: ]+(\S+)(?: +\w[\w ]*:.*)?")
 
 
@@ -54,6 +55,7 @@ class Headers:
     names: list[str]  # That row, for every column of the sheet.
     filled: Array  # Every row with something written above the figures.
     corner: list[str]  # What each row above the table calls itself, such as `Series ID` or `Units`.
+    other_periods: set[int]  # Rows of figures, such as a fiscal year's, which name nothing.
 
 
 def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> Headers:
@@ -67,15 +69,25 @@ def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> He
         corner = [fill_blanks(line)[-1] for line in sheet.texts[:top, : date_column + 1]]
         above = [row for row in above if not says(NOTES, corner[row])]
     filled = [row for row in above if (sheet.kinds[row, figures] != Kind.BLANK).any()]
+    blank = set(range(top)[-MAX_HEADER_ROWS:]) - set(filled)
+    numbers = [row for row in filled if _holds_figures(sheet.kinds[row, figures])]
+    periods = {row for row in numbers if _FISCAL_YEAR.search(corner[row])}
+    if not sheet.turned:  # Below the first header, any year marks a row of data.
+        periods |= {row for row in numbers if row > filled[0] and re.search(r"\d\d", corner[row])}
+    filled = [row for row in filled if row not in periods]
     if not filled:
-        return Headers(None, [""] * sheet.width, np.array([], int), corner)
+        return Headers(None, [""] * sheet.width, np.array([], int), corner, periods)
     naming = [filled[0]]
     for row in filled[1:]:  # Haver's `.DESC`, or `Released` below the names, only states facts.
         dotted = re.match(r" *\.[A-Z]", " ".join(sheet.texts[row, : date_column + 2]))
-        all_named = (len({"", *sheet.texts[n, figures]}) > len(figures) > 1 for n in naming)
-        if not (dotted or (says(NOT_A_PERIOD, corner[row]) and any(all_named))):
+        full = (n for n in naming if len({"", *sheet.texts[n, figures]}) > len(figures))
+        if row in numbers and not says(CODE, corner[row]):  # Figures below the table's own header.
+            facts = any(not corner[n] or says(TIME, corner[n]) for n in full)
+        else:
+            facts = says(NOT_A_PERIOD, corner[row]) and len(figures) > 1 and bool(list(full))
+        if not (dotted or facts):
             naming.append(row)
-    last_gap = max(set(range(above[0], naming[-1])) - set(filled), default=-1)
+    last_gap = max(blank & set(range(naming[-1])), default=-1)
 
     def merit(row: int) -> tuple[bool, int, bool, bool, int]:
         kinds = sheet.kinds[row, figures]
@@ -87,7 +99,11 @@ def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> He
         return apt, len(labels), says(CODE, corner[row]), says(TIME, corner[row]), -row
 
     best = max(filled, key=merit)
-    return Headers(best, list(sheet.texts[best]), np.array(filled), corner)
+    return Headers(best, list(sheet.texts[best]), np.array(filled), corner, periods)
+
+
+def _holds_figures(kinds: Array) -> bool:
+    return bool(kinds.max() >= Kind.NUMBER and not (kinds == Kind.TEXT).any())
 
 
 def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
@@ -104,10 +120,16 @@ def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
 
     others = headers.filled if sheet.turned else range(len(headers.corner))[-MAX_HEADER_ROWS:]
     if sheet.turned:
+        ids = stated_ids(sheet.turn())[columns]
+        rows_under = Counter(ids)
+        if len(rows_under) > 1:  # Tables are stacked, each under its id.
+            for n, stated in enumerate(ids):
+                alone = stated and rows_under[stated] == 1
+                names[n] = stated if alone else join_labels(stated, names[n])
         in_sections = list(map(join_labels, section_headings(sheet.turn())[columns], names))
         if len(set(in_sections)) > 1.25 * len(set(names)):  # Whole blocks repeat, not a few labels.
             names[:] = in_sections
-    for row in sorted(others, key=rank):
+    for row in sorted((row for row in others if row not in headers.other_periods), key=rank):
         if len(set(names)) == len(names):
             break
         labels = _merged_headers(sheet, headers, row, columns)

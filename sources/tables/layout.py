@@ -14,6 +14,13 @@ from sources.tables.date_columns import DateColumn, Orientation, RowPeriods, rea
 from sources.tables.dates import DAY_ZERO, NOT_A_DATE
 from sources.tables.headers import Headers, distinct_names, read_headers, says
 from sources.tables.sheet import Array, Kind, Sheet, matches
+from sources.tables.year_by_month import refuse_undated_months
+
+_CHANGE = r".*(%|percent|per cent|change|growth).*"
+_SAME_MEASURE = (
+    r"[^\pL%]*|\W*(actual|outturn|histor|forecast|project|estimate|prelim|provisional|revised"
+    r"|continued|(series )?break( in series)?)\w*( data| values)?\W*"
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Block:
     values: Array
     labels: list[int]  # Columns that may say which series a row belongs to.
     date_codes: set[int]
+    headings: Array  # Row and column of each heading among the dates that may change the measure.
     vintage: int | None = None
     valid_until: int | None = None
 
@@ -144,12 +152,39 @@ def _block(
         long_table = len(labels) > 1 or keys or vintage
         values = named if long_table else sorted(set(values) - set(headed(headers.REMARK)))
     if not values:
+        refuse_undated_months(sheet, dates.distinct)
         raise SourceError(f"its dates in {sheet.place(periods.main.column)} have no values.")
-    return Block(sheet, periods, heads, alone, np.r_[values], labels, codes, *vintage[:1], *until)
+    own = np.arange(sheet.width) if alone else np.r_[dates.column, values]
+    roles = np.r_[values], labels, codes, _headings(sheet, periods, own, labels)
+    return Block(sheet, periods, heads, alone, *roles, *vintage[:1], *until)
+
+
+def _headings(sheet: Sheet, periods: RowPeriods, columns: Array, labels: list[int]) -> Array:
+    """Return the cells, in order of row, from which on the figures may measure something else."""
+    first, last, found = periods.rows[0], periods.rows[-1], []
+    undated = np.ones(last + 1, bool)
+    undated[:first] = undated[periods.rows] = False
+    rows = np.flatnonzero(undated)
+    kinds = sheet.kinds[np.ix_(rows, columns)]
+    words = (kinds == Kind.TEXT) | (kinds == Kind.NUMBER_AND_MORE)
+    down, across = np.nonzero(words & (words == (kinds != Kind.BLANK)).all(axis=1)[:, None])
+    if down.size:
+        cells = np.column_stack([rows[down], columns[across]])
+        texts, at_top = sheet.texts[*cells.T], set(sheet.texts[:first].flat)
+        repeated = np.array([text in at_top for text in texts])  # As on each printed page.
+        found += cells[~repeated & ~matches(texts, f"{_SAME_MEASURE}|{headers.FOOTNOTE}")].tolist()
+    for column in labels if sheet.turned else []:  # There, headings stand above the dates.
+        written = periods.rows[sheet.kinds[periods.rows, column] != Kind.BLANK]
+        unbroken = len(written) == periods.rows.searchsorted(written[-1]) + 1
+        if sheet.kinds[0, column] and (len(written) == 1 or (unbroken and written[-1] < last)):
+            continue  # A title that commas have split, or a line such as `Unit:,,Percent`.
+        changes = matches(sheet.texts[written, column], _CHANGE)
+        found += [[row, column] for row in written[np.diff(changes, prepend=False)]]
+    return np.array(sorted(found), int).reshape(-1, 2)
 
 
 def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -> bool:
-    """Return whether a column only repeats the dates, as 199001 does, or numbers the rows."""
+    """Return whether a column numbers the rows, or repeats the dates as 199001 and 1990.04 do."""
     texts, starts = sheet.texts[periods.rows, column], periods.dates.starts[periods.labels.codes]
     counter = column < periods.main.column and re.fullmatch(r"|\..*|#|Unnamed: 0|index", header)
     if counter or re.fullmatch(r"\d{4,8} ([*!][A-Za-z]|\d{5,8})|\.excel\w*", header):  # Haver
@@ -157,7 +192,15 @@ def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -
     serials = (starts - DAY_ZERO).astype(int)
     if texts[0][:4] not in (str(starts[0])[:4], str(serials[0])[:4]) or len(set(texts) - {""}) < 2:
         return False
-    days = pd.DatetimeIndex(starts)
-    months = 100 * days.year + days.month
-    forms = (days.year, 10 * days.year + days.quarter, months, 100 * months + days.day, serials)
-    return any(((texts == form.astype(str)) | (texts == "")).all() for form in forms)
+    written = sheet.kinds[periods.rows, column] > Kind.MISSING
+    numbers = pd.to_numeric(pd.Series(texts[written]).str.replace(",", "."), errors="coerce")
+    days = pd.DatetimeIndex(starts[written])
+    quarters, months = 10 * days.year + days.quarter, 100 * days.year + days.month
+    forms = (quarters, quarters / 10, months, months / 100, 100 * months + days.day)
+    if any((numbers == form).all() for form in (*forms, serials[written])):
+        return True
+    # A year with a fraction may mark the start, the middle or the end of its period.
+    fraction, steps = numbers.to_numpy() - days.year, np.diff(np.unique(serials))
+    slack_days = 5 + (np.median(steps) if steps.size else 0)
+    near = abs(365 * fraction - days.day_of_year) <= slack_days
+    return bool((near & (fraction >= 0) & (fraction <= 1)).all())

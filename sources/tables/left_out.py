@@ -7,10 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from sources.base import SourceError, listing
+from sources.tables.dates import YEAR
 from sources.tables.headers import SECOND_TABLE
 from sources.tables.layout import Block
 from sources.tables.sheet import Array, Kind, are_parts_of_year
-from sources.tables.unpivot import SECTION, Candidate
+from sources.tables.unpivot import SECTION, STATED_ID, Candidate
+from sources.tables.year_by_month import refuse_undated_months
 
 _REASONS = {
     "half-years": r"(?<![a-z])(half ?|[hs]0?)[123]\b|semest",
@@ -45,19 +47,22 @@ def _undated_rows(block: Block, columns: Array, keys: dict[int, str]) -> Iterato
     sheet, main, dated = block.sheet, block.periods.main, block.periods.rows
     undated = np.ones(len(sheet.texts), bool)
     undated[dated] = undated[: max(main.top - 1, 0) * sheet.turned] = False  # Row labels.
+    undated[list(block.headers.other_periods)] = True
     for row in dated[0] + np.flatnonzero(undated[dated[0] : dated[-1]]):
         corner, worded = sheet.texts[row, main.column], sheet.kinds[row, block.values] == Kind.TEXT
         if corner and (worded.all() or (corner in main.above[-1:] and worded.any())):
             repeats = sheet.texts[: main.top, block.values] == sheet.texts[row, block.values]
             if not repeats.all(axis=1).any():  # A printed page may repeat a header.
                 raise sheet.refusal(row, block.values[0], SECOND_TABLE)
-    for column in keys.keys() - {SECTION}:
+    for column in keys.keys() - {SECTION, STATED_ID}:
         undated[undated] = np.isin(sheet.texts[undated, column], [keys[column], ""])
     rows = np.flatnonzero(undated)
     for row in rows[(sheet.kinds[np.ix_(rows, columns)] >= Kind.NUMBER).any(axis=1)]:
         label = " ".join(sheet.texts[row, sorted(block.periods.columns)]).strip()
         reason = _reason_in(label or " ".join(sheet.texts[row, : main.column + 2]))
         if not reason and _needs_period(block, row, label):
+            if sheet.turned and not label and (block.periods.dates.months == YEAR).all():
+                refuse_undated_months(sheet, main.distinct)
             column = max(block.periods.columns, key=lambda n: sheet.kinds[row, n] == Kind.TEXT)
             raise sheet.refusal(row, column, _NOT_A_DATE)
         if row != block.headers.row:

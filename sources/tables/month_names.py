@@ -27,6 +27,16 @@ def in_english(texts: Iterable[str], sure: bool = True) -> list[str]:
     return [_WORD.sub(lambda word: english.get(word[0], word[0]), text) for text in plain]
 
 
+def are_countries(labels: Iterable[str]) -> bool:
+    """Return whether most labels are countries' English names or their codes."""
+    from babel.core import Locale, get_global
+
+    names = Locale("en").territories
+    known = {*names, *names.values(), *get_global("territory_aliases")}
+    found = [label in known for label in labels]
+    return 2 * sum(found) > len(found)
+
+
 @cache
 def _names(language: str) -> set[tuple[str, int]]:
     """Return each name with its month: in full, abbreviated, and cut to three letters."""

@@ -16,7 +16,9 @@ from sources.tables.headers import SERIES_FACTS, says
 from sources.tables.layout import find_blocks
 from sources.tables.left_out import account_for_figures
 from sources.tables.series import read_series
+from sources.tables.sheet import Sheet
 from sources.tables.unpivot import Candidate, unpivot, values_postdate_vintages
+from sources.tables.year_by_month import refuse_undated_months
 
 _PERIODS = "days, weeks, months, quarters or years"
 _NOTES_SHEET = "(table of )?contents|(foot)?notes?|read me|metadata.*"
@@ -41,8 +43,8 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
     """Read the file called `name`, or raise a `SourceError` that names the cause and the fix."""
     where = name
     try:
-        sheets = {title: orientations(sheet) for title, sheet in read_sheets(data, options)}
-        title = _choose_sheet({title: ways for title, ways in sheets.items() if ways}, options)
+        sheets = _dated_sheets(dict(read_sheets(data, options)))
+        title = _choose_sheet(sheets, options)
         where = f"{name}, sheet {quote(title)}" if title else name
         offered = _candidates(sheets[title], PurePath(name).stem, options)
         return _table(_choose_series(offered, options), title, options)
@@ -50,12 +52,20 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
         raise SourceError(f"{where}: {error}") from error
 
 
-def _choose_sheet(sheets: dict[str, list[Orientation]], options: ReadOptions) -> str:
-    """Return the only sheet that has data, or else the only one that has the series asked for."""
+def _dated_sheets(every: dict[str, Sheet]) -> dict[str, list[Orientation]]:
+    """Return the ways in which time may run in each sheet that has dates. One of them must."""
+    sheets = {title: ways for title, sheet in every.items() if (ways := orientations(sheet))}
     if not sheets:
+        for sheet in every.values():
+            refuse_undated_months(sheet, years=0)
         fault = f"found no column or row of dates with numbers beside it. It reads {_PERIODS}"
         advice = "Head the dates 'date' and write them like 2024-03-31, 2024-03, 2024Q1 or 2024."
         raise SourceError(f"{fault}, not half-years or fiscal years. {advice}")
+    return sheets
+
+
+def _choose_sheet(sheets: dict[str, list[Orientation]], options: ReadOptions) -> str:
+    """Return the only sheet that has data, or else the only one that has the series asked for."""
     found = [title for title in sheets if not _holds_notes(title, sheets[title])] or list(sheets)
     several = SourceError(f"several sheets hold data. Pick one with --sheet: {listing(found)}.")
     if len(found) > 1 and options.column:

@@ -10,7 +10,8 @@ from sources.read_options import Frequency, ReadOptions
 from sources.tables.dates import DAY, MONTH, QUARTER, YEAR
 from sources.tables.numbers import decimal_mark, read_numbers
 from sources.tables.sheet import Array, Kind
-from sources.tables.unpivot import Candidate
+from sources.tables.unpivot import SECTION, Candidate
+from sources.tables.year_by_month import SEVERAL_SERIES
 
 _MONTHS = {"daily": DAY, "weekly": DAY, "monthly": MONTH, "quarterly": QUARTER, "annual": YEAR}
 
@@ -28,6 +29,7 @@ def read_series(
         ends = np.where(ends >= np.sort(ends[block.periods.rows])[-1], np.datetime64("NaT"), ends)
     for each in chosen:
         frequency, entries = _of_one_frequency(each, options.frequency, notes)
+        _check_one_measure(each, entries["row"])
         if length := _MONTHS[frequency]:
             months = entries["period"].astype("M8[M]")
             entries["period"] = months - months.view(np.int64) % length
@@ -83,6 +85,18 @@ def _of_one_frequency(
     return frequency, entries[keep]
 
 
+def _check_one_measure(series: Candidate, rows: Array) -> None:
+    """Refuse a series that runs on past a heading such as `Percent change`."""
+    headings = series.block.headings
+    if headings.size and SECTION not in series.keys:
+        first, last = np.searchsorted(headings[:, 0], [rows.min(), rows.max()], side="right")
+        if first < last:
+            fault = f"is a heading within {quote(series.name)}, so the figures after it may measure"
+            advice = "If they do, move them to their own sheet or file. If not, remove the heading."
+            row, column = headings[first]
+            raise series.block.sheet.refusal(row, column, f"{fault} something else. {advice}")
+
+
 def _frequency(name: str, days: Array, length: int) -> Frequency:
     if length >= QUARTER:
         return "annual" if length == YEAR else "quarterly"
@@ -114,6 +128,8 @@ def _without_repeats(series: Candidate, frequency: str, entries: Array, notes: l
             first, second = (series.block.sheet.address(e["row"], e["column"]) for e in (a, b))
             fault = f"give {quote(series.name)} two {frequency} values for {a['period']}"
             advice = "Remove one, or tell them apart in a column headed series or vintage."
+            if series.block.sheet.turned and a["months"] < series.block.periods.dates.months.min():
+                advice = SEVERAL_SERIES
             raise SourceError(f"cells {first} and {second} {fault}. {advice}")
     if again.any():
         notes.append("Values that are given twice count once.")

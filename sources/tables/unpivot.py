@@ -4,10 +4,9 @@ Every layout is one shape. A cell's row gives its period, and may give its serie
 Its column may give its series, its vintage, or its month within the row's year.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,15 +14,14 @@ import pandas as pd
 from sources import limits
 from sources.read_options import ReadOptions
 from sources.tables import headers
-from sources.tables.cell_patterns import MONTHS
-from sources.tables.dates import YEAR, in_order, read_dates
+from sources.tables.dates import YEAR
 from sources.tables.headers import join_labels, says, section_headings, stated_ids
 from sources.tables.layout import Block
 from sources.tables.sheet import Array, Cells, Kind, are_parts_of_year, fill_blanks, matches
 from sources.tables.vintages import read_vintages, series_in_vintage_headers
+from sources.tables.year_by_month import MAY_BE_MONTHS, may_be_months, spell_parts, within_years
 
-SECTION = -1  # Stands for a column number where a key is the heading of a section.
-_TWELVE = r"(0?1 0?2( 0?\d){7} 10 11 12|I II III IV V VI VII VIII IX X XI XII)( [^\dX].*| )?"
+SECTION, STATED_ID = -1, -2  # Stand for column numbers where a key is on a line above its rows.
 _PLACE = [("row", "i4"), ("column", "i4"), ("present", "?")]
 _TIME = [("period", "M8[D]"), ("months", "i1"), ("vintage", "M8[us]")]
 ENTRY = np.dtype([*_PLACE, *_TIME, ("value", "f8")])  # A cell. Its value is NaN until chosen.
@@ -48,6 +46,8 @@ def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate
     notes = [f"Dates are in {sheet.place(main.column)}.", *block.periods.dates.notes]
     entries, names = _named_entries(block, options, notes)
     groups = list(_row_groups(block))
+    if (entries["months"][:, 0] == YEAR).all():
+        _check_keys_are_not_months(block, [keys for keys, _, _ in groups], options)
     by_header = defaultdict[str, list[int]](list)
     for position, name in enumerate(names):
         by_header[name].append(position)
@@ -98,13 +98,13 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
         return entries, names
     coded = says(headers.CODE, block.headers.corner[row])  # MAR is also Morocco.
     if not coded and (block.periods.dates.months == YEAR).all():
-        labels = _spell_parts(block, row, options)
+        labels = spell_parts(sheet, block.headers, row, columns, options)
         beside = labels[block.periods.main.column + 1 :]  # With months that have no figures.
         months = beside[are_parts_of_year(beside)] if len(beside) > 1 else beside
         parts, money = np.isin(labels[columns], months), matches(months, "m[1-4]").all()
         if len(months) > max(1, 0.4 * len(columns)) and parts.any() and not money:
             cells = Cells.of(labels[columns[parts]], sheet.cells(row, columns[parts]).address)
-            return _within_years(cells, entries[:, parts], options), [""] * parts.sum()
+            return within_years(cells, entries[:, parts], options), [""] * parts.sum()
     if not block.changes_only and (series := series_in_vintage_headers(sheet.texts[row, columns])):
         notes.append("Each header names a vintage.")
         entries["vintage"] = read_vintages(sheet.cells(row, columns), options, notes)
@@ -112,27 +112,13 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     return entries, names
 
 
-def _spell_parts(block: Block, row: int, options: ReadOptions) -> Array:
-    """Return the header row, with names for months or quarters that are only numbered."""
-    labels, first = block.sheet.texts[row].copy(), block.values[0]
-    if says(headers.QUARTER, block.headers.corner[row]):
-        labels[matches(labels, "[1-4]")] += "Q"
-    elif re.fullmatch(_TWELVE, " ".join(labels[first:])) and options.frequency != "annual":
-        if not (options.frequency or says(headers.MONTH, block.headers.corner[row])):
-            reason = "may be January or a series. Set --frequency monthly or annual."
-            raise block.sheet.refusal(row, first, reason)
-        labels[first : first + 12] = list(MONTHS)[:12]
-    return np.asarray(labels)
-
-
-def _within_years(cells: Cells, entries: Array, options: ReadOptions) -> Array:
-    dates = read_dates(replace(cells, texts="2000 " + cells.texts), options)
-    offsets = dates.starts[cells.codes].astype("M8[M]") - np.datetime64("2000-01")
-    months = dates.months[cells.codes]
-    if not in_order(offsets[months == months.min()]):
-        raise cells.refusal(0, "starts months that are not a calendar year. Date each value.")
-    entries["period"], entries["months"] = entries["period"].astype("M8[M]") + offsets, months
-    return entries
+def _check_keys_are_not_months(
+    block: Block, keys: list[dict[int, str]], asked: ReadOptions
+) -> None:
+    for column in keys[0].keys() - {SECTION, STATED_ID}:
+        labels = pd.unique(np.array([each[column] for each in keys], object))
+        if may_be_months(labels, block.headers.names[column], asked):
+            raise block.sheet.refusal(block.periods.rows[0], column, MAY_BE_MONTHS)
 
 
 def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array]]:
@@ -143,13 +129,17 @@ def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array
     """
     sheet, rows, names = block.sheet, block.periods.rows, block.headers.names
     usable = [n for n in block.labels if block.alone and not says(headers.REMARK, names[n])]
+    if sheet.turned:  # A line such as `Ticker:, A` that comes again is true of one table only.
+        lines = [n for n in usable if np.count_nonzero(sheet.kinds[rows, n]) == 1 and names[n]]
+        usable = [n for n in usable if n not in lines or names.count(names[n]) == 1]
     series = [n for n in usable if says(headers.SERIES, names[n])]
     identifiers = series + [n for n in usable if says(headers.SUBJECT, names[n])]
     labels = {column: sheet.texts[rows, column] for column in identifiers + usable}
     if rows[-1] - rows[0] >= len(rows) and block.alone and not sheet.turned:
-        labels[SECTION], ids = section_headings(sheet)[rows], stated_ids(sheet)[rows]
+        ids = stated_ids(sheet)[rows]
         if len(set(ids)) > 1:  # Tables are stacked, each under its id.
-            labels[SECTION], identifiers = ids, [*identifiers, SECTION]
+            labels[STATED_ID], identifiers = ids, [*identifiers, STATED_ID]
+        labels[SECTION] = section_headings(sheet)[rows]
     moments = block.periods.labels.codes
     if block.vintage is not None:
         moments = _pair(moments, sheet.texts[rows, block.vintage])
@@ -161,7 +151,7 @@ def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array
         if finer.max() > groups.max() and (
             column in identifiers or _pair(finer, moments).max() > _pair(groups, moments).max()
         ):
-            if column != SECTION and "" in texts:
+            if column >= 0 and "" in texts:
                 reason = "should say which series its row belongs to. Fill it in."
                 raise sheet.refusal(rows[(texts == "").argmax()], column, reason)
             groups, keys = finer, [*keys, column]

@@ -234,7 +234,7 @@ def test_figures_that_are_left_out_are_reported(read, text, note):
         ("Sales|Year,Jan,Feb,Mar|2022,1,2,3||Output|Year,Q1,Q2|2022,3,4", "second table"),
         ("Series Id:,A|Year,Jan,Feb|2022,1,2||Series Id:,B|Year,Annual|2022,3", "second table"),
         ("date,x|2024-01,1|Febuary:,2|2024-03,3", "cell A3"),
-        ("Sales,Month|2011,Jan|1950,Feb|1873,Mar", "no column or row of dates"),
+        ("Sales,Month|2011,Jan|1950,Feb|1873,Mar", "has no year beside it"),
         ("date,x|1-Jan,1|1-Feb,2|1-Mar,3", "may be a day or a year"),
         ("date,x|30-Dec,1|31-Dec,2|1-Jan,3", "may be a day or a year"),
         ("date,x|2024-01,2.5B|2024-02,2.6B", "cell B2"),
