@@ -99,7 +99,8 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     coded = says(headers.CODE, block.headers.corner[row])  # MAR is also Morocco.
     if not coded and (block.periods.dates.months == YEAR).all():
         labels = spell_parts(sheet, block.headers, row, columns, options)
-        beside = labels[block.periods.main.column + 1 :]  # With months that have no figures.
+        years = block.periods.main.column  # Months that have no figures count too.
+        beside = labels[years + 1 :] if columns[-1] > years else labels[:years]
         months = beside[are_parts_of_year(beside)] if len(beside) > 1 else beside
         parts, money = np.isin(labels[columns], months), matches(months, "m[1-4]").all()
         if len(months) > max(1, 0.4 * len(columns)) and parts.any() and not money:

@@ -83,6 +83,7 @@ READINGS = {
     "one row under each id": ("Series Id: A|Year,2021,2022|Value,1,2||Series Id: B|Year,2021,2022|Value,5,6", {"A": [1, 2], "B": [5, 6]}),
     "unlabelled rows under ids": ("Series Id:,A|Jan 2021,Feb 2021|1,2||Series Id:,B|Jan 2021,Feb 2021|5,6", {"A": [1, 2], "B": [5, 6]}),
     "another line that repeats": ("Ticker:,A|Item,2021,2022|Food,1,2||Ticker:,B|Item,2021,2022|Fuel,5,6", {"Food": [1, 2], "Fuel": [5, 6]}),
+    "months to the left of their years": ("Feb,Jan,Year|2,1,2022|4,3,2023", {"mine": [1, 2, 3, 4]}),
     "a forecast that continues": ("date,a|2024-01,1|Forecast|2024-02,2", {"a": [1, 2]}),
     "a title on each page": ("Prices|date,a|2024-01,1||Prices|date,a|2024-02,2", {"a": [1, 2]}),
     "a heading for each frequency": ("date,a|Years|2022,9|2023,9|Months|2024-01,1|2024-02,2", {"a": [1, 2]}),
