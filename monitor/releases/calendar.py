@@ -69,10 +69,15 @@ class ReleaseCalendar:
             )
 
 
-def coming_entries(config: Config, db: Connection, now: datetime) -> list[CalendarEntry]:
-    """Return the calendar as it would be made now, soonest first. No daemon need have run."""
+def coming_entries(
+    config: Config, db: Connection, now: datetime, known: Mapping[str, SeriesStatus] | None = None
+) -> list[CalendarEntry]:
+    """Return the calendar as it would be made now, soonest first. No daemon need have run.
+
+    For a moment in the past, `known` has each series as it then stood.
+    """
     entries = []
-    for dates in _all_dates(config, db, now):
+    for dates in _all_dates(config, db, now, known):
         entries += dates.coming(now, _missed_before(dates.lead))
     return sorted(entries, key=lambda entry: (entry.day, entry.due_at or datetime.max))
 
@@ -97,9 +102,11 @@ def _rebuild(config: Config, db: Connection, now: datetime) -> bool:
     return changed or bool(postponed)
 
 
-def _all_dates(config: Config, db: Connection, now: datetime) -> list[ReleaseDates]:
+def _all_dates(
+    config: Config, db: Connection, now: datetime, known: Mapping[str, SeriesStatus] | None = None
+) -> list[ReleaseDates]:
     """One for each release, and for each polled series that is in none and is not daily."""
-    statuses, held = catalog.statuses(db, now), calendar.schedules(db)
+    statuses, held = dict(known or catalog.statuses(db, now)), calendar.schedules(db)
     for id in config.series.keys() - statuses.keys():  # The config may be newer than the store.
         statuses[id] = status_of(config.series_settings[id])
     leads: list[tuple[SeriesStatus, Release | None]] = []
@@ -117,9 +124,8 @@ def _all_dates(config: Config, db: Connection, now: datetime) -> list[ReleaseDat
     for lead, owner in leads:
         schedule = held.get(owner.name) if owner else None
         scheduled = schedule.dates if schedule else []
-        found.append(
-            ReleaseDates(lead, owner, past[lead.series], scheduled, config.general.holidays)
-        )
+        days = {period: day for period, day in past[lead.series].items() if day <= now.date()}
+        found.append(ReleaseDates(lead, owner, days, scheduled, config.general.holidays))
     return found
 
 

@@ -24,12 +24,15 @@ class Coming:
     """Soonest first, after any that are late."""
 
 
-def releases(home: Path, config: Config, now: datetime, days: int) -> Coming:
-    """Return the releases that are due within some days, or are late. Daily ones are left out."""
+def releases(home: Path, config: Config, now: datetime, days: int, past: bool = False) -> Coming:
+    """Return the releases that are due within some days, or are late. Daily ones are left out.
+
+    With `past`, they are those that were still to come at that moment.
+    """
     last_day = formatting.local(now, config.general.timezone).date() + timedelta(days=days)
     with open_models(home, config) as runner:
-        entries = []
-        for entry in coming_entries(config, runner.db, now):
+        entries, known = [], runner.outlook(now, []).series if past else None
+        for entry in coming_entries(config, runner.db, now, known):
             is_peer = entry.release in config.general.headline.gdp_peers
             if entry.frequency != "daily" and entry.day <= last_day and not is_peer:
                 entries.append(entry)
