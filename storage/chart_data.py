@@ -1,12 +1,15 @@
-"""Long runs of forecasts, and stored scores, in the shape that charts and tables need."""
+"""Long runs of forecasts, and failed deliveries, in the shape that charts and the page need."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date, datetime
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
-from storage import rows
 from storage.rows import Connection
+
+LONGEST_MONTHLY_WAIT = timedelta(days=36)
+"""A monthly release comes four or five weeks after the last."""
+NEARBY = 5
 
 
 class Point(NamedTuple):
@@ -19,15 +22,9 @@ class Point(NamedTuple):
     high80: float | None = None
 
 
-@dataclass(frozen=True)
-class Score:
-    evaluated_at: datetime
-    evaluation: str
-    section: str
-    subject: str
-    measure: str
-    value: float | None
-    text: str | None
+class Failure(NamedTuple):
+    attempted_at: datetime
+    reason: str | None
 
 
 def points(
@@ -43,15 +40,36 @@ def points(
     return [Point(*row) for row in {row[0].date(): row for row in found}.values()]
 
 
+def unbroken_spans(history: Sequence[Point]) -> list[tuple[int, int]]:
+    """Return the start and stop of each span of points that one line may join.
+
+    A gap is a wait of over five weeks that is also over three times the usual one around it.
+    """
+    waits = [after.as_of - before.as_of for before, after in pairwise(history)]
+    starts = [0]
+    for position, wait in enumerate(waits):
+        if wait > LONGEST_MONTHLY_WAIT:
+            before = waits[max(0, position - NEARBY) : position]
+            after = waits[position + 1 : position + 1 + NEARBY]
+            if wait > 3 * _usual([*before, *after]):
+                starts.append(position + 1)
+    return list(pairwise([*starts, len(history)]))
+
+
+def _usual(waits: Sequence[timedelta]) -> timedelta:
+    """Return the third longest of some waits, since the two longest may be gaps themselves."""
+    return sorted(waits)[-3] if len(waits) > 2 else timedelta(0)
+
+
 def values(db: Connection, series: str) -> list[tuple[date, float]]:
     query = "SELECT period, value FROM observations WHERE series = ? ORDER BY period"
     return db.execute(query, [series]).fetchall()
 
 
-def scores(db: Connection) -> list[Score]:
-    """The newest run of each evaluation, in the order in which its cells were stored."""
+def last_failures(db: Connection) -> dict[int, Failure]:
+    """Return, by alert, the last failed attempt to deliver it."""
     query = """
-        FROM raw.scores QUALIFY evaluated_at = max(evaluated_at) OVER (PARTITION BY evaluation)
-        ORDER BY rowid
+        SELECT alert, max(attempted_at), arg_max(detail, rowid) FROM raw.deliveries
+        WHERE outcome IN ('retry', 'refused') GROUP BY alert
     """
-    return rows.records(db, Score, query)
+    return {alert: Failure(at, reason) for alert, at, reason in db.execute(query).fetchall()}

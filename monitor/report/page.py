@@ -11,12 +11,12 @@ from pathlib import Path
 from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from alerts import charts, formatting, headline_tables, model_view, outlook_text
+from alerts import charts, formatting, headline_tables, model_view, outlook_text, print_text
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
-from monitor.report import headlines, plots, tables
-from storage import catalog, history, outbox, scores
+from monitor.report import calendar, headlines, league, plots, tables
+from storage import catalog, chart_data, history, outbox, scores
 from storage.files import replacing
 from storage.rows import Connection
 from storage.store import LOCK_SECONDS, Store
@@ -61,7 +61,7 @@ def save(home: Path, now: datetime, out: Path | None = None) -> Path:
 def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -> None:
     """Write the page to `path`, or else to the home folder."""
     desk = catalog.desk(db)
-    outlook = load_outlook(db, now, WEEK)
+    outlook = load_outlook(db, now, WEEK, last_prints=True)
     drawn = plots.Plots(db, outlook, charts.recessions(db, desk.recessions_series))
     script = (TEMPLATES / "page.js").read_text(encoding="utf-8")
     page = _environment().get_template("page.html")
@@ -72,15 +72,17 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
         odds=headlines.card(outlook, "recession", now - WEEK),
         gdp=headlines.card(outlook, "gdp", now - WEEK),
-        records=scores.model_records(db),
+        league=league.table(outlook, scores.model_records(db)),
+        calendar=calendar.stored(db, outlook),
         odds_plot=drawn.odds(),
         gdp_plot=drawn.growth(),
         models_plot=drawn.models(),
         quarters=headlines.quarters(outlook),
-        scorecards=tables.scorecards(db),
+        runs=scores.standing_runs(db),
         rules=tables.rules(db, outlook),
         inputs=tables.inputs(outlook),
         alerts=outbox.log(db, MOST_ALERTS),
+        failures=chart_data.last_failures(db),
         most_alerts=MOST_ALERTS,
         fred=any(status.source == "fred" for status in outlook.series.values()),
         script=script,
@@ -102,5 +104,6 @@ def _environment() -> Environment:
     )
     environment.globals |= {"formatting": formatting, "range_80": model_view.range_80}
     environment.globals |= {"outlook_text": outlook_text, "headline_tables": headline_tables}
+    environment.globals |= {"print_text": print_text, "scorecards": tables.scorecards}
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

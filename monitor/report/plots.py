@@ -24,6 +24,8 @@ class Line:
     times: Sequence[int]
     values: Sequence[float]
     texts: Sequence[str]
+    spans: Sequence[tuple[int, int]]
+    """The start and stop of each run of points that has no gap in it."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ class Plots:
         texts = list(map(model.show, values))
         if model.info.quantity == "probability":
             values = _percents(values)
-        return Line(label, colour, [self._time(point.as_of) for point in points], values, texts)
+        times = [self._time(point.as_of) for point in points]
+        return Line(label, colour, times, values, texts, chart_data.unbroken_spans(points))
 
 
 def _range(point: Point) -> tuple[float, float] | None:
@@ -121,7 +124,8 @@ def _seconds(wall_clock: datetime) -> int:
 
 
 def _percents(shares: Sequence[float]) -> list[float]:
-    return [round(100 * share, 1) for share in shares]
+    """Return shares in percent, to one decimal. Rounding to a whole number is the quicker."""
+    return [round(1000 * share) / 10 for share in shares]
 
 
 def _replayed(points: Sequence[Point]) -> list[int]:

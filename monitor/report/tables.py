@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 
 from alerts.input_view import InputView
 from alerts.outlook import Outlook
-from storage import chart_data, outbox, progress
-from storage.chart_data import Score
+from storage import outbox, progress
 from storage.rows import Connection
+from storage.scores import Cell, Run
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    evaluation: str
+    """One table of an evaluation."""
+
     section: str
-    evaluated_at: datetime
     measures: Mapping[str, bool]
     """Whether each column holds numbers."""
     rows: Mapping[str, Mapping[str, str]]
@@ -32,18 +31,18 @@ class RuleRow:
     """Its record in replay or, if it has crashed, the error."""
 
 
-def scorecards(db: Connection) -> list[Scorecard]:
+def scorecards(run: Run) -> list[Scorecard]:
     sections = defaultdict(list)
-    for score in chart_data.scores(db):
-        sections[score.evaluation, score.section, score.evaluated_at].append(score)
+    for score in run.cells:
+        sections[score.section].append(score)
     cards = []
-    for key, scores in sections.items():
+    for section, scores in sections.items():
         rows = defaultdict[str, dict[str, str]](dict)
         numeric = defaultdict[str, bool](bool)
         for score in scores:
             numeric[score.measure] |= score.value is not None
             rows[score.subject][score.measure] = _cell(score)
-        cards.append(Scorecard(*key, numeric, rows))
+        cards.append(Scorecard(section, numeric, rows))
     return cards
 
 
@@ -64,7 +63,7 @@ def inputs(outlook: Outlook) -> list[InputView]:
     return sorted(shown, key=lambda series: (not series.stale, not series.status.fault))
 
 
-def _cell(score: Score) -> str:
+def _cell(score: Cell) -> str:
     if score.text or score.value is None:
         return score.text or ""
     whole = score.value.is_integer() or abs(score.value) >= 100

@@ -3,7 +3,8 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 
 import pandas as pd
@@ -14,8 +15,22 @@ from monitor.cli import app
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.report.page import write
-from storage import catalog, forecasts, outbox, progress, scores, vintages
-from storage.alert_records import Alert, Section
+from storage import (
+    calendar,
+    catalog,
+    chart_data,
+    forecasts,
+    headline_records,
+    outbox,
+    prints,
+    progress,
+    scores,
+    vintages,
+)
+from storage.alert_records import Alert, Delivery, Section
+from storage.chart_data import Point
+from storage.headline_records import HeadlineRecord
+from storage.print_records import Consensus, Expectation
 from storage.progress import Run
 from storage.records import (
     DeskSettings,
@@ -25,6 +40,7 @@ from storage.records import (
     ReadingRecord,
     SeriesSettings,
 )
+from storage.release_records import CalendarEntry
 from storage.scores import Cell
 from storage.store import Store
 from storage.vintages import Arrival
@@ -54,10 +70,12 @@ def add_series(db, name, source):
         db,
         [
             SeriesSettings("CURVE", f"Curve{name}", "monthly", 2, 45, source, position=0),
+            SeriesSettings("SALES", f"Sales{name}", "monthly", 15, 4000, position=2, unit="% m/m"),
             SeriesSettings("FLAG", "Recessions", "monthly", 2, 400, position=1),
         ],
     )
     editions = {"CURVE": {None: flags + 2}, "FLAG": {None: flags}}
+    editions["SALES"] = {None: pd.Series([200.0, 201.0], months[-3:-1])}
     vintages.add_whole(db, editions, Arrival("import", "made up", NOW))
 
 
@@ -102,6 +120,36 @@ def made_up_forecasts(name):
     ]
 
 
+def add_calendar(db, name):
+    february, day = date(2024, 2, 1), date(2024, 3, 14)
+    sales = CalendarEntry(
+        "sales",
+        f"Sales{name}",
+        ["SALES"],
+        february,
+        "monthly",
+        day,
+        datetime(2024, 3, 14, 12, 30),
+        False,
+        day,
+        day,
+    )
+    imported = replace(sales, release="curve", title="Imported already", series=["CURVE"])
+    calendar.replace_entries(db, [sales, imported])
+    prints.add_expectations(db, [Expectation("SALES", february, "% m/m", NOW, 0.3, -0.4, 1.0)])
+    prints.add_consensus(db, [Consensus("SALES", february, "% m/m", NOW, 0.5)])
+
+
+def evaluation(months, **briers):
+    """The cells of a run of `evaluate recession`."""
+    cells = [Cell("In a year: scores", "long-run rate", "Brier", 0.2)]
+    for model, brier in briers.items():
+        cells.append(Cell("In a year: scores", model, "Brier", brier))
+        for band in ("0% to 50%", "50% to 100%"):
+            cells.append(Cell("In a year: calibration", f"{model} / {band}", "months", months / 2))
+    return cells
+
+
 def fill(home, name="", models=("probit", "network", "gdp"), failing=(), source="fred"):
     """A made-up history, with `name` added to everything that a user can name."""
     infos = [
@@ -113,6 +161,7 @@ def fill(home, name="", models=("probit", "network", "gdp"), failing=(), source=
     store = Store(home)
     with store.session() as db:
         add_series(db, name, source)
+        add_calendar(db, name)
         catalog.configure_models(db, [info for info in infos if info.name in models])
         forecasts.add(db, made_up_forecasts(name), [])
         progress.record_runs(db, [Run(model, "", f"no convergence{name}") for model in failing])
@@ -159,7 +208,9 @@ def test_it_opens_on_the_reading_and_what_changed(home):
         "odds",
         "nowcast",
         "categories",
+        "calendar",
         "models",
+        "record",
         "inputs",
         "alerts",
     ]
@@ -188,10 +239,100 @@ def test_stale_inputs_mark_the_readings_that_rest_on_them(home):
 def test_it_holds_the_categories_the_newest_scores_the_rules_and_the_log(home):
     path = written(home)
     assert "2024Q2 fall -0.9% -2.9 to +1.1 16%" in text(path, "categories")
-    models = text(path, "models")
-    assert "Net 41%" in models and "watch Tripped It fired 7 times." in models
-    assert "probit 0.123" in models and "0.777" not in models and "Few quarters" in models
-    assert "Odds are up pending Because" in text(path, "alerts")
+    record = text(path, "record")
+    assert "Net 41%" in text(path, "models") and "watch Tripped It fired 7 times." in record
+    assert "probit 0.123" in record and "0.777" not in record and "Few quarters" in record
+    assert (
+        "Odds are up Not delivered. It is waiting for its first attempt. pending Because"
+        in text(path, "alerts")
+    )
+
+
+def test_the_calendar_gives_each_print_in_its_market_unit(home):
+    path, expected = written(home), "+0.3% m/m (80% range -0.4% to +1.0%); your consensus +0.5%"
+    assert f"Thu 14 Mar 12:30 UTC February sales We expect {expected}" in text(path, "today")
+    assert f"February sales Sales {expected} +0.5% m/m" in text(path, "calendar")
+    assert "Sales SALES +0.5% m/m Jan 2024" in text(path, "inputs")
+    assert "mported already" not in text(path)
+    overdue = written(home, NOW + 2 * WEEK)
+    assert "1 release still awaited" in text(overdue, "today")
+    assert "Awaited since Thu 14 Mar" in text(overdue, "calendar")
+
+
+def test_one_table_ranks_the_models_and_a_narrow_run_does_not_replace_it(tmp_path):
+    with Store(fill(tmp_path)).transaction() as db:
+        scores.add(db, "recession", NOW - 4 * WEEK, evaluation(400, probit=0.11, network=0.11))
+        scores.add(db, "recession", NOW - 3 * WEEK, evaluation(400, probit=0.25, network=0.1))
+        scores.add(db, "recession", NOW + timedelta(hours=1), evaluation(12, probit=0.001))
+        own = HeadlineRecord(
+            "gdp", "RMSE", 1.5, "mean of ten years", 2.0, 40, 10, 8, "2021Q1", "2023Q2"
+        )
+        headline_records.save(db, [own], "")
+    table, in_full = text(written(tmp_path), "record").split("The evaluations in full")
+    assert re.search(
+        "Net best Brier 0.100 0.200 long-run rate Yes, 50% lower 400 .* "
+        "Probit headline Brier 0.250 0.200 long-run rate No, 25% higher 400 .* not ranked "
+        "GDP headline RMSE 1.50 2.00 mean of ten years Yes, 25% lower 40 GDP, annualised; 2021Q1 to 2023Q2",
+        table,
+    )
+    assert "0.001" not in table and "0.110" not in table + in_full
+    assert re.search("probit 0.250 .* a later run that scored fewer forecasts .* 0.001", in_full)
+
+
+def test_an_inflation_record_is_set_against_the_baseline_at_the_same_horizon(tmp_path):
+    cells = []
+    for subject, error in {
+        "1 / gdp": 0.1,
+        "1 / 12-month mean": 0.3,
+        "20 / gdp": 0.2,
+        "20 / 12-month mean": 0.4,
+    }.items():
+        cells += [Cell("Prices", subject, "RMSE", error), Cell("Prices", subject, "months", 30)]
+    with Store(fill(tmp_path)).transaction() as db:
+        scores.add(db, "inflation", NOW, cells)
+        record = scores.model_records(db)["gdp"]
+    assert (record.error, record.baseline_error, record.forecasts) == (0.1, 0.3, 30)
+
+
+def test_an_alert_that_was_not_delivered_says_why(tmp_path):
+    with Store(fill(tmp_path)).transaction() as db:
+        more = [
+            Alert(NOW, "alert", name, id=id, silenced=id == 4) for id, name in enumerate("BCD", 2)
+        ]
+        outbox.add(db, more)
+        attempts = [
+            (1, "retry", "timed out"),
+            (1, "retry", "rate limited"),
+            (2, "refused", "no such channel"),
+            (3, "retry", "forgotten"),
+            (3, "sent", None),
+        ]
+        outbox.record_deliveries(db, [Delivery(id, NOW, "webhook", *how) for id, *how in attempts])
+    log = text(written(tmp_path), "alerts")
+    assert "tried again. The last attempt failed on Fri 8 Mar 2024 15:00 UTC: rate limited" in log
+    assert "B Not delivered. Refused for good on Fri 8 Mar 2024 15:00 UTC: no such channel" in log
+    assert (
+        "C sent to Slack webhook" in log
+        and "D Not delivered. Its rule or series was silenced" in log
+    )
+
+
+@pytest.mark.parametrize(
+    ("waits", "spans"),
+    [
+        ([7, 7, 7, 200, 7], [(0, 4), (4, 6)]),
+        ([7, 7, 200], [(0, 3), (3, 4)]),
+        ([7, 7, 200, 200], [(0, 3), (3, 4), (4, 5)]),
+        ([7, 7, 7, 63, 63, 63, 63], [(0, 8)]),
+        ([1, 1, 35, 1], [(0, 5)]),
+        ([91, 92, 90, 91, 91, 92], [(0, 7)]),
+        ([200], [(0, 1), (1, 2)]),
+    ],
+)
+def test_a_gap_is_a_wait_far_longer_than_those_around_it(waits, spans):
+    days = accumulate(waits, initial=0)
+    history = [Point(NOW + timedelta(days=day), 0.1, False) for day in days]
+    assert chart_data.unbroken_spans(history) == spans
 
 
 def test_a_failing_model_shows_its_reason_and_not_its_last_number(tmp_path):
@@ -206,7 +347,7 @@ def test_a_failing_model_shows_its_reason_and_not_its_last_number(tmp_path):
 )
 def test_a_headline_that_is_not_configured_is_left_out(tmp_path, model, shown):
     path = written(fill(tmp_path, models=[model]))
-    assert sections(path) == ["today", *shown, "models", "inputs", "alerts"]
+    assert sections(path) == ["today", *shown, "calendar", "models", "record", "inputs", "alerts"]
 
 
 def test_an_empty_history_says_what_to_run(tmp_path):
@@ -278,11 +419,11 @@ def browser():
 
 
 @pytest.fixture
-def poll_record(browser):
+def open_page(browser):
     """Open a page. At the end it must have made no error and no request, and must fit its width."""
     opened, problems = [], []
 
-    def poll_record(path, width=WIDTHS[0], now=NOW):
+    def open_page(path, width=WIDTHS[0], now=NOW):
         size = {"width": width, "height": 800}
         page = browser.new_page(viewport=size, has_touch=width < 500, offline=True)
         page.set_default_timeout(10_000)
@@ -294,7 +435,7 @@ def poll_record(browser):
         opened.append((page, width))
         return page
 
-    yield poll_record
+    yield open_page
     for page, width in opened:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.close()
@@ -312,8 +453,8 @@ def point_at(page, section, share):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_pointing_at_a_chart_shows_its_values(home, poll_record, width):
-    page = poll_record(written(home), width)
+def test_pointing_at_a_chart_shows_its_values(home, open_page, width):
+    page = open_page(written(home), width)
     assert "replayed Recession odds 12%" in point_at(page, "odds", 0.5)
     assert point_at(page, "odds", 0.995) == (
         "8 Mar 2024 Recession odds 36% Long-run rate 25.0% Curve +16.0 credit -5.0"
@@ -322,8 +463,8 @@ def test_pointing_at_a_chart_shows_its_values(home, poll_record, width):
     assert "Probit 12% Net 41%" in point_at(page, "models", 0.5)
 
 
-def test_zooming_in_leaves_the_old_recession_behind(home, poll_record):
-    page = poll_record(written(home))
+def test_zooming_in_leaves_the_old_recession_behind(home, open_page):
+    page = open_page(written(home))
     point_at(page, "odds", 0.5)
     assert page.locator("#odds .recession").count() == 1
     page.locator("#odds").get_by_role("button", name="1y").click()
@@ -333,10 +474,104 @@ def test_zooming_in_leaves_the_old_recession_behind(home, poll_record):
     assert "+1.1%" in page.locator("#nowcast .tip").inner_text()
 
 
+def years_shown(page):
+    selects = page.locator("#odds select").all()
+    return [int(select.input_value()) for select in selects]
+
+
+def test_a_few_keys_reach_any_past_span(home, open_page):
+    page = open_page(written(home))
+    canvas = page.locator("#odds .canvas")
+
+    def press(*keys):
+        for key in keys:
+            canvas.press(key)
+        return canvas.locator(".tip small").inner_text()
+
+    page.locator("#odds").get_by_role("button", name="1y").press("Enter")
+    assert "Jan 2018" in press(*"2018") and years_shown(page) == [2017, 2018]
+    assert "Jan 2017" in press("PageUp")
+    assert "Jan 2018" in press("PageDown")
+    assert "Jul 2016" in press("Home") and "Aug 2016" in press("Shift+ArrowRight")
+    assert press("End") == "8 Mar 2024" and press("ArrowLeft") == "1 Mar 2024"
+    press("Escape")
+    assert years_shown(page) == [2016, 2024]
+    press(*"2021++")
+    assert years_shown(page) == [2020, 2021]
+
+
 @pytest.mark.parametrize("width", WIDTHS)
-def test_long_names_and_markup_stay_text(tmp_path, poll_record, width):
+def test_two_years_can_be_chosen(home, open_page, width):
+    page = open_page(written(home), width)
+    page.locator("#odds").get_by_label("From year").select_option("2017")
+    page.locator("#odds").get_by_label("To year").select_option("2018")
+    assert "2017" in point_at(page, "odds", 0.2) and "2018" in point_at(page, "odds", 0.9)
+    assert page.locator("#odds .recession").count() == 0
+
+
+def test_dragging_zooms_to_the_span_dragged_over(home, open_page):
+    page = open_page(written(home))
+    canvas = page.locator("#odds .canvas")
+    width = canvas.bounding_box()["width"]
+    ends = [{"x": width * share, "y": 100} for share in (0.15, 0.4)]
+    canvas.drag_to(canvas, source_position=ends[0], target_position=ends[1])
+    assert years_shown(page) == [2017, 2019]
+
+
+def test_no_line_is_drawn_through_a_gap(home, tmp_path, open_page):
+    assert open_page(written(home)).locator("#odds polyline.line").count() == 1
+    with Store(fill(tmp_path)).transaction() as db:
+        db.execute("DELETE FROM raw.forecasts WHERE year(as_of) = 2019")
+    page = open_page(written(tmp_path))
+    before, after = [line.bounding_box() for line in page.locator("#odds polyline.line").all()]
+    assert after["x"] - before["x"] - before["width"] > 100
+    assert page.locator("#models polyline.line").count() == 4
+
+
+def test_an_alert_shows_that_it_opens_and_opens_by_keyboard(home, open_page):
+    alert = open_page(written(home)).locator(".alert")
+    arrow = "(summary) => getComputedStyle(summary, '::before').rotate"
+    closed = alert.locator("summary").evaluate(arrow)
+    assert not alert.get_by_text("Because").is_visible()
+    alert.locator("summary").press("Enter")
+    assert alert.get_by_text("Because").is_visible()
+    assert alert.locator("summary").evaluate(arrow) != closed
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_first_screen_says_where_we_are_what_moved_and_what_is_next(home, open_page, width):
+    page = open_page(written(home), width)
+    for words in ("36%", "+1.1%", "up 9 points", "Curve", "February sales", "+0.3% m/m"):
+        box = page.get_by_text(words).filter(visible=True).first.bounding_box()
+        assert box["y"] + box["height"] < page.viewport_size["height"], words
+
+
+@pytest.mark.parametrize("width", [1900, 360])
+def test_a_pdf_crops_neither_a_chart_nor_a_wide_table(tmp_path, open_page, width):
+    if not shutil.which("pdftotext"):
+        pytest.skip("there is no pdftotext on the PATH")
+    with Store(fill(tmp_path)).transaction() as db:
+        wide = [Cell("Wide", "probit", f"measure {n}", 0.5 + n / 1000) for n in range(16)]
+        scores.add(db, "paper us", NOW, wide)
+        outbox.add(
+            db, [Alert(NOW, "alert", "Long", [Section("cell  " * 40 + "END", "table")], id=2)]
+        )
+    page = open_page(written(tmp_path), width)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    page.pdf(path=tmp_path / "page.pdf", format="A4")
+    printed = subprocess.check_output(
+        ["pdftotext", "-layout", tmp_path / "page.pdf", "-"], text=True
+    )
+    assert printed.count("replayed history") == 2  # It stands at the right-hand end of a chart.
+    assert re.search(r"2020 +2021 +2022 +2023 +2024", printed)
+    assert "0.515" in printed and "END" in printed and "Drag to zoom" not in printed
+    assert "12%" in point_at(page, "odds", 0.5)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_long_names_and_markup_stay_text(tmp_path, open_page, width):
     home = fill(tmp_path, HOSTILE, failing=["network"])
-    page = poll_record(written(home, NOW + 10 * WEEK, title=HOSTILE), width)
+    page = open_page(written(home, NOW + 10 * WEEK, title=HOSTILE), width)
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     assert f"Curve{HOSTILE}" in point_at(page, "odds", 0.5)
     assert page.locator("h1").inner_text() == HOSTILE
@@ -345,6 +580,6 @@ def test_long_names_and_markup_stay_text(tmp_path, poll_record, width):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_page_left_behind_says_that_it_is_old(home, poll_record):
-    assert not poll_record(written(home)).locator("#aged").is_visible()
-    assert poll_record(written(home), now=NOW + WEEK).locator("#aged").is_visible()
+def test_a_page_left_behind_says_that_it_is_old(home, open_page):
+    assert not open_page(written(home)).locator("#aged").is_visible()
+    assert open_page(written(home), now=NOW + WEEK).locator("#aged").is_visible()
