@@ -247,6 +247,11 @@ class Config:
         """The series that have a market unit."""
         return [id for id, settings in self.series_settings.items() if settings.unit]
 
+    @property
+    def calls_and_labels(self) -> set[str]:
+        """The series that measure nothing themselves: peers' calls, and the recession dates."""
+        return {*self.general.headline.gdp_peers, *filter(None, [self.desk.recessions_series])}
+
     def unit_of(self, id: str) -> MarketUnit:
         """Return a series' market unit. One that has none is quoted as its level."""
         settings = self.series_settings[id]
@@ -256,7 +261,7 @@ class Config:
         """Return whether a series comes out as prints, unlike a market rate or a peer's call."""
         settings = self.series_settings[id]
         is_slow = settings.frequency not in ("daily", "weekly")
-        is_published = self.formula(id) is None and id not in self.general.headline.gdp_peers
+        is_published = self.formula(id) is None and id not in self.calls_and_labels
         return bool(settings.unit) or (is_slow and is_published)
 
     def printed_from(self, id: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The output of `next`."""
 
 from datetime import datetime, time
+from functools import partial
 from textwrap import indent
 
 from alerts import formatting, outlook_text, print_text
@@ -19,7 +20,7 @@ def as_text(coming: Coming) -> Text:
     if not coming.releases:
         return [f"Nothing is due in the next {formatting.count(coming.days, 'day')}."]
     text: Text = [outlook_text.aside(outlook, model) for model in outlook.headlines]
-    for release in coming.releases:
+    for release in sorted(coming.releases, key=partial(_is_late, outlook)):
         when = formatting.sentence(print_text.when(outlook, release.entry))
         text += ["", f"{when}: {print_text.release_named(outlook, release.entry)}"]
         for each in release.prints:
@@ -29,6 +30,10 @@ def as_text(coming: Coming) -> Text:
             if consequences:
                 text.append(indent(consequences, "    "))
     return text
+
+
+def _is_late(outlook: Outlook, release: ComingRelease) -> bool:
+    return release.entry.day < formatting.local(outlook.now, outlook.zone).date()
 
 
 def _release_data(outlook: Outlook, release: ComingRelease) -> Data:
@@ -42,7 +47,7 @@ def _release_data(outlook: Outlook, release: ComingRelease) -> Data:
         "period": entry.period,
         "at": at.isoformat(),
         "estimated": entry.estimated,
-        "late": at.date() < formatting.local(outlook.now, outlook.zone).date(),
+        "late": _is_late(outlook, release),
         "prints": [_print_data(outlook, each) for each in release.prints],
     }
 

@@ -95,7 +95,7 @@ class DataAsOf:
     def _vintage(self, id: str) -> Vintage | None:
         if id in self.overrides:
             values = self.overrides[id]
-            return Vintage(f"{id}={values.iloc[-1]!r}", values)
+            return Vintage(f"{id}={len(values)} {hash(values.values.tobytes())}", values)
         formula = self.config.formula(id)
         if formula is None:
             return self.archive.read(id, self._moment_for(id))

@@ -32,8 +32,6 @@ from storage.store_copy import read_copy
 
 log = logging.getLogger(__name__)
 
-PREVIEWED_WITHIN = timedelta(days=7)
-
 
 @dataclass
 class _Found:
@@ -59,7 +57,7 @@ class LookAhead:
         """Return whether there is anything to work out. It reads little, so every cycle can ask."""
         if has_news and (self.config.quoted or judgements.awaiting_outcome(db)):
             return True
-        return bool(self._on_their_eve(db, now))
+        return bool(self._unweighed(db, now))
 
     def run(self, now: datetime) -> bool:
         """Work on a copy of the store, and then store the results. Return whether there are any."""
@@ -73,7 +71,7 @@ class LookAhead:
             prints.add_expectations(db, found.expectations)
             judgements.add_outcomes(db, found.outcomes)
             # Another process may have previewed the same releases meanwhile.
-            if found.weighed and self._on_their_eve(db, now):
+            if found.weighed and self._unweighed(db, now):
                 prints.add_previews(db, found.weighed)
                 if found.preview:
                     book = Rulebook({}, ids=count(outbox.next_id(db)))
@@ -85,47 +83,45 @@ class LookAhead:
         outlook = load_outlook(db, now, timedelta(days=self.config.rule_days)).detached()
         expectations = Expectations.in_outlook(data, outlook)
         found = _Found(outlook, _changed(db, expectations), self._outcomes(db, data))
-        settings, entries = self.config.general.major_releases, self._on_their_eve(db, now)
+        settings, entries = self.config.general.major_releases, self._unweighed(db, now)
         if settings is None or not entries:
             return found
         baseline = Baseline(data, outlook, self._fits_in_use(db, data, outlook))
         surprises = Surprises(
             baseline, expectations, prints.consensus(db, now), outbox.tripped_rules(db)
         )
-        major = []
+        major, started = [], outbox.last_created(db, ["summary"]) or now
         for entry in entries:
             release = surprises.of_release(entry)
             is_major = weight_of(release, settings, outlook) >= 1
-            assert entry.period is not None
+            assert entry.period and entry.due_at
             found.weighed.append(
                 PreviewRecord(entry.release, entry.period, entry.day, now, is_major)
             )
-            if is_major and settings.previews:
+            # One that is late, or whose eve came before the monitor started, gets only a note.
+            is_timely = started < self._eve(settings, entry.due_at) and now < entry.due_at
+            if is_major and is_timely and settings.previews:
                 major.append(surprises.with_trip_points(release))
         if major:
             major.sort(key=partial(weight_of, settings=settings, outlook=outlook), reverse=True)
             found.preview = release_posts.preview(outlook, major)
         return found
 
-    def _on_their_eve(self, db: Connection, now: datetime) -> list[CalendarEntry]:
-        """Return the releases that it is time to weigh. None is from before the monitor started."""
-        settings = self.config.general.major_releases
+    def _unweighed(self, db: Connection, now: datetime) -> list[CalendarEntry]:
+        """Return the releases whose eve has come, or has passed, without their being weighed."""
+        settings, due = self.config.general.major_releases, []
         if settings is None or not (settings.previews or settings.notes):
             return []
-        due = []
+        weighed, quoted = prints.last_previews(db), set(self.config.quoted)
+        awaited: dict[str, CalendarEntry] = {}
         for entry in calendar.entries(db):
-            if entry.period and entry.due_at and now < entry.due_at < now + PREVIEWED_WITHIN:
-                eve = self._eve(settings, entry.due_at)
-                if eve <= now and not set(entry.series).isdisjoint(self.config.quoted):
-                    due.append((entry, eve))
-        if not due:
-            return []
-        started, weighed = outbox.last_created(db, ["summary"]) or now, prints.last_previews(db)
-        return [
-            entry
-            for entry, eve in due
-            if started < eve and not _was_weighed(entry, weighed.get(entry.release))
-        ]
+            if entry.period and quoted.intersection(entry.series):
+                awaited.setdefault(entry.release, entry)
+        for entry in awaited.values():
+            is_weighed = _was_weighed(entry, weighed.get(entry.release))
+            if entry.due_at and not is_weighed and self._eve(settings, entry.due_at) <= now:
+                due.append(entry)
+        return due
 
     def _eve(self, settings: MajorReleases, due_at: datetime) -> datetime:
         general = self.config.general

@@ -89,11 +89,12 @@ def _moves(outlook: Outlook, series: Sequence[str]) -> list[tuple[ModelView, flo
 
 
 def _next_release(config: Config, db: Connection, outlook: Outlook) -> CalendarEntry | None:
-    """Return the next release of an indicator. The calendar still lists those just out."""
+    """Return the next monthly or slower release. The calendar still lists those just out."""
     just_out = {(whole.release, whole.period) for whole in outlook.whole_releases}
     for entry in calendar.entries(db):
         is_quoted = entry.period is not None and not set(entry.series).isdisjoint(config.quoted)
         is_ahead = entry.due_at is not None and entry.due_at > outlook.now
-        if is_quoted and is_ahead and (entry.release, entry.period) not in just_out:
+        is_new = (entry.release, entry.period) not in just_out
+        if is_quoted and is_ahead and is_new and entry.frequency != "weekly":
             return entry
     return None

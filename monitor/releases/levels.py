@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from models import release_dates
@@ -21,7 +22,11 @@ def next_period(values: pd.Series, frequency: Frequency) -> date:
 
 
 def with_level(values: pd.Series, period: date, level: float) -> pd.Series:
-    """Return a copy of a series in which a period, old or new, has this level."""
-    changed = values.copy()
-    changed[pd.Timestamp(period)] = level
-    return changed
+    """Return a copy of a series with this level in one of its periods, or in a later one."""
+    days, levels = values.index.values, values.values.copy()
+    day = np.datetime64(period).astype(days.dtype)
+    if day > days[-1]:
+        days, levels = np.append(days, day), np.append(levels, level)
+    else:
+        levels[days == day] = level
+    return pd.Series(levels, pd.DatetimeIndex(days), name=values.name)

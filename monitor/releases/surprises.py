@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Literal
 
 from alerts.coming import ComingPrint, ComingRelease, Effect, TripPoint
+from alerts.explanation_text import SMALLEST_MOVE
 from alerts.rules.base import Rule
 from monitor.errors import UsageError
 from monitor.forecasting.trial import Baseline, Trial, turning_point
@@ -47,7 +48,12 @@ class Surprises:
 
     def with_trip_points(self, release: ComingRelease) -> ComingRelease:
         """Add the prints at which rules would trip, which takes several more runs for each."""
-        prints = [replace(each, trips=self._trip_points(each)) for each in release.prints]
+        config, prints = self.baseline.data.config, []
+        covered = set[str]()  # The trade balance's trip points stand for those of its two series.
+        for each in release.prints:
+            trips = [] if each.series in covered else self._trip_points(each)
+            prints.append(replace(each, trips=trips))
+            covered.update(config.printed_from(each.series))
         return replace(release, prints=prints)
 
     def _of_print(self, series: str, period: date) -> ComingPrint:
@@ -89,7 +95,7 @@ class Surprises:
         furthest = FURTHEST_SURPRISE * (expectation.high80 - expected)
         within = self.baseline.data.config.unit_of(coming.series).precision
         points = []
-        for name, rule in self._rules(trial(expected).overrides).items():
+        for name, rule in self._rules(coming).items():
 
             def trips(value: float, rule: Rule = rule) -> bool:
                 return trial(value).trips(rule)
@@ -104,11 +110,19 @@ class Surprises:
                     points.append(TripPoint(name, rule.title, tripping_side, value))
         return points
 
-    def _rules(self, changed: Collection[str]) -> dict[str, Rule]:
-        """Return the rules that one print could trip: none that is tripped, or must persist."""
-        rules = {}
+    def _rules(self, coming: ComingPrint) -> dict[str, Rule]:
+        """Return the rules that a print could trip alone.
+
+        None is already tripped, or must persist, or is on a headline that the print barely moves.
+        """
+        outlook, unmoved, rules = self.baseline.outlook, set(), {}
+        for effect in coming.effects:
+            if coming.likely_move(effect) < SMALLEST_MOVE[outlook.models[effect.model].quantity]:
+                unmoved.add(effect.model)
+        changed = self.baseline.data.config.printed_from(coming.series)
         for name, rule in self.baseline.rules_on(changed).items():
-            if name not in self.tripped and getattr(rule, "persist", 1) == 1:
+            trips_at_once = getattr(rule, "persist", 1) == 1
+            if trips_at_once and name not in self.tripped and unmoved.isdisjoint(rule.models):
                 rules[name] = rule
         return rules
 

@@ -33,8 +33,8 @@ def releases(home: Path, config: Config, now: datetime, days: int, past: bool = 
     with open_models(home, config) as runner:
         entries, known = [], runner.outlook(now, []).series if past else None
         for entry in coming_entries(config, runner.db, now, known):
-            is_peer = entry.release in config.general.headline.gdp_peers
-            if entry.frequency != "daily" and entry.day <= last_day and not is_peer:
+            is_data = entry.release not in config.calls_and_labels
+            if entry.frequency != "daily" and entry.day <= last_day and is_data:
                 entries.append(entry)
         read = {id for entry in entries for id in entry.series if config.is_indicator(id)}
         names = [name for name in config.main_models if read & set(config.model_infos[name].reads)]

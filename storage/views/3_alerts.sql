@@ -23,7 +23,7 @@ COMMENT ON VIEW alerts IS 'Each message, with the releases and forecasts behind 
 CREATE OR REPLACE VIEW rule_events AS
 SELECT id AS alert, created_at, e.rule, e.change, e.text, e.settings, silenced
 FROM (SELECT *, unnest(events) AS e FROM raw.alerts);
-COMMENT ON VIEW rule_events IS 'Each time a rule fired, updated or cleared, with its settings at the time. A notice has its kind in place of a rule: gdp_release, recovery, postponed or incomplete.';
+COMMENT ON VIEW rule_events IS 'Each time a rule fired, updated or cleared, with its settings at the time. A notice has its kind in place of a rule: gdp_release, note, recovery, postponed or incomplete.';
 
 CREATE OR REPLACE VIEW silences AS SELECT * FROM raw.silences;
 COMMENT ON VIEW silences IS 'Rules and series that were muted. The newest row for a subject applies.';

@@ -16,7 +16,9 @@ from monitor.errors import UsageError
 from monitor.evaluation.run import run as evaluate
 from monitor.service import coming, consensus, explain, judge, status, whatif
 from tests.desk import Desk
+from tests.monitor.test_commands import command
 from tests.monitor.test_releases import COMPONENTS, serve
+from tests.test_docs import blocks
 
 MONTHLY = 'source = "fred", frequency = "monthly"'
 QUARTERLY = 'source = "fred", frequency = "quarterly", lag_days = 30'
@@ -180,13 +182,21 @@ def test_next_gives_the_effect_and_the_trip_point_that_a_scenario_confirms(monda
 
 
 def test_a_rule_trips_past_the_print_that_next_gives_and_not_short_of_it(desk):
-    desk.restart(CONFIG.replace("by = 0.8", "by = 0.05"))
-    below, above = coming_prints(desk)["RSAFS"]["trips"]
+    desk.restart(CONFIG.replace("by = 0.8", "by = 0.3"))
+    retail = coming_prints(desk)["RSAFS"]
+    assert retail["trips"] == []
+    below, above = coming_prints(desk)["balance"]["trips"]
     assert (below.side, above.side) == ("below", "above")
-    assert not tried(desk, f"RSAFS={below.value + 0.1:.3f}%").trips[0].tripped
-    publish_print(desk, "RSAFS", growth=below.value - 0.1)
+    assert not tried(desk, f"balance={below.value + 0.2:.3f}bn").trips[0].tripped
+    assert tried(desk, f"balance={below.value - 0.2:.3f}bn").trips[0].tripped
+
+
+def test_a_note_and_a_rule_that_trips_are_one_post(desk):
+    desk.restart(CONFIG.replace("by = 0.8", "by = 0.02"))
+    desk.poll()
+    publish_print(desk, "RSAFS", growth=-1)
     (post,) = at(desk, MORNING)
-    assert "a large move" in post.splitlines()[0] and "June retail sales" in post
+    assert "a large move" in post.splitlines()[0] and "June retail sales -1.0% m/m (we" in post
 
 
 def test_a_major_release_gets_one_preview_and_one_note(desk):
@@ -211,6 +221,10 @@ def test_a_major_release_gets_one_preview_and_one_note(desk):
     ((release, *figures),) = desk.rows(f"SELECT {columns} FROM prints")
     assert release == "retail"
     assert figures == pytest.approx([expected, 0.9, -1, -1 - expected, nowcast(desk) - before])
+
+    (query,) = blocks("prints.md", "sql")
+    (moved_most,) = desk.rows(query.replace("current_date", "DATE '2021-07-20'"))
+    assert moved_most[0] == "Retail sales" and moved_most[-1] == round(figures[-1], 2)
 
     shown = status_display.inputs(status.read(desk.home, desk.now).outlook)[0].rows
     assert ["RSAFS", "Retail sales", "Jun 2021", "-1.0% m/m", "fresh"] in shown
@@ -240,11 +254,14 @@ def test_previews_and_notes_are_sent_only_where_they_are_wanted(desk, config, po
     assert (len(previews), len(at(desk, MORNING))) == posts
 
 
-def test_the_first_pass_sends_no_preview(tmp_path):
+def test_the_first_pass_sends_no_preview_but_the_release_gets_its_note(tmp_path):
     desk = Desk(tmp_path, CONFIG)
     desk.now = EVE
     desk.publish()
     assert [post[:15] for post in desk.poll() + desk.poll()] == ["Monitor started"]
+    publish_print(desk, "RSAFS", growth=coming_prints(desk)["RSAFS"]["expected"])
+    (note,) = at(desk, MORNING)
+    assert note.splitlines()[0].endswith("annualised, unchanged")
 
 
 def test_a_consensus_is_added_and_never_rewritten(desk, tmp_path):
@@ -331,3 +348,17 @@ def test_a_bad_judgement_stores_nothing(monday, given, error):
 def test_a_unit_that_does_not_fit_its_series_is_refused(keys, error):
     with pytest.raises(UsageError, match=error):
         parse(tomllib.loads(f'series.X = {{ frequency = "monthly", {keys} }}'))
+
+
+def test_the_commands_read_their_arguments(desk, monkeypatch):
+    monkeypatch.setattr("monitor.cli.tomorrow.utc_now", lambda: desk.now + timedelta(minutes=1))
+    assert "June retail sales" in command(desk, "consensus", "retail=+0.9%")
+    assert "+0.9% m/m" in command(desk, "consensus")
+    (retail,) = command(desk, "next", "--days", 3, "--json")
+    assert (retail["release"], retail["at"]) == ("retail", "2021-07-15T08:30:00-04:00")
+    assert retail["estimated"] and retail["prints"][0]["consensus"] == 0.9
+    assert "your consensus +0.9%" in command(desk, "next")
+    scenario = command(desk, "whatif", "RSAFS=-1%", "--as-of", "2021-07-13", "--json")["scenario"]
+    assert (scenario["RSAFS"]["period"], scenario["RSAFS"]["value"]) == ("2021-06-01", -1)
+    assert "of -0.30" in command(desk, "judge", "gdp", -0.3, "--reason", "Strike", "--for", "2w")
+    assert command(desk, "judge", "gdp", "--lift") == "No judgement stands.\n"
