@@ -102,7 +102,7 @@ class MajorReleases(Settings):
         time(16, 30), description="When to preview, on the business day before, in the desk's zone."
     )
     growth_move: float = Field(
-        0.15,
+        0.2,
         gt=0,
         description="A release is major if it can move a growth headline by this many points.",
     )

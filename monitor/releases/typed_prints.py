@@ -32,7 +32,6 @@ PERIOD_FORMS: dict[Frequency, tuple[str, str]] = {
     "annual": (r"\d{4}(-01-01)?", "2019"),
 }
 """A pattern for each frequency's periods, and an example."""
-EXAMPLES = {"%": 0.5, "k": 150, "m": 1.2, "bn": 50}
 YEARS_BACK = 2
 
 
@@ -77,9 +76,12 @@ def read_parts(name: str, period: str | None, value: str, data: DataAsOf) -> Typ
     if period is not None:
         start = _read_period(period, series, frequency)
         _check_reach(series, frequency, start, values, data.moment.date())
-    unit, number = _read_value(value, series, config.unit_of(series), frequency)
+    unit = config.unit_of(series)
+    last = unit.print_of(recent_levels(values), values.index[-1].date())
+    spelling = _spelling(series, unit, last or 1.0)
+    unit, number = _read_value(value, series, unit, frequency, spelling)
     typed = TypedPrint(series, start, number, unit, start < upcoming)
-    _check_possible(typed, values)
+    _check_possible(typed, values, spelling)
     return typed
 
 
@@ -125,12 +127,12 @@ def _check_reach(
 
 
 def _read_value(
-    text: str, series: str, unit: MarketUnit, frequency: Frequency
+    text: str, series: str, unit: MarketUnit, frequency: Frequency, spelling: str
 ) -> tuple[MarketUnit, float]:
     """Return the unit that a value is in, and its number. A level may be given as its growth."""
     match = VALUE.fullmatch(text.strip().lower().translate(DASHES))
     if match is None:
-        raise UsageError(f"cannot read `{text}` for {series}. {_spelling(series, unit)}")
+        raise UsageError(f"cannot read `{text}` for {series}. {spelling}")
     sign, symbol, basis = match["sign"], match["symbol"], match["basis"].replace("z", "s")
     number = float(sign + match["number"].replace(",", ""))
     growth = UNITS.get(GROWTH_UNITS.get(frequency, ""))
@@ -142,31 +144,27 @@ def _read_value(
     elif not symbol and unit.symbol and unit.name != "%":
         raise UsageError(f"{series}={text.strip()} has no unit. {_spelling(series, unit, number)}")
     elif symbol and symbol != unit.symbol:
-        raise UsageError(f"`{symbol}` does not fit {series}. {_spelling(series, unit)}")
+        raise UsageError(f"`{symbol}` does not fit {series}. {spelling}")
     if basis and basis != unit.basis:
-        raise UsageError(f"`{basis}` does not fit {series}. {_spelling(series, unit)}")
+        raise UsageError(f"`{basis}` does not fit {series}. {spelling}")
     if unit.kind == "level" and sign == "+" and unit.name != "index":
-        raise UsageError(
-            f"{series}={text.strip()} could be a level or a change. {_spelling(series, unit)}"
-        )
+        raise UsageError(f"{series}={text.strip()} could be a level or a change. {spelling}")
     return unit, number
 
 
-def _spelling(series: str, unit: MarketUnit, number: float | None = None) -> str:
+def _spelling(series: str, unit: MarketUnit, number: float) -> str:
     """Return a sentence that shows how to write a series' print."""
     if unit == PLAIN_LEVEL:
         return (
             f"It has no `unit` in the config, so give its level with no sign, "
             f"or its growth on the period before, as in {series}=-1%."
         )
-    if number is None:
-        number = EXAMPLES.get(unit.symbol, 2.5)
     shown = replace(unit, currency="").brief(number).replace(",", "")
     what = {"level": "its level", "change": "its change", "growth": "its growth"}[unit.kind]
     return f"Give {what}{f' ({unit.basis})' if unit.basis else ''}, as in {series}={shown}."
 
 
-def _check_possible(typed: TypedPrint, values: pd.Series) -> None:
+def _check_possible(typed: TypedPrint, values: pd.Series, spelling: str) -> None:
     """Refuse a print that would take a series that has always been positive to zero or below."""
     levels = recent_levels(values)
     latest = max(levels) if typed.period > max(levels) else typed.period
@@ -175,5 +173,5 @@ def _check_possible(typed: TypedPrint, values: pd.Series) -> None:
     if impossible or (level is not None and level <= 0 and (values > 0).all()):
         raise UsageError(
             f"{typed.series} cannot print {typed.unit.show(typed.value)}: it is always positive. "
-            f"{_spelling(typed.series, typed.unit)}"
+            f"{spelling}"
         )
