@@ -146,7 +146,7 @@ class PollPlan:
         """The days on which these releases are due, and on which they last came."""
         days = {entry.day for entry in self._expected.calendar if entry.release in releases}
         for name, whole in self._expected.last_releases.items():
-            if name in releases:
+            if name in releases and name in self._config.releases:
                 days.add(self._config.releases[name].day_of(whole.first_seen_at))
         return days
 

@@ -258,6 +258,8 @@ def test_the_demo_goes_into_a_downturn_and_out_and_touches_only_its_own_folder(t
         "SELECT change FROM rule_events WHERE rule = 'alarm_level' ORDER BY alert",
     )[1]
     assert (events[0], events[-1]) == (("fired",), ("cleared",))
+    preview, note = (message.splitlines()[1] for message in said[2:4])
+    assert "industrial production. We expect" in preview and "(we expected" in note
     assert any("GDP came in at -" in message for message in said)
     assert "simulated" in (tmp_path / "demo/report.html").read_text().lower()
     with pytest.raises(UsageError, match="not a demo's"):
