@@ -31,7 +31,7 @@ def as_text(result: WhatIf) -> Text:
     for trip in result.trips:
         edges = ", ".join(_edge(trip, changes[name], today) for name in trip.at)
         rules.append([trip.rule, "trips" if trip.tripped else "quiet", edges])
-    text += ["", Table(["Model", "Today", "Scenario"], models, right=[1, 2])]
+    text += ["", Table(["Model", "Baseline", "Scenario"], models, right=[1, 2])]
     text += outlook_display.headlines(then, readings=False)
     text.append(Table(["Rule", "In this scenario", "Trips with"], rules))
     return text + [f"Warning: {warning}." for warning in result.warnings]

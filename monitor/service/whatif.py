@@ -59,16 +59,14 @@ class Scenario:
         read = [read_change(text, runner.data(now)) for text in texts]
         _refuse_repeats(config, read)
         changed = {id for change in read for id in config.printed_from(change.series)}
-        touched = []
-        for name, entry in config.models.items():
-            is_main = name in config.main_models
-            if config.reads_any(entry.model.reads, changed) and (
-                is_main or runner.is_quick(name, now)
-            ):
-                touched.append(name)
-        today = {
-            name: runner.answer(name, now) for name in dict.fromkeys(config.main_models + touched)
-        }
+        names = list(config.main_models)
+        # Challengers of growth load slow libraries, so a scenario of prints alone leaves them out.
+        if any(isinstance(change, InputChange) for change in read):
+            for name, entry in config.models.items():
+                is_touched = name not in names and config.reads_any(entry.model.reads, changed)
+                if is_touched and runner.is_quick(name, now):
+                    names.append(name)
+        today = {name: runner.answer(name, now) for name in names}
         self._baseline = runner.baseline(now, list(today.values()))
         self.baseline = self._baseline.outlook
         self._expectations = Expectations.in_outlook(self._baseline.data, self.baseline)
@@ -78,7 +76,8 @@ class Scenario:
         trial = self._trial(self._chosen)
         self._answers = []
         for name, answer in today.items():
-            self._answers.append(trial.answer(name) if name in touched else answer)
+            is_touched = config.reads_any(config.models[name].model.reads, changed)
+            self._answers.append(trial.answer(name) if is_touched else answer)
         self.outcome = runner.outlook(now, self._answers)
 
     def warnings(self) -> list[str]:
