@@ -37,6 +37,7 @@ def period_end(period: pd.Timestamp, frequency: Frequency, days_later: int = 0) 
 def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> SeriesStatus:
     """Return the status that the `series` view would give a series with these values."""
     status = SeriesStatus(settings.id, settings.title, settings.frequency, display=settings.display)
+    status = replace(status, source=settings.source, lag_days=settings.lag_days)
     status = replace(status, unit=settings.unit, published_in=settings.published_in)
     if values is None:
         return status
