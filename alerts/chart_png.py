@@ -1,9 +1,13 @@
-"""A chart, drawn as a PNG. This loads matplotlib, so import it only when there is one to draw."""
+"""An alert's chart as a PNG, and the panels that an export's charts share with it.
+
+This loads matplotlib, so import it only when there is a chart to draw.
+"""
 
 import io
+from collections.abc import Sequence
 from itertools import accumulate
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import dates, ticker
@@ -13,12 +17,20 @@ from matplotlib.patches import Patch
 
 from alerts import formatting
 from alerts.charts import BAD, BAND, GRID, INK, MUTED, SHADE, Chart, step_colour
-from alerts.forecast_change import Change
+from alerts.model_view import Step
+from storage.chart_data import Point, unbroken_spans
 
 LINE_STYLES: dict[str, dict[str, Any]] = {
     "probability": {"lw": 1.6},
     "growth": {"lw": 3, "drawstyle": "steps-post"},
 }
+
+
+class Total(NamedTuple):
+    """The row at either end of a waterfall."""
+
+    label: str
+    value: float
 
 
 def render(chart: Chart) -> bytes:
@@ -33,51 +45,67 @@ def render(chart: Chart) -> bytes:
     title, colour = chart.title, INK
     if chart.stale:
         title, colour = f"Stale: {title}", BAD
-    title = _clipped(title, 56)
+    title = clipped(title, 56)
     size = min(20, 20 * 42 / len(title))
     figure.text(
         0.03, 1 - 0.55 / height, title, size=size, weight="bold", c=colour, parse_math=False
     )
     figure.text(0.03, 1 - 0.9 / height, chart.subtitle, size=16, c=MUTED, parse_math=False)
     if over_time:
-        _history(figure.add_axes((0.11, (of_move + 0.7) / height, 0.85, 3 / height)), chart)
+        history(figure.add_axes((0.11, (of_move + 0.7) / height, 0.85, 3 / height)), chart)
     if chart.move and of_move:
         axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
-        _waterfall(axes, chart, chart.move)
+        was, now = Total("Was", chart.move.before.value), Total("Now", chart.move.after.value)
+        waterfall(axes, chart.quantity, was, chart.steps, now)
+        _row(axes, -1.1, "This move, in points", "", "normal", MUTED)
+    return as_png(figure)
+
+
+def as_png(figure: Figure) -> bytes:
     png = io.BytesIO()
     figure.savefig(png, format="png")
     return png.getvalue()
 
 
-def _history(axes: Axes, chart: Chart) -> None:
-    odds = chart.quantity == "probability"
-    points = list(chart.points)
-    if not odds:  # The newest step needs some width, or its range would not show.
-        end = points[-1].as_of
-        points.append(points[-1]._replace(as_of=end + (end - points[0].as_of) / 20))
-    x = np.array([point.as_of for point in points], dtype="datetime64[s]")
+def history(axes: Axes, chart: Chart, legend_columns: int = 2) -> None:
+    """Draw a chart's points over time, with their layers or range, and no line through a gap."""
+    odds, points = chart.quantity == "probability", chart.points
+    # A nowcast's last step needs some width, or its range would not show.
+    last_step = (points[-1].as_of - points[0].as_of) / 20
+    for start, stop in unbroken_spans(points):
+        span = list(points[start:stop])
+        if not odds:
+            span.append(span[-1]._replace(as_of=span[-1].as_of + last_step))
+        _unbroken(axes, chart, span, start)
+    newest: Any = span[-1].as_of
+    axes.plot([newest], [span[-1].value], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
+    axes.set(xlim=(points[0].as_of, newest))
+    for first, last in chart.recessions:
+        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0)  # type: ignore[arg-type]
+    if not odds:
+        axes.axhline(0, c=MUTED, lw=1)
+    _scales(axes, odds)
+    _legend(axes, chart, legend_columns)
+
+
+def _unbroken(axes: Axes, chart: Chart, span: Sequence[Point], start: int) -> None:
+    """Draw some points that have no gap, which begin at `start` among the chart's."""
+    x = np.array([point.as_of for point in span], dtype="datetime64[s]")
     y, low, high, base = np.array(
-        [(p.value, p.low80, p.high80, p.base or 0) for p in points], dtype=float
+        [(p.value, p.low80, p.high80, p.base or 0) for p in span], dtype=float
     ).T
     above, below = base, base
     for layer in chart.layers:
-        up, down = above + np.maximum(layer.values, 0), below + np.minimum(layer.values, 0)
+        values = layer.values[start : start + len(span)]
+        up, down = above + np.maximum(values, 0), below + np.minimum(values, 0)
         axes.fill_between(x, above, up, fc=layer.colour, alpha=0.7, lw=0)
         axes.fill_between(x, below, down, fc=layer.colour, alpha=0.7, lw=0)
         above, below = up, down
     if np.isfinite(low).any():
         axes.fill_between(x, low, high, step="post", fc=BAND, lw=0)
-    axes.plot(x, y, c=INK, **LINE_STYLES[chart.quantity])
-    axes.plot(x[-1:], y[-1:], "o", c=INK, mec="white", mew=2, ms=13, clip_on=False)
-    axes.set_xlim(x[0], x[-1])
-    for first, last in chart.recessions:
-        axes.axvspan(first, last, fc=SHADE, lw=0, zorder=0)  # type: ignore[arg-type]
+    axes.plot(x, y, c=INK, marker="o" if len(span) == 1 else "", **LINE_STYLES[chart.quantity])
     if chart.layers:
         axes.plot(x, base, "--", c=MUTED, lw=1)
-    if not odds:
-        axes.axhline(0, c=MUTED, lw=1)
-    _scales(axes, odds)
-    _legend(axes, chart)
 
 
 def _scales(axes: Axes, odds: bool) -> None:
@@ -100,7 +128,7 @@ def _odds_tick(value: float, position: float) -> str:
 
 def _keys(chart: Chart) -> list[tuple[str, str]]:
     """Return the legend's labels and colours."""
-    keys = [(_clipped(layer.label, 28), layer.colour) for layer in chart.layers]
+    keys = [(clipped(layer.label, 28), layer.colour) for layer in chart.layers]
     if any(point.low80 is not None for point in chart.points):
         keys.append(("80% range", BAND))
     if any(last >= chart.points[0].as_of.date() for _, last in chart.recessions):
@@ -108,7 +136,7 @@ def _keys(chart: Chart) -> list[tuple[str, str]]:
     return keys
 
 
-def _legend(axes: Axes, chart: Chart) -> None:
+def _legend(axes: Axes, chart: Chart, columns: int) -> None:
     replayed = [point.as_of for point in chart.points if point.replayed]
     if replayed:
         note = f"Up to {replayed[-1]:%b %Y}: replayed, not said at the time"
@@ -123,7 +151,7 @@ def _legend(axes: Axes, chart: Chart) -> None:
             labels,
             loc="lower left",
             bbox_to_anchor=(-0.11, 1),
-            ncols=2,
+            ncols=columns,
             frameon=False,
             fontsize=14,
             handlelength=1,
@@ -133,22 +161,32 @@ def _legend(axes: Axes, chart: Chart) -> None:
             text.set(parse_math=False, color=INK)
 
 
-def _waterfall(axes: Axes, chart: Chart, move: Change) -> None:
-    ends = list(accumulate((step.size for step in chart.steps), initial=move.before.value))
-    for row, label, value in ((0, "Was", move.before.value), (len(ends), "Now", move.after.value)):
-        axes.plot([value], [row], "o", c=INK, ms=12)
-        _row(axes, row, label, formatting.level(value, chart.quantity), "bold")
-    for row, step in enumerate(chart.steps, start=1):
-        colour = step_colour(step, chart.quantity)
+def waterfall(
+    axes: Axes,
+    quantity: str,
+    first: Total,
+    steps: Sequence[Step],
+    last: Total,
+    longest_label: int = 28,
+) -> None:
+    """Draw the steps from one total to another. A first total with no label is not shown."""
+    ends = list(accumulate((step.size for step in steps), initial=first.value))
+    for row, x, (label, value) in ((0, ends[0], first), (len(ends), ends[-1], last)):
+        if label:
+            axes.plot([x], [row], "o", c=INK, ms=12)
+            _row(
+                axes, row, clipped(label, longest_label), formatting.level(value, quantity), "bold"
+            )
+    for row, step in enumerate(steps, start=1):
+        colour = step_colour(step, quantity)
         axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
-        points = formatting.points(step.size, chart.quantity)
-        _row(axes, row, _clipped(step.label, 28), points, "normal")
+        points = formatting.points(step.size, quantity)
+        _row(axes, row, clipped(step.label, longest_label), points, "normal")
     axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.06)
-    axes.set_ylim(len(ends) + 0.5, -0.5)
+    axes.set_ylim(len(ends) + 0.5, -0.5 if first.label else 0.5)
     axes.set_axis_off()
-    _row(axes, -1.1, "This move, in points", "", "normal", MUTED)
 
 
 def _row(axes: Axes, y: float, label: str, value: str, weight: str, colour: str = INK) -> None:
@@ -167,6 +205,7 @@ def _row(axes: Axes, y: float, label: str, value: str, weight: str, colour: str 
         )
 
 
-def _clipped(text: str, most: int) -> str:
+def clipped(text: str, most: int) -> str:
+    """Return text on one line, cut to a length."""
     text = " ".join(formatting.printable(text).split())
     return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -27,6 +27,10 @@ PAGE = "report.html"
 TEMPLATES = Path(__file__).parent / "templates"
 WEEK = timedelta(days=7)
 MOST_ALERTS = 50
+FRED_NOTICE = (
+    "This product uses the FRED® API but is not endorsed or certified by the Federal Reserve Bank "
+    "of St. Louis."
+)
 
 
 def publish(store: Store, now: datetime) -> None:
@@ -85,6 +89,7 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         failures=chart_data.last_failures(db),
         most_alerts=MOST_ALERTS,
         fred=any(status.source == "fred" for status in outlook.series.values()),
+        fred_notice=FRED_NOTICE,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

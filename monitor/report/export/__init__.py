@@ -1,0 +1,1 @@
+"""The export: a workbook and charts for a note."""
