@@ -50,6 +50,7 @@ def commands(folder):
         (["next"], MODELLING),
         (["forecast"], MODELLING),
         (["report"], f"{ALWAYS}, jinja2"),
+        (["export", "--out", folder / "export"], f"{MODELLING}, matplotlib.figure, xlsxwriter"),
         (["replay"], CONFIGURED),
         (
             ["import", folder / "mirror/DGS10.csv", "--series", "mine"],

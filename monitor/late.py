@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         consensus,
         doctor,
         explain,
+        export,
         forecast,
         judge,
         replay,
@@ -75,8 +76,8 @@ _MODULES = {
 }
 _DISPLAYS = "audit coming desk_view explain outlook replay status stored_data whatif"
 _SERVICES = (
-    "audit coming consensus doctor explain forecast judge replay restore run silence status "
-    "stored_data whatif"
+    "audit coming consensus doctor explain export forecast judge replay restore run silence "
+    "status stored_data whatif"
 )
 _MODULES |= {f"{name}_display": f"monitor.display.{name}" for name in _DISPLAYS.split()}
 _MODULES |= {name: f"monitor.service.{name}" for name in _SERVICES.split()}

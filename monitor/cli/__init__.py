@@ -9,7 +9,7 @@ from click import group, option
 
 from alerts.formatting import printable
 from monitor import late
-from monitor.cli import data, evaluate, outlook, rules, running, sql, tomorrow
+from monitor.cli import data, evaluate, export, outlook, rules, running, sql, tomorrow
 from monitor.environment import without_secrets
 from monitor.errors import UsageError
 from storage.records import StoreError
@@ -18,7 +18,14 @@ COMMANDS = [
     *(running.run, running.demo, running.init, running.doctor, data.restore),
     *(outlook.status, sql.sql, outlook.forecast, outlook.explain, outlook.whatif),
     *(tomorrow.coming, tomorrow.consensus, tomorrow.judge),
-    *(evaluate.evaluations, outlook.report, rules.replay, rules.silence, rules.audit),
+    *(
+        evaluate.evaluations,
+        outlook.report,
+        export.export,
+        rules.replay,
+        rules.silence,
+        rules.audit,
+    ),
     *(data.import_file, data.retract, data.accept),
 ]
 
