@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -56,6 +56,8 @@ def gather(home: Path, config: Config, now: datetime, as_of: date | None) -> Con
         outlook, path = _worked_out(runner, moment) if worked_out else _stored(runner, stored)
         if not _has_a_headline(outlook):
             raise UsageError(f"there is nothing to export: {_why_no_headline(outlook)}")
+        if as_of:  # Its days end at midnight in UTC, which further east is the next day.
+            outlook = replace(outlook, zone=UTC)
         ahead = coming.releases(home, config, moment, AHEAD.days, past=moment < now)
         return Contents(
             config.general.title,

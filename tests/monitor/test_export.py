@@ -2,7 +2,7 @@
 
 import shutil
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time
 from pathlib import Path
 
 import pytest
@@ -118,6 +118,7 @@ def test_a_past_day_knows_nothing_of_what_came_later(desk, tmp_path, one_small_c
     assert table(book, "Outlook")[0]["Value"] == pytest.approx(then.value)
     path = table(book, "GDP path")
     assert path[-1]["Nowcast after"] == pytest.approx(then.value)
+    assert max(row["Time"] for row in path).time() >= time(23, 59)
     assert {row["Said at the time"] for row in path} == {"no"}
     first = table(book, "Coming releases")[0]
     assert (first["Release"], first["Date"]) == ("June retail sales", date(2021, 7, 15))

@@ -63,7 +63,7 @@ def history(contents: Contents, model: ModelView) -> Sheet:
         names |= point.contributions
     rows: list[Sequence[Value]] = []
     for point in contents.odds_history:
-        day = min(contents.day, formatting.local(point.as_of, model.zone).date())
+        day = formatting.local(point.as_of, model.zone).date()
         if point.replayed:  # It stands for the end of a day in UTC.
             day = point.as_of.date()
         shares = [point.value, point.base, *map(point.contributions.get, names)]
