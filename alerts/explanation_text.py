@@ -7,8 +7,6 @@ from alerts.forecast_change import Change
 from alerts.model_view import MOST_STEPS, ModelView, Step
 
 CAUSES = {"new_data": "new data", "revision": "revisions", "refit": "refit"}
-SMALLEST_MOVE = {"probability": 0.0005, "growth": 0.05}
-"""A smaller move rounds to 0.0 points."""
 MOST_TERMS = 8
 
 
@@ -18,10 +16,12 @@ def movement(model: ModelView, change: Change) -> str:
     when = formatting.since(change.before.as_of, model.inputs.now, model.zone)
     if model.is_verdict and change.size:
         return f"changed from {model.show(change.before.value)} since {when}"
-    if abs(change.size) < SMALLEST_MOVE[quantity]:
+    if abs(change.size) < model.smallest_move:
         return f"unchanged since {when}"
     direction = "up" if change.size > 0 else "down"
-    text = f"{direction} {formatting.distance(change.size, quantity)} since {when}"
+    text = (
+        f"{direction} {formatting.distance(change.size, quantity, model.info.digits)} since {when}"
+    )
     if change.only_refit:
         return f"{text} on a refit, not on news"
     if abs(change.refit) > abs(change.size) / 4:
@@ -78,7 +78,7 @@ def level_line(model: ModelView, named: bool = False) -> str:
 
 def terms(model: ModelView) -> str:
     """Return the base and the largest contributions: `25 base, +9 spread, -4 NFCI`."""
-    scale, digits = {"probability": (100, 0), "growth": (1, 1)}[model.info.quantity]
+    scale, digits = (100, 0) if model.info.quantity == "probability" else (1, model.info.digits)
     listed = []
     for name, size in _largest_contributions(model):
         if model.info.quantity == "probability" or round(size, digits):

@@ -23,35 +23,35 @@ def signed(value: float, digits: int = 1) -> str:
     return f"{round(value, digits) + 0.0:+.{digits}f}"
 
 
-def level(value: float, quantity: str) -> str:
+def level(value: float, quantity: str, digits: int = 1) -> str:
     if quantity == "probability":
         return percent(value)
-    return f"{signed(value)}%"
+    return f"{signed(value, digits)}%"
 
 
-def span(low: float, high: float) -> str:
-    return f"{signed(low)} to {signed(high)}"
+def span(low: float, high: float, digits: int = 1) -> str:
+    return f"{signed(low, digits)} to {signed(high, digits)}"
 
 
 def yes_or_no(value: float) -> str:
     return "yes" if value >= 0.5 else "no"
 
 
-def points(change: float, quantity: str) -> str:
-    """Return a part of a forecast, in percentage points."""
+def points(change: float, quantity: str, digits: int = 1) -> str:
+    """Return a part of a forecast in percentage points, one decimal finer than the forecast."""
     if quantity == "probability":
         return signed(change * 100)
-    return signed(change, 2)
+    return signed(change, digits + 1)
 
 
-def distance(change: float, quantity: str) -> str:
+def distance(change: float, quantity: str, digits: int = 1) -> str:
     """Return the size of a move without its sign: `9 points`."""
     size = abs(change)
     if quantity == "probability":
         size *= 100
         if size >= 0.95:
             return count(round(size), "point")
-    return f"{size:.1f} points"
+    return f"{size:.{digits}f} points"
 
 
 def reading(value: float, display: str | None = None) -> str:

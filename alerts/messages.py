@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from alerts import explanation_text, formatting, headline_tables, outlook_text, release_text
+from alerts import (
+    explanation_text,
+    formatting,
+    group_text,
+    headline_tables,
+    outlook_text,
+    release_text,
+)
 from alerts.forecast_change import Change
 from alerts.model_view import ModelView
-from alerts.outlook import Outlook
+from alerts.outlook import HeadlineGroup, Outlook
 from alerts.rules.base import Event
 from storage.alert_records import Section
 from storage.release_records import CalendarEntry
@@ -54,10 +61,13 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
     if not only_notes:
         footers = [*footers, *outlook_text.records(shown)]
     if (shown or lead.series) and not only_notes:
-        for model in outlook.headlines:
+        for model in outlook.lone_headlines:
             if model.info.name not in groups:
                 sections.append(Section(outlook_text.aside(outlook, model)))
                 shown.append(model)
+    for others in _groups_in_the_news(outlook, events):
+        sections.append(Section(group_text.line(others)))
+        shown += [model for model in others.answering if model.info.name not in groups]
     if shown:
         footers = [outlook_text.freshness(outlook, *shown), *footers]
     sections.append(Section(release_text.missing(outlook, events)))
@@ -67,13 +77,31 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
     return Message(first_line, _filled(sections), shown, change.before.as_of if change else None)
 
 
+def _groups_in_the_news(outlook: Outlook, events: Sequence[Event]) -> list[HeadlineGroup]:
+    """Return the groups that have just run, unless the message is only about the monitor."""
+    if not any(event.model or event.series or event.notice == "note" for event in events):
+        return []
+    return [each for each in outlook.groups if any(model.has_just_run for model in each.models)]
+
+
+def _group_tables(outlook: Outlook) -> list[Section]:
+    sections = []
+    for group in outlook.groups:
+        sections.append(
+            Section(f"{group_text.heading(group)}. {group_text.remarks(group)}".strip())
+        )
+        sections.append(Section(group_text.table(group), "table"))
+    return sections
+
+
 def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
     """Return the one message of the first backfill."""
     models, held, sections = outlook.headlines, outlook.inputs.with_data(), []
-    for model in models:
+    for model in outlook.lone_headlines:
         level = explanation_text.level_line(model)
         sections.append(_lines(outlook_text.paragraph(outlook, model), level))
         sections.append(_lenses(model))
+    sections += _group_tables(outlook)
     if not models:
         latest = [f"{series.title} {series.show(series.status.last_value or 0)}" for series in held]
         sections.append(Section(f"Latest: {formatting.listing(latest)}."))
@@ -82,25 +110,31 @@ def summary(outlook: Outlook, tripped: Sequence[Event]) -> Message:
         sections.append(_lines("Already tripped:", *standing))
     holding = f"Holding {formatting.count(len(held), 'input')}."
     small_print = [f"{outlook_text.freshness(outlook, *models)} {holding}"]
-    sections.append(Section("\n".join(small_print + outlook_text.records(models)), "small"))
-    return Message(_overview("Monitor started", models), _filled(sections), models)
+    sections.append(
+        Section("\n".join(small_print + outlook_text.records(outlook.lone_headlines)), "small")
+    )
+    return Message(_overview("Monitor started", outlook.lone_headlines), _filled(sections), models)
 
 
 def brief(outlook: Outlook, week_ago: datetime, calendar: Sequence[CalendarEntry]) -> Message:
     """Return the weekly brief: each headline's week, and the releases that are due."""
     models, sections = outlook.headlines, []
-    for model in models:
+    for model in outlook.lone_headlines:
         state, change = outlook_text.state(model), model.change(week_ago)
         if change:
             state += f", {explanation_text.movement(model, change)}"
         sections.append(Section(f"{state}. {outlook_text.context(outlook, model)}"))
         sections.append(Section(explanation_text.change_table(model, change), "table"))
         sections.append(_lenses(model))
+    sections += _group_tables(outlook)
     sections.append(Section(release_text.due_this_week(outlook, calendar)))
-    small_print = [outlook_text.freshness(outlook, *models), *outlook_text.records(models)]
+    small_print = [
+        outlook_text.freshness(outlook, *models),
+        *outlook_text.records(outlook.lone_headlines),
+    ]
     sections.append(Section("\n".join(small_print), "small"))
     title = f"{formatting.local(outlook.now, outlook.zone):%A} brief"
-    return Message(_overview(title, models), _filled(sections), models, week_ago)
+    return Message(_overview(title, outlook.lone_headlines), _filled(sections), models, week_ago)
 
 
 def _overview(title: str, models: Sequence[ModelView]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 
 from alerts import formatting, gdp_view
@@ -100,8 +100,15 @@ class ModelView:
         if self.info.role == "recession":
             return "Recession odds"
         if self.current and self.info.quantity == "growth":
-            return f"{self.current.target} {self.title}"
+            return f"{self.period(self.current.target)} {self.title}"
         return self.title
+
+    def period(self, target: str) -> str:
+        """Return one of its targets as `2027Q1`, or `Jan 2027`."""
+        if self.info.frequency != "monthly":
+            return target
+        start = date.fromisoformat(f"{target}-01")
+        return formatting.period(start, "monthly", start)
 
     @property
     def title(self) -> str:
@@ -118,15 +125,20 @@ class ModelView:
         """Return one of its forecasts as `36%`, `+1.1%` or `no`."""
         if self.is_verdict:
             return formatting.yes_or_no(value)
-        return formatting.level(value, self.info.quantity)
+        return formatting.level(value, self.info.quantity, self.info.digits)
 
     def rounds_alike(self, one: float, other: float) -> bool:
         """Return whether two of its forecasts are equal at the precision that is shown."""
-        digits = {"probability": 2, "growth": 1}[self.info.quantity]
+        digits = {"probability": 2, "growth": self.info.digits}[self.info.quantity]
         return round(one, digits) == round(other, digits)
 
+    @property
+    def smallest_move(self) -> float:
+        """The least move that does not round to no points."""
+        return 0.0005 if self.info.quantity == "probability" else 0.5 / 10.0**self.info.digits
+
     def show_points(self, change: float) -> str:
-        return formatting.points(change, self.info.quantity)
+        return formatting.points(change, self.info.quantity, self.info.digits)
 
     @property
     def outdated(self) -> bool:
@@ -237,9 +249,11 @@ class ModelView:
 
     def new_change(self, since: datetime | None = None) -> Change | None:
         """Return that change, but only if the model has just run."""
-        if self.current and self.current.as_of == self.inputs.now:
-            return self.change(since)
-        return None
+        return self.change(since) if self.has_just_run else None
+
+    @property
+    def has_just_run(self) -> bool:
+        return self.current is not None and self.current.as_of == self.inputs.now
 
     def steps(self, change: Change, most: int = MOST_STEPS) -> list[Step]:
         """Return a change by input, largest first, and its refit. They add up, to rounding."""
@@ -286,7 +300,8 @@ class ModelView:
 
     def is_visible(self, change: float) -> bool:
         """Return whether a part is large enough not to round to zero."""
-        return abs(change) >= {"probability": 0.0005, "growth": 0.005}[self.info.quantity]
+        finer = 1 if self.info.quantity == "probability" else 10
+        return abs(change) >= self.smallest_move / finer
 
     def _visible(self, steps: Sequence[Step]) -> list[Step]:
         return [step for step in steps if self.is_visible(step.size)]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property, partial
 from zoneinfo import ZoneInfo
 
+from alerts import formatting
 from alerts.input_view import Inputs, RecentValues
 from alerts.model_view import ModelView
 from storage import catalog, forecasts, headline_records, judgements, outbox, prints, progress
@@ -17,6 +18,22 @@ from storage.rows import Connection
 
 Forecasts = Mapping[str, Sequence[ForecastRecord]]
 """Each model's recent forecasts, oldest first."""
+
+
+@dataclass(frozen=True)
+class HeadlineGroup:
+    """Headlines that are shown together, in a line or a table."""
+
+    name: str
+    models: Sequence[ModelView]
+
+    @property
+    def title(self) -> str:
+        return formatting.sentence(self.name.replace("_", " "))
+
+    @property
+    def answering(self) -> list[ModelView]:
+        return [model for model in self.models if model.current]
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,20 @@ class Outlook:
 
     @property
     def headlines(self) -> list[ModelView]:
+        return self.in_role("recession", "gdp", "grouped")
+
+    @property
+    def lone_headlines(self) -> list[ModelView]:
+        """The headlines that are in no group, and so get a paragraph each."""
         return self.in_role("recession", "gdp")
+
+    @property
+    def groups(self) -> list[HeadlineGroup]:
+        members: dict[str, list[ModelView]] = {}
+        for name, info in self.models.items():
+            if info.headline_group:
+                members.setdefault(info.headline_group, []).append(self.model(name))
+        return [HeadlineGroup(name, models) for name, models in members.items()]
 
     def detached(self) -> "Outlook":
         """Return a copy that can be shown once its database is closed, having read the peers."""

@@ -9,6 +9,8 @@ from alerts.outlook import Outlook
 from storage.records import ForecastRecord
 
 MOST_LATER_TARGETS = MOST_NOTES = 3
+LONGER_RATES = {"yearly": "on the year", "quarter_annualised": "annualised in its quarter"}
+"""The measures that set a month's change in a longer span, and the words that follow each."""
 PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
 
 
@@ -116,7 +118,8 @@ def record(model: ModelView, subject: str = "Record") -> str:
     if scored is None:
         return ""
     if scored.score is None or scored.baseline_score is None:
-        periods = {"Brier": "months", "RMSE": "quarters"}[scored.measure]
+        is_monthly = scored.measure == "Brier" or model.info.frequency == "monthly"
+        periods = "months" if is_monthly else "quarters"
         held = f"{scored.periods} of the {scored.periods_needed} {periods} needed"
         return f"{subject}: none yet, as only {held} can be scored."
     span = f"{scored.first_period} to {scored.last_period}"
@@ -155,6 +158,14 @@ def _state_and_change(model: ModelView, change: Change | None) -> str:
     return marked(text, model)
 
 
+def was(model: ModelView) -> str:
+    """Return ` (was +0.21%)` if a model has just moved visibly, and otherwise nothing."""
+    change = model.new_change()
+    if change is None or model.rounds_alike(change.before.value, change.after.value):
+        return ""
+    return f" (was {model.show(change.before.value)})"
+
+
 def judged(model: ModelView, forecast: ForecastRecord) -> str:
     """Return the desk's judged figure, to follow the model's own, or nothing if none stands."""
     judgement = model.judgement_of(forecast)
@@ -164,7 +175,7 @@ def judged(model: ModelView, forecast: ForecastRecord) -> str:
     until = formatting.day(judgement.expires_at.date(), model.inputs.now.date())
     return (
         f"With your judgement of {points} ({judgement.reason}; until {until}), "
-        f"{forecast.target} would be {model.show(figure)}."
+        f"{model.period(forecast.target)} would be {model.show(figure)}."
     )
 
 
@@ -186,9 +197,14 @@ def says(model: ModelView) -> str:
 
 
 def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
-    facts, likely = [current.category], range_80(current)
+    facts, likely = [], range_80(current)
+    if current.category and model.info.role != "grouped":
+        facts.append(current.category)
     if likely:
-        facts.append(f"80% range {formatting.span(*likely)}")
+        facts.append(f"80% range {formatting.span(*likely, model.info.digits)}")
+    for measure, words in LONGER_RATES.items():
+        if measure in current.measures:
+            facts.append(f"{formatting.level(current.measures[measure], 'growth')} {words}")
     if "fall_probability" in current.measures:
         facts.append(f"{formatting.percent(current.measures['fall_probability'])} chance of a fall")
     for peer, value in model.peers:
@@ -196,7 +212,7 @@ def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
     if model.info.takes_in and not model.peer_taken_in:
         peer = model.inputs[model.info.takes_in[0]]
         facts.append(f"own model alone, for want of a recent {peer.title}")
-    sentences = [f"{formatting.sentence('; '.join(filter(None, facts)))}."]
+    sentences = [f"{formatting.sentence('; '.join(facts))}."] if facts else []
     sentences += [judged(model, forecast) for forecast in model.targets]
     return " ".join(filter(None, sentences))
 
@@ -204,7 +220,7 @@ def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
 def _later_and_absent(model: ModelView, current: ForecastRecord) -> list[str]:
     sentences, later = [], []
     for forecast in model.targets[1 : MOST_LATER_TARGETS + 1]:
-        later.append(f"{forecast.target} {call(model, forecast)}")
+        later.append(f"{model.period(forecast.target)} {call(model, forecast)}")
     if later:
         sentences.append(f"Then {', '.join(later)}.")
     if current.absent:

@@ -100,7 +100,7 @@ def release_named(outlook: Outlook, entry: CalendarEntry) -> str:
 def _move(model: ModelView, effect: Effect) -> str:
     """Return `adds 0.40 to 2019Q1 GDP`, or `takes 1.2 points off the recession odds`."""
     size = model.show_points(abs(effect.change)).lstrip("+")
-    name = f"the {effect.target} {model.info.title}"
+    name = f"the {model.period(effect.target)} {model.info.title}"
     if model.info.role == "gdp":
         name = f"{effect.target} GDP"
     elif model.info.quantity == "probability":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from alerts import formatting, outlook_text, print_text
+from alerts import formatting, group_text, outlook_text, print_text
 from alerts.coming import ComingRelease
 from alerts.forecast_change import Change
 from alerts.messages import Message
@@ -24,7 +24,15 @@ def preview(outlook: Outlook, releases: Sequence[ComingRelease]) -> Message:
         for coming in release.prints:
             for name in (*coming.target_of, *(effect.model for effect in coming.effects)):
                 quoted[name] = outlook.model(name)
-    stories.append([f"Now: {outlook_text.aside(outlook, model)}" for model in quoted.values()])
+    standing = []
+    for model in outlook.lone_headlines:
+        if model.info.name in quoted:
+            standing.append(f"Now: {outlook_text.aside(outlook, model)}")
+    for group in outlook.groups:
+        if any(model.info.name in quoted for model in group.models):
+            standing.append(group_text.line(group))
+            quoted |= {model.info.name: model for model in group.answering}
+    stories.append(standing)
     sections = [Section("\n".join(lines)) for lines in stories if lines]
     return Message(headline, sections, list(quoted.values()))
 

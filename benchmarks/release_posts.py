@@ -47,7 +47,7 @@ def weigh(runner, day, entries):
         moved = [0.0]
         for answer in filter(lambda answer: answer.forecasts, after):
             move = sum(p.change for p in answer.forecasts[0].parts if p.input in entry.series)
-            moved.append(settings.weight(move, config.models[answer.run.model].model.quantity))
+            moved.append(settings.weight(move, config.model_infos[answer.run.model]))
         on_the_eve = weight_of(surprises.of_release(entry), settings, baseline.outlook)
         yield entry.release, on_the_eve, max(moved)
 

@@ -43,6 +43,11 @@ class Target:
             return "annualised"
         return PERIOD_ON_PERIOD[self.period]
 
+    @property
+    def digits(self) -> int:
+        """The decimals worth showing. A change on the month is small, so it has one more."""
+        return 2 if self.frequency == "monthly" and not self.annualised else 1
+
     def in_unit(self, log_growth: Any) -> Any:
         """Return log growth as a percentage in the target's unit."""
         return percent(log_growth, self.per_year if self.annualised else 1)

@@ -8,8 +8,8 @@ from typing import Literal
 from storage.market_units import Magnitude
 
 Frequency = Literal["daily", "weekly", "monthly", "quarterly", "annual"]
-Role = Literal["recession", "beside", "gdp", "member", "watched", "other"]
-"""A headline, shown beside one, a member of a pool that is either, or watched by a rule.
+Role = Literal["recession", "beside", "gdp", "grouped", "member", "watched", "other"]
+"""A headline, alone or in a group; shown beside one; a member of such a pool; watched by a rule.
 
 A model has the first of these that fits it. Any other model is run in the worker.
 """
@@ -116,6 +116,12 @@ class ModelInfo:
     """
     takes_in: Sequence[str] = ()
     """The series of the peers whose calls go into its forecasts."""
+    headline_group: str | None = None
+    """The name of the group of headlines that it is shown in."""
+    frequency: Frequency | None = None
+    """That of its target, if it forecasts a series' growth."""
+    digits: int = 1
+    """The decimals to which a growth forecast is shown."""
 
 
 @dataclass(frozen=True)

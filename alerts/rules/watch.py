@@ -150,16 +150,18 @@ class Watch(Rule):
         quantity = self.quantity(outlook.models[self.model].quantity)
         if quantity is None:
             return formatting.reading(value)
+        digits = outlook.models[self.model].digits
         if self.shap:
-            return f"{formatting.points(value, quantity)} points"
+            return f"{formatting.points(value, quantity, digits)} points"
         if outlook.model(self.model).is_verdict and value in (0, 1):
             return formatting.yes_or_no(value)
-        return formatting.level(value, quantity)
+        return formatting.level(value, quantity, digits)
 
     def show_distance(self, change: float, outlook: Outlook) -> str:
         if self.model is None:
             return self.show(abs(change), outlook).lstrip("+")
-        return formatting.distance(change, self.quantity(outlook.models[self.model].quantity) or "")
+        model = outlook.models[self.model]
+        return formatting.distance(change, self.quantity(model.quantity) or "", model.digits)
 
     def event(
         self,

@@ -12,10 +12,18 @@ from monitor.config.schema import (
 )
 from monitor.errors import UsageError
 
+TAKEN_JSON_KEYS = (
+    *("as_of", "recession", "gdp", "models", "model_errors", "inputs", "tripped", "daemon"),
+    *("pending_alerts", "problems", "refitting", "waiting", "records", "scenario", "baseline"),
+    *("rules", "warnings", "from", "to"),
+)
+"""A group's name is its key in the JSON of `status`, `whatif` and `explain`."""
+
 
 def check(config: Config) -> None:
     _check_models(config)
     _check_headline(config)
+    _check_groups(config)
     _check_calendar(config)
     if config.general.major_releases:
         for name in config.general.major_releases.always:
@@ -54,6 +62,24 @@ def _check_headline(config: Config) -> None:
             raise UsageError(f"headline.{key}: `{model}` does not give a {quantity}")
         if model is not None:
             one_of(model, suitable, f"headline.{key}")
+
+
+def _check_groups(config: Config) -> None:
+    headline = config.general.headline
+    named = [headline.gdp]
+    for group, models in headline.groups.items():
+        key = f"headline.groups.{group}"
+        if group in TAKEN_JSON_KEYS or group.endswith("_reason"):
+            raise UsageError(f"{key}: the JSON output already has a key of that name")
+        for model in models:
+            one_of(model, config.growth_models, key)
+            if model in named:
+                raise UsageError(f"{key}: `{model}` is already a headline")
+            if config.models[model].model.peers:
+                raise UsageError(f"{key}: `{model}` takes in a peer, which a table cannot show")
+            named.append(model)
+        if len({config.models[model].model.unit for model in models}) != 1:
+            raise UsageError(f"{key}: list one or more models, all with the same unit")
 
 
 def _check_calendar(config: Config) -> None:

@@ -11,7 +11,9 @@ from pydantic import Field
 
 from alerts.rules.base import Rule
 from models.base import Model, OfGrowth, Settings
+from models.growth.base import TargetModel
 from models.recession.model import RecessionModel
+from models.target import Target
 from monitor.config.formula import Formula
 from monitor.config.releases import Release
 from monitor.config.schedule import Schedule, Weekday
@@ -87,6 +89,16 @@ class Headline(Settings):
     gdp_peers: tuple[str, ...] = Field(
         (), description="Series of others' nowcasts, shown beside it. Only a pool may take one in."
     )
+    groups: dict[str, tuple[str, ...]] = Field(
+        default_factory=dict,
+        description="Further headlines: each named list of growth models is shown as one table.",
+    )
+
+    def group_of(self, model: str) -> str | None:
+        for name, models in self.groups.items():
+            if model in models:
+                return name
+        return None
 
 
 class Brief(Settings):
@@ -104,16 +116,19 @@ class MajorReleases(Settings):
     growth_move: float = Field(
         0.2,
         gt=0,
-        description="A release is major if it can move a growth headline by this many points.",
+        description="A release is major if it can move a growth headline by this many points, "
+        "or a monthly change by a tenth of that.",
     )
     odds_move: float = Field(
         0.02, gt=0, le=1, description="It is also major if it can move the recession odds this far."
     )
     always: tuple[str, ...] = Field((), description="Releases that are major whatever they move.")
 
-    def weight(self, move: float, quantity: str) -> float:
+    def weight(self, move: float, model: ModelInfo) -> float:
         """Return a move in a headline, as a multiple of the least that makes a release major."""
-        return abs(move) / (self.odds_move if quantity == "probability" else self.growth_move)
+        if model.quantity == "probability":
+            return abs(move) / self.odds_move
+        return abs(move) * 10.0 ** (model.digits - 1) / self.growth_move
 
 
 class Polling(Settings):
@@ -160,6 +175,10 @@ class ModelEntry:
     history_from: date | None = None
 
     @property
+    def target(self) -> Target | None:
+        return self.model.target if isinstance(self.model, TargetModel) else None
+
+    @property
     def settings(self) -> str:
         return f'{{"kind":"{self.kind}",{self.model.model_dump_json()[1:]}'
 
@@ -195,6 +214,9 @@ class Config:
                 position,
                 entry.model.member_weights,
                 list(entry.model.peers),
+                self.general.headline.group_of(name),
+                entry.target.frequency if entry.target else None,
+                entry.target.digits if entry.target else 1,
             )
             for position, (name, entry) in enumerate(self.models.items())
         }
@@ -232,10 +254,14 @@ class Config:
             return "recession"
         if model == headline.gdp:
             return "gdp"
+        if headline.group_of(model):
+            return "grouped"
         if model in headline.beside:
             return "beside"
         pools = [name for name, entry in self.models.items() if model in entry.model.made_of]
         if {headline.recession, headline.gdp, *headline.beside}.intersection(pools):
+            return "member"
+        if any(map(headline.group_of, pools)):
             return "member"
         for rule in self.rules.values():
             if {model, *pools}.intersection(rule.models):

@@ -29,6 +29,7 @@ class Economy:
         self.series |= self._accounts(government)
         self.series |= self._details(government) | {"GDPNOW": self._peer()}
         self.series |= self._lens_inputs(starts)
+        self.series |= self._price_details()
 
     def _recession_starts(self) -> list[int]:
         starts = [len(self._months) + LAST_RECESSION[0]]
@@ -123,6 +124,30 @@ class Economy:
             "ICSA": claims[self._days.day_of_week == 5].round(-3),
             "UNRATE": pd.Series(jobless, self._months).round(1),
         }
+
+    def _price_details(self) -> dict[str, pd.Series]:
+        """Return oil, pump prices and the price indices that only the inflation models read."""
+        oil = 70 * np.exp(self._daily(self._wander(0.95, 0.04), 0.01))
+        pump = 1.3 + oil.rolling(21, min_periods=1).mean() / 42
+        monthly_pump = pump.resample("MS").mean()
+        cpi, core = self.series["CPIAUCSL"], self.series["CPILFESL"]
+        # The series followed, and the noise in percent.
+        shapes = {
+            "CPIUFDSL": (cpi, 0.15),
+            "CUSR0000SAH1": (core, 0.05),
+            "CUSR0000SETA02": (core, 0.8),
+            "CUSR0000SETB01": (100 * monthly_pump, 0.2),
+            "PPIFIS": (cpi, 0.2),
+            "PCEPI": (cpi**0.85, 0.03),
+            "PCEPILFE": (core**0.85, 0.03),
+        }
+        made = {
+            "DCOILBRENTEU": oil[self._days.day_of_week < 5].round(2),
+            "GASREGW": pump[self._days.day_of_week == 0].round(3),
+        }
+        for id, (followed, noise) in shapes.items():
+            made[id] = (followed * np.exp(self._wander(0.9, noise) / 100)).round(3)
+        return made
 
     def _peer(self) -> pd.Series:
         """Return another forecaster's call of each quarter's annualised growth."""

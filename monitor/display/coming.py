@@ -4,7 +4,7 @@ from datetime import datetime, time
 from functools import partial
 from textwrap import indent
 
-from alerts import formatting, outlook_text, print_text
+from alerts import formatting, group_text, outlook_text, print_text
 from alerts.coming import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
 from monitor.display import Data, Text
@@ -19,7 +19,8 @@ def as_text(coming: Coming) -> Text:
     outlook = coming.outlook
     if not coming.releases:
         return [f"Nothing is due in the next {formatting.count(coming.days, 'day')}."]
-    text: Text = [outlook_text.aside(outlook, model) for model in outlook.headlines]
+    text: Text = [outlook_text.aside(outlook, model) for model in outlook.lone_headlines]
+    text += map(group_text.line, outlook.groups)
     for release in sorted(coming.releases, key=partial(_is_late, outlook)):
         when = formatting.sentence(print_text.when(outlook, release.entry))
         text += ["", f"{when}: {print_text.release_named(outlook, release.entry)}"]
@@ -59,8 +60,9 @@ def _print_data(outlook: Outlook, coming: ComingPrint) -> Data:
         data[key] = getattr(coming.expectation, key, None)
     effects = []
     for effect in coming.effects:
-        role, per_unit = outlook.models[effect.model].role, effect.change / coming.step
-        effects.append({"headline": role, **vars(effect), "per_unit": per_unit})
+        model, per_unit = outlook.models[effect.model], effect.change / coming.step
+        headline = model.headline_group or model.role
+        effects.append({"headline": headline, **vars(effect), "per_unit": per_unit})
     return data | {
         "consensus": coming.consensus,
         "step": coming.step,

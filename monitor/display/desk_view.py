@@ -27,6 +27,7 @@ def judgements(outlook: Outlook) -> Text:
     for model in outlook.headlines:
         for forecast in model.targets:
             if model.judgement_of(forecast):
-                said = f"{forecast.target} {model.info.title} {model.show(forecast.value)}."
+                said = f"{model.period(forecast.target)} {model.info.title}"
+                said += f" {model.show(forecast.value)}."
                 text.append(f"{said} {outlook_text.judged(model, forecast)}")
     return text or ["No judgement stands."]

@@ -1,5 +1,6 @@
 """The output of `explain`."""
 
+from collections.abc import Mapping
 from textwrap import indent
 
 from alerts import gdp_view
@@ -7,12 +8,22 @@ from alerts.explanation_text import change_table
 from alerts.forecast_change import Change
 from alerts.outlook_text import PSEUDO_REAL_TIME
 from monitor.display import Data, Text
+from monitor.display.outlook import note_fixed_group
 from monitor.service.explain import Explanation
 
 
 def as_data(explanation: Explanation) -> Data:
     data: Data = {"from": explanation.start.date(), "to": explanation.outlook.now.date()}
-    for role, change in explanation.changes.items():
+    data |= _changes_data(explanation, explanation.changes)
+    for group, changes in explanation.groups.items():
+        data[group] = _changes_data(explanation, changes)
+    note_fixed_group(data)
+    return data
+
+
+def _changes_data(explanation: Explanation, changes: Mapping[str, Change | str]) -> Data:
+    data: Data = {}
+    for role, change in changes.items():
         if isinstance(change, str):
             data |= {role: None, f"{role}_reason": change}
             continue
@@ -35,7 +46,10 @@ def as_data(explanation: Explanation) -> Data:
 
 def as_text(explanation: Explanation) -> Text:
     text: Text = []
-    for role, change in explanation.changes.items():
+    changes = list(explanation.changes.items())
+    for group in explanation.groups.values():
+        changes += group.items()
+    for role, change in changes:
         if isinstance(change, str):
             text.append(f"No {role} explanation: {change}.\n")
             continue

@@ -2,13 +2,16 @@
 
 from textwrap import indent
 
-from alerts import explanation_text, formatting, gdp_view, headline_tables, outlook_text
+from alerts import explanation_text, formatting, gdp_view, group_text, headline_tables, outlook_text
 from alerts.model_view import Lens, ModelView
-from alerts.outlook import Outlook
+from alerts.outlook import HeadlineGroup, Outlook
 from monitor.display import Data, Table, Text
 from storage.records import ForecastRecord, Role
 
 HEADLINE_ROLES: tuple[Role, ...] = ("recession", "gdp")
+FIXED_GROUP = "inflation"
+"""The group whose key the JSON always has, whether or not the config names it."""
+PERIOD_KEYS = {"monthly": "month", "quarterly": "quarter", "annual": "year"}
 
 
 def as_data(outlook: Outlook) -> Data:
@@ -20,8 +23,27 @@ def as_data(outlook: Outlook) -> Data:
             data[f"{role}_reason"] = f"the config names no `headline.{role}` model"
         elif model.current is None:
             data[f"{role}_reason"] = model.error or "it has not run yet"
+    for group in outlook.groups:
+        data[group.name] = _group_data(group)
+    note_fixed_group(data)
     data["models"] = {name: _model_data(outlook.model(name)) for name in outlook.models}
     return data | {"model_errors": dict(outlook.errors)}
+
+
+def note_fixed_group(data: Data) -> None:
+    """Add the fixed group's key as null, with the reason, if the config has no such group."""
+    if FIXED_GROUP not in data:
+        data[FIXED_GROUP] = None
+        data[f"{FIXED_GROUP}_reason"] = f"the config names no `headline.groups.{FIXED_GROUP}`"
+
+
+def _group_data(group: HeadlineGroup) -> Data:
+    data: Data = {}
+    for model in group.models:
+        data[model.info.name] = _model_data(model)
+        if model.current is None:
+            data[f"{model.info.name}_reason"] = model.error or "it has not run yet"
+    return data
 
 
 def as_text(outlook: Outlook, challengers: bool = True, readings: bool = True) -> Text:
@@ -40,9 +62,12 @@ def as_text(outlook: Outlook, challengers: bool = True, readings: bool = True) -
 
 
 def headlines(outlook: Outlook, readings: bool = True) -> Text:
-    """Return each headline with its table. `readings` adds those of all a pool's inputs."""
+    """Return each headline with its table. `readings` adds those of all a pool's inputs.
+
+    With it, a group also shows its later periods, and each model's parts and record.
+    """
     text: Text = []
-    for model in outlook.headlines:
+    for model in outlook.lone_headlines:
         lines = [state_line(model), outlook_text.context(outlook, model)]
         if model.current:
             table = headline_tables.gdp(model) or headline_tables.lenses(model)
@@ -53,7 +78,23 @@ def headlines(outlook: Outlook, readings: bool = True) -> Text:
                 lines.append(_level(model, model.current))
             lines += [outlook_text.record(model), outlook_text.freshness(outlook, model)]
         text += [*filter(None, lines), ""]
+    for group in outlook.groups:
+        text += [*filter(None, _group_lines(outlook, group, in_full=readings)), ""]
     return text
+
+
+def _group_lines(outlook: Outlook, group: HeadlineGroup, in_full: bool) -> list[str]:
+    table = indent(group_text.table(group, every_period=in_full), "  ")
+    lines = [group_text.heading(group), table, group_text.remarks(group)]
+    if not group.answering:
+        return lines
+    if in_full:
+        for model in group.answering:
+            lines.append(f"{model.label}. {explanation_text.level_line(model)}")
+        lines += outlook_text.records(group.answering)
+    else:
+        lines.append(group_text.record(group))
+    return [*lines, outlook_text.freshness(outlook, *group.answering)]
 
 
 def state_line(model: ModelView) -> str:
@@ -125,7 +166,10 @@ def _gdp_data(model: ModelView, forecast: ForecastRecord) -> Data:
 
 def _forecast_data(model: ModelView, forecast: ForecastRecord) -> Data:
     data: Data = {"probability": forecast.value, "horizon": forecast.target}
-    if model.info.quantity == "growth":
+    if model.info.role == "grouped":
+        period = PERIOD_KEYS[model.info.frequency or "quarterly"]
+        data = {period: forecast.target, "change": forecast.value}
+    elif model.info.quantity == "growth":
         data = {"quarter": forecast.target, "growth": forecast.value, "category": forecast.category}
         data |= _gdp_data(model, forecast)
     judgement = model.judgement_of(forecast)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
-from alerts import formatting, release_text
+from alerts import formatting, group_text, release_text
 from alerts.input_view import InputView
 from alerts.outlook import Outlook
 from monitor.display import Data, Table, Text
@@ -98,7 +98,8 @@ def pass_summary(result: "Pass") -> Text:
     stale = [series.id for series in outlook.inputs.stale()]
     if stale:
         text.append(f"Stale inputs: {', '.join(stale)}.")
-    text += map(outlook_display.state_line, outlook.headlines)
+    text += map(outlook_display.state_line, outlook.lone_headlines)
+    text += map(group_text.line, outlook.groups)
     for name, error in outlook.errors.items():
         text.append(f"Model {name} has no answer: {error}")
     return text

@@ -27,7 +27,7 @@ def as_text(result: WhatIf) -> Text:
     for name in then.models:
         model = then.model(name)
         if model.own_model is None or model.peer_taken_in:  # Else it repeats our own model.
-            models.append([model.title, _says(today.model(name)), _says(then.model(name))])
+            models.append([model.title, *_both(today.model(name), model)])
     for trip in result.trips:
         edges = ", ".join(_edge(trip, changes[name], today) for name in trip.at)
         rules.append([trip.rule, "trips" if trip.tripped else "quiet", edges])
@@ -69,5 +69,14 @@ def _edge(trip: Trip, change: Change, outlook: Outlook) -> str:
     return f"{name} {'above' if trip.trips_above[change.name] else 'below'} {show(edge)}"
 
 
-def _says(model: ModelView) -> str:
-    return model.show(model.current.value) if model.current else "no answer"
+def _both(before: ModelView, after: ModelView) -> list[str]:
+    """Return what a model says without and with the scenario, naming the periods if they differ."""
+    cells, targets = [], {each.current.target for each in (before, after) if each.current}
+    for model in (before, after):
+        if model.current is None:
+            cells.append("no answer")
+        elif len(targets) > 1:
+            cells.append(f"{model.period(model.current.target)} {model.show(model.current.value)}")
+        else:
+            cells.append(model.show(model.current.value))
+    return cells

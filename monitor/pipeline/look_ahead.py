@@ -179,5 +179,5 @@ def weight_of(release: ComingRelease, settings: MajorReleases, outlook: Outlook)
         return inf
     weights = [float(release.entry.release in settings.always)]
     for model, move in release.likely_moves().items():
-        weights.append(settings.weight(move, outlook.models[model].quantity))
+        weights.append(settings.weight(move, outlook.models[model]))
     return max(weights)

@@ -52,8 +52,9 @@ def notes(config: Config, db: Connection, outlook: Outlook) -> list[Event]:
     by_release = _just_out(config, outlook)
     previews = prints.last_previews(db) if by_release else {}
     for name, printed in by_release.items():
-        moves = _moves(outlook, config.releases[name].series)
-        major = [each for each, move in moves if settings.weight(move, each.info.quantity) >= 1]
+        moves = _moves(config, outlook, config.releases[name].series)
+        moves.sort(key=lambda moved: -settings.weight(moved[1], moved[0].info))
+        major = [each for each, move in moves if settings.weight(move, each.info) >= 1]
         eve = previews.get(name)
         # A series that comes after the rest of its release gets no second note for being in it.
         has_lead = printed[0].series == config.prints_of(config.releases[name])[0]
@@ -78,10 +79,17 @@ def _just_out(config: Config, outlook: Outlook) -> dict[str, list[Print]]:
     return {name: found for name, found in by_release.items() if found}
 
 
-def _moves(outlook: Outlook, series: Sequence[str]) -> list[tuple[ModelView, float]]:
-    """Return each headline that has just read these series, with how far they moved it."""
+def _moves(
+    config: Config, outlook: Outlook, series: Sequence[str]
+) -> list[tuple[ModelView, float]]:
+    """Return each headline that has just read these series, with how far they moved it.
+
+    One whose own target is among them is left out, since it has gone on to another period.
+    """
     moves = []
     for model in outlook.headlines:
+        if config.target_of(model.info.name) in series:
+            continue
         change = model.new_change()
         if change and set(series) & set(model.info.reads):
             moves.append((model, sum(part.change for part in change.parts if part.input in series)))

@@ -36,7 +36,7 @@ class Update:
     """Work for the worker process, the most urgent first."""
     changed: bool = False
     healthy: bool = False
-    """Every headline model has an answer, and some source works."""
+    """Every lone headline and some of each group have an answer, and some source works."""
 
 
 @dataclass(frozen=True)
@@ -209,5 +209,7 @@ class Updater:
             )
         faults = [status.fault for status in outlook.series.values() if status.source]
         every_source_fails = bool(faults) and all(faults)
-        healthy = all(model.current for model in outlook.headlines) and not every_source_fails
+        answered = all(model.current for model in outlook.lone_headlines)
+        answered &= all(group.answering for group in outlook.groups)
+        healthy = answered and not every_source_fails
         return Update(answers, plan.jobs, raised or bool(answers or plan.waiting), healthy)

@@ -7,7 +7,6 @@ from functools import cache, partial
 from typing import Literal
 
 from alerts.coming import ComingPrint, ComingRelease, Effect, TripPoint
-from alerts.explanation_text import SMALLEST_MOVE
 from alerts.rules.base import Rule
 from monitor.errors import UsageError
 from monitor.forecasting.trial import Baseline, Trial, turning_point
@@ -117,7 +116,7 @@ class Surprises:
         """
         outlook, unmoved, rules = self.baseline.outlook, set(), {}
         for effect in coming.effects:
-            if coming.likely_move(effect) < SMALLEST_MOVE[outlook.models[effect.model].quantity]:
+            if coming.likely_move(effect) < outlook.model(effect.model).smallest_move:
                 unmoved.add(effect.model)
         changed = self.baseline.data.config.printed_from(coming.series)
         for name, rule in self.baseline.rules_on(changed).items():

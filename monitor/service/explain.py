@@ -25,6 +25,8 @@ class Explanation:
     """The outlook at the later moment."""
     changes: dict[str, Change | str]
     """By role, each headline's change, or the reason why it cannot be given."""
+    groups: dict[str, dict[str, Change | str]]
+    """The same for each group of headlines, by model."""
 
 
 def between(home: Path, config: Config, start: datetime, end: datetime) -> Explanation:
@@ -50,8 +52,15 @@ def between(home: Path, config: Config, start: datetime, end: datetime) -> Expla
             answers.append(runner.answer(name, end, early.forecasts))
             earlier[name] = early.forecasts
             changes[role] = _change(early, answers[-1], start, end)
+        groups: dict[str, dict[str, Change | str]] = {}
+        for group, names in config.general.headline.groups.items():
+            for name in names:
+                early = runner.answer(name, start)
+                answers.append(runner.answer(name, end, early.forecasts))
+                earlier[name] = early.forecasts
+                groups.setdefault(group, {})[name] = _change(early, answers[-1], start, end)
         outlook = replace(runner.outlook(end, answers), prints=_prints(runner, start, end, earlier))
-        return Explanation(start, outlook, changes)
+        return Explanation(start, outlook, changes, groups)
 
 
 def _prints(runner: ModelRunner, start: datetime, end: datetime, earlier: Forecasts) -> list[Print]:

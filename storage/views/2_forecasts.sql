@@ -2,9 +2,9 @@
 
 CREATE OR REPLACE VIEW models AS
 SELECT m.name AS model, m.title, m.role, m.quantity, m.unit, m.reads, m.peers, m.position, r.error,
-       h.gaps AS history_gaps, m.members, m.takes_in
+       h.gaps AS history_gaps, m.members, m.takes_in, m.headline_group
 FROM raw.models m LEFT JOIN raw.runs r ON r.model = m.name LEFT JOIN raw.histories h ON h.model = m.name;
-COMMENT ON VIEW models IS 'The configured models. error says why a model has no current answer, and history_gaps why it has none for parts of its weekly history. A pool has its members with their weights, and in takes_in the series of any peer whose call it uses.';
+COMMENT ON VIEW models IS 'The configured models. error says why a model has no current answer, and history_gaps why it has none for parts of its weekly history. A pool has its members with their weights, and in takes_in the series of any peer whose call it uses. A headline that is shown in a group has the role grouped.';
 
 CREATE OR REPLACE VIEW fits AS SELECT key AS fit, model, trained_through, settings, corrections FROM raw.fits;
 COMMENT ON VIEW fits IS 'Each fit behind a forecast: its settings, and the last day whose data it knew. corrections gives, for each series that held a wrong value on that day, the date of the vintage that was read instead.';
@@ -50,5 +50,5 @@ COMMENT ON VIEW scores IS 'The results of nowcast evaluate, one row for each cel
 
 CREATE OR REPLACE VIEW headline_records AS
 SELECT * EXCLUDE (fingerprint) FROM raw.headline_records
-WHERE model IN (SELECT name FROM raw.models WHERE role IN ('recession', 'gdp', 'beside', 'member'));
+WHERE model IN (SELECT name FROM raw.models WHERE role IN ('recession', 'gdp', 'grouped', 'beside', 'member'));
 COMMENT ON VIEW headline_records IS 'The record of each headline model, each model beside one and each member of a pooled one, with a naive baseline on the same calls. score is null while there are fewer than periods_needed months or quarters. high_calls counts the readings above 75%.';
