@@ -10,12 +10,23 @@ MOST_ABSENT = 4
 
 def line(group: HeadlineGroup) -> str:
     """Return the group's nearest forecasts in a sentence, with what any that just moved was."""
-    calls = []
+    calls, period = [], None
     for model in group.answering:
-        calls.append(f"{model.label} {outlook_text.says(model)}{outlook_text.was(model)}")
+        nearest = model.targets[0]
+        name = model.title if nearest.target == period else model.label
+        calls.append(f"{name} {model.show(nearest.value)}{outlook_text.was(model)}")
+        period = nearest.target
     if not calls:
         return f"{group.title} unavailable."
     return outlook_text.marked(f"{heading(group)}: {'; '.join(calls)}", *group.answering) + "."
+
+
+def has_news(group: HeadlineGroup) -> bool:
+    """Return whether one of its models has just moved visibly, or gone on to a new period."""
+    for model in group.answering:
+        if model.has_just_run and (model.change() is None or outlook_text.was(model)):
+            return True
+    return False
 
 
 def heading(group: HeadlineGroup) -> str:

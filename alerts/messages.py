@@ -65,11 +65,11 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
             if model.info.name not in groups:
                 sections.append(Section(outlook_text.aside(outlook, model)))
                 shown.append(model)
+    if shown:
+        footers = [outlook_text.freshness(outlook, *shown), *footers]
     for others in _groups_in_the_news(outlook, events):
         sections.append(Section(group_text.line(others)))
         shown += [model for model in others.answering if model.info.name not in groups]
-    if shown:
-        footers = [outlook_text.freshness(outlook, *shown), *footers]
     sections.append(Section(release_text.missing(outlook, events)))
     sections.append(Section("\n".join(footers), "small"))
     change = _change(outlook, lead)
@@ -78,10 +78,10 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
 
 
 def _groups_in_the_news(outlook: Outlook, events: Sequence[Event]) -> list[HeadlineGroup]:
-    """Return the groups that have just run, unless the message is only about the monitor."""
+    """Return the groups that have just moved, unless the message is only about the monitor."""
     if not any(event.model or event.series or event.notice == "note" for event in events):
         return []
-    return [each for each in outlook.groups if any(model.has_just_run for model in each.models)]
+    return list(filter(group_text.has_news, outlook.groups))
 
 
 def _group_tables(outlook: Outlook) -> list[Section]:

@@ -6,9 +6,10 @@ from alerts import formatting, gdp_view
 from alerts.forecast_change import Change
 from alerts.model_view import ModelView, range_80
 from alerts.outlook import Outlook
-from storage.records import ForecastRecord
+from storage.records import ForecastRecord, ReadingRecord
 
 MOST_LATER_TARGETS = MOST_NOTES = 3
+MOST_DATED = 6
 LONGER_RATES = {"yearly": "on the year", "quarter_annualised": "annualised in its quarter"}
 """The measures that set a month's change in a longer span, and the words that follow each."""
 PSEUDO_REAL_TIME = "Pseudo-real-time: revised data, on its usual release dates."
@@ -99,17 +100,31 @@ def freshness(outlook: Outlook, *models: ModelView) -> str:
         if model.current is None:
             continue
         pseudo_real_time |= model.current.pseudo_real_time
-        for reading in model.current.readings:
+        for reading in _readings_to_date(model, model.current):
             if reading.series in outlook.inputs and reading.series not in model.info.takes_in:
-                period = outlook.inputs[reading.series].show_period(reading.through)
-                through[reading.series] = f"{reading.series} {period}"
+                series = outlook.inputs[reading.series]
+                through[series.id] = f"{series.name} {series.show_period(reading.through)}"
     late = [series.name for series in outlook.inputs.stale(read if models else None)]
     text = f"Stale: {formatting.listing(late, 6)}." if late else "Nothing overdue."
     if through:
-        text = f"Data through: {formatting.listing(list(through.values()))}. {text}"
+        text = f"Data through: {formatting.listing(list(through.values()), MOST_DATED)}. {text}"
     if pseudo_real_time:
         text += f" {PSEUDO_REAL_TIME}"
     return text
+
+
+def _readings_to_date(model: ModelView, current: ForecastRecord) -> Sequence[ReadingRecord]:
+    """Return the readings whose dates are shown.
+
+    For one of a group, the first stands for all that come out as often as the target does.
+    """
+    if model.info.role != "grouped":
+        return current.readings
+    dated = list(current.readings[:1])
+    for reading in current.readings[1:]:
+        if model.inputs[reading.series].status.frequency != model.info.frequency:
+            dated.append(reading)
+    return dated
 
 
 def record(model: ModelView, subject: str = "Record") -> str:

@@ -65,7 +65,8 @@ def consequences(outlook: Outlook, coming: ComingPrint) -> str:
         if outlook.model(effect.model).is_visible(effect.change):
             moves.append(_move(outlook.model(effect.model), effect))
     if moves:
-        sentences.append(f"Each {unit.step(coming.step)} above that {' and '.join(moves)}.")
+        listed = " and ".join(filter(None, [", ".join(moves[:-1]), moves[-1]]))
+        sentences.append(f"Each {unit.step(coming.step)} above that {listed}.")
     by_rule = defaultdict(list)
     for trip in coming.trips:
         by_rule[trip.title].append(f"{trip.side} {unit.brief(trip.value)}")

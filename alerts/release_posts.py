@@ -1,6 +1,6 @@
 """The preview before a major release, and the note after it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from alerts import formatting, group_text, outlook_text, print_text
 from alerts.coming import ComingRelease
@@ -30,7 +30,7 @@ def preview(outlook: Outlook, releases: Sequence[ComingRelease]) -> Message:
             standing.append(f"Now: {outlook_text.aside(outlook, model)}")
     for group in outlook.groups:
         if any(model.info.name in quoted for model in group.models):
-            standing.append(group_text.line(group))
+            standing.append(f"Now: {formatting.mid_sentence(group_text.line(group))}")
             quoted |= {model.info.name: model for model in group.answering}
     stories.append(standing)
     sections = [Section("\n".join(lines)) for lines in stories if lines]
@@ -57,10 +57,25 @@ def _preview_lines(outlook: Outlook, release: ComingRelease) -> list[str]:
 
 
 def note(
-    outlook: Outlook, prints: Sequence[Print], model: ModelView | None, then: CalendarEntry | None
+    outlook: Outlook,
+    prints: Sequence[Print],
+    model: ModelView | None,
+    then: CalendarEntry | None,
+    targets: Collection[str] = (),
 ) -> Event:
-    """Return the note on one release's prints, led by the first, and on the model they moved."""
+    """Return the note on one release's prints, and on the model that they moved.
+
+    Its first line has the first print, and those of the series in `targets`.
+    """
     lead, series = prints[0], outlook.inputs[prints[0].series]
+    name = formatting.sentence(print_text.named(series, lead.period))
+    opening = [f"{name} {print_text.came_out(series, lead)}"]
+    for printed in prints[1:]:
+        if printed.series in targets:
+            other = outlook.inputs[printed.series]
+            title = formatting.mid_sentence(other.title)
+            opening.append(f"{title} {print_text.came_out(other, printed)}")
+    prints = [lead, *(printed for printed in prints[1:] if printed.series not in targets)]
     change = model.new_change() if model else None
     text, lines = "no headline moved", [_beyond_the_table(outlook, prints, ())]
     if model and change:
@@ -73,12 +88,11 @@ def note(
     if then:
         name = print_text.release_named(outlook, then)
         lines.append(f"Next: {name}, {print_text.when(outlook, then)}.")
-    name = formatting.sentence(print_text.named(series, lead.period))
     return Event(
         "fired",
         text,
         model.info.name if model and change else None,
-        subject=f"{name} {print_text.came_out(series, lead)}",
+        subject=", ".join(opening),
         detail="\n".join(filter(None, lines)) or None,
         notice="note",
     )

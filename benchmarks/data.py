@@ -12,6 +12,7 @@ from monitor.demo.economy import Economy
 
 REAL = Path(__file__).resolve().parents[2] / "shared" / "data"
 CONFIG = environment.packaged("config.toml")
+CPI_PARTS = ("CPIUFDSL", "CUSR0000SETB01", "CUSR0000SAH1", "CUSR0000SETA02")
 
 
 def mirror():
@@ -25,7 +26,24 @@ def mirror():
         files[f"{id}.csv"] = publishers.fred_csv(
             id, values.shift(12 * (date.today().year - 2023), "MS")
         )
+    for id, values in _price_details().items():
+        files[f"{id}.csv"] = publishers.fred_csv(id, values)
     return files
+
+
+def _price_details():
+    """The CPI's parts, pump prices and oil, cut and moved as the indicators are."""
+    years, found = date.today().year - 2023, {}
+    for id in (*CPI_PARTS, "GASREGW", "DCOILBRENTEU"):
+        table = pd.read_csv(
+            REAL / f"inflation/{id}.csv", index_col=0, parse_dates=True, na_values="."
+        )
+        values = table[id].dropna()
+        if id in CPI_PARTS:
+            found[id] = values.loc[:"2022-11"].shift(12 * years, "MS")
+        else:
+            found[id] = values.loc[:"2022-12-16"].shift(7 * round(years * 365.25 / 7), "D")
+    return found
 
 
 def indicators():

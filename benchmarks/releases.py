@@ -4,6 +4,7 @@ import io
 import re
 import sys
 import time
+from collections import Counter
 from contextlib import contextmanager
 from itertools import count
 
@@ -22,6 +23,7 @@ from tests.processes import COMMAND, Nowcast
 from tests.standins import Publishers, Slack
 
 ADS_VINTAGES_A_YEAR, NFCI_VINTAGES_A_YEAR = 90, 52
+CPI = ("CPIAUCSL", "CPILFESL", *data.CPI_PARTS)
 ANY_MOVE = """
 [schedules.quick]
 otherwise_seconds = 1
@@ -41,14 +43,15 @@ days = 1
 
 
 class Desk:
-    """The packaged config, with two series polled every second and an alert on any move."""
+    """The packaged config, with ADS and some series polled each second, and an alert on any move."""
 
-    def __init__(self, home, files, publishers, slack):
+    def __init__(self, home, files, publishers, slack, quick):
         self.publishers, self.slack, self.steps = publishers, slack, count(1)
         config = re.sub(
             r'^(ADS = .*schedule = )"\w+"', r'\1"quick"', data.CONFIG.read_text(), flags=re.M
         )
-        config = config.replace("RSAFS = { ", 'RSAFS = { schedule = "quick_too", ')
+        for id in quick:
+            config = config.replace(f"\n{id} = {{ ", f'\n{id} = {{ schedule = "quick_too", ')
         home.with_suffix(".toml").write_text(re.sub(r"\[brief\][^[]*", "", config) + ANY_MOVE)
         self.nowcast = Nowcast(
             home,
@@ -57,9 +60,10 @@ class Desk:
             **slack.webhook,
         )
         self.inputs, _ = cron_alert.download(publishers.url)
-        self.retail = pd.read_csv(io.BytesIO(files["RSAFS.csv"]), index_col=0, parse_dates=True)[
-            "RSAFS"
-        ]
+        self.monthly, self.release_count = {}, Counter()
+        for id in quick:
+            table = pd.read_csv(io.BytesIO(files[f"{id}.csv"]), index_col=0, parse_dates=True)
+            self.monthly[id] = table[id]
 
     def store_vintages(self, years):
         store, random = Store(self.nowcast.home), np.random.default_rng(years)
@@ -94,24 +98,34 @@ class Desk:
 
     def ads(self):
         revised = self.inputs["ads"] + 0.003 * next(self.steps)
-        return self._time(FILE_NAME, ads_workbook(revised))
+        return self._time({FILE_NAME: ads_workbook(revised)})
 
     def retail_sales(self):
-        self.retail[self.retail.index[-1] + pd.DateOffset(months=next(self.steps) % 2)] = (
-            self.retail.iloc[-1] * 1.004
-        )
-        return self._time("RSAFS.csv", fred_csv("RSAFS", self.retail))
+        return self._release(["RSAFS"])
 
-    def _time(self, name, content):
+    def cpi(self):
+        return self._release(CPI)
+
+    def _release(self, ids):
+        """By turns, a new month of these series and a revision of it."""
+        self.release_count[ids[0]] += 1
+        months, files = pd.DateOffset(months=self.release_count[ids[0]] % 2), {}
+        for id in ids:
+            values = self.monthly[id]
+            values[values.index[-1] + months] = values.iloc[-1] * 1.004
+            files[f"{id}.csv"] = fred_csv(id, values)
+        return self._time(files)
+
+    def _time(self, files):
         """Once the worker has gone, which leaves only multiprocessing's resource tracker."""
         time.sleep(1)
         self.nowcast.wait_for(lambda: len(self.process.children()) <= 1, pause=0.5)
         time.sleep(1)
         posts, changed = len(self.slack.posts), time.time()
-        self.publishers.files[name] = content
+        self.publishers.files.update(files)
         self.nowcast.wait_for(lambda: len(self.slack.posts) > posts, pause=0.05)
         polled = next(
-            at for asked, at in self.publishers.requests if asked == name and at >= changed
+            at for asked, at in self.publishers.requests if asked in files and at >= changed
         )
         return Timing(
             float(self.slack.posts[posts]["ts"]) - polled, self.process.memory_info().rss / 1e6
@@ -119,10 +133,10 @@ class Desk:
 
 
 @contextmanager
-def desk(home):
+def desk(home, quick=("RSAFS",)):
     files = data.mirror()
     with Publishers(files) as publishers, Slack() as slack:
-        yield Desk(home, files, publishers, slack)
+        yield Desk(home, files, publishers, slack, quick)
 
 
 def alerts(folder):
@@ -141,6 +155,9 @@ def alerts(folder):
             ours.retail_sales, lambda: call(lambda: loops.factor_news(series, "RSAFS")), rounds=3
         )
         yield Row("Monthly release to the explained nowcast in Slack", *timings, "4x; 8x faster")
+    with desk(folder / "cpi", ("RSAFS", *CPI)) as ours, ours.running():
+        timings = side_by_side(ours.cpi, ours.retail_sales, rounds=3)
+        yield Row("CPI release to Slack, against retail sales", *timings, "2x")
 
 
 def growth(folder):

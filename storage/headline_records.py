@@ -14,15 +14,15 @@ class HeadlineRecord:
 
     model: str
     measure: Literal["Brier", "RMSE"]
-    """Lower is better in both. RMSE is in annualised points, against the first release."""
+    """Lower is better in both. RMSE is in points of the model's unit, against the first release."""
     score: float | None
     """None while fewer than `periods_needed` periods can be scored."""
     baseline: str
-    """The naive baseline's name: `long-run rate`, or `mean of ten years`."""
+    """The naive baseline's name: `long-run rate`, `mean of ten years` or `12-month mean`."""
     baseline_score: float | None
     """The baseline's score on the same calls."""
     calls: int
-    """How many forecasts were scored: one a month for a recession, up to four a quarter for GDP."""
+    """How many forecasts were scored: up to four a quarter for GDP, and otherwise one a month."""
     periods: int
     """How many months or quarters those forecasts are of."""
     periods_needed: int

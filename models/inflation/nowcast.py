@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from models.base import Arrays, Forecast, ModelError, News, Reading, RealTimeData, Snapshot
+from models.expectations import ExpectedLevel
 from models.growth.base import TargetModel
 from models.inflation.accounts import Accounts, Equation, Shares, weights_in
 from models.inflation.explanation import OTHER_PRICES, contributions, skipped_month_notes
@@ -122,6 +123,21 @@ class InflationNowcast(TargetModel):
                     expected, actual = surprises[item.input]
                     news[position] = replace(item, expected=expected, actual=actual)
         return parts
+
+    def expect(self, known: Snapshot) -> dict[str, ExpectedLevel]:
+        """Return the next level of each index behind the target."""
+        known = self._as_published(known)
+        accounts, expected = self._accounts(known), {}
+        paths = accounts.project(accounts.fit())
+        for id, path in paths.items():
+            month = path.prices.last + 1
+            if id != self.series and month < accounts.months.count:
+                change = path.changes[month]
+                reach = range_reach(paths, weights_in(id, paths, month), month, 0)
+                changes = np.array([change, change - reach, change + reach])
+                levels = path.prices.levels[month - 1] * (1 + changes / 100)
+                expected[id] = ExpectedLevel(accounts.months.start(month), *levels.tolist())
+        return expected
 
     def _values(self, fit: Fit, known: Snapshot) -> dict[str, float]:
         accounts = self._accounts(known)

@@ -28,7 +28,8 @@ STEP = timedelta(weeks=9)
 WEEK = timedelta(days=7)
 PREVIEWED = "industrial_production"
 """The one release that the demo declares, to show a preview and its note."""
-HISTORY = timedelta(days=365 * 12)
+HISTORY = {"probability": timedelta(days=365 * 12), "growth": timedelta(days=365)}
+"""How much weekly history to fill. Only the recession odds need several cycles of it."""
 
 
 def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -> None:
@@ -79,11 +80,11 @@ def _shortly_before_previewed(config: Config, moment: datetime) -> datetime:
 def demo_config(start: datetime) -> Config:
     """The packaged config, with one release, no challengers or brief, and moves over a step."""
     config = load(environment.packaged("config.toml"))
-    models = {
-        name: replace(entry, history_from=entry.history_from and (start - HISTORY).date())
-        for name, entry in config.models.items()
-        if name in config.main_models
-    }
+    models = {}
+    for name in config.main_models:
+        entry = config.models[name]
+        first_day = (start - HISTORY[entry.model.quantity]).date()
+        models[name] = replace(entry, history_from=entry.history_from and first_day)
     read = [id for entry in models.values() for id in entry.model.reads]
     series = {
         id: e for id, e in config.series.items() if id in {*read, *config.stored_behind(read)}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from models.base import ModelError
@@ -29,6 +30,9 @@ FEWEST_MONTHS = 60
 FEWEST_QUARTERS = 8
 MOST_QUARTERS = 20
 """Each quarter costs a fit."""
+FEWEST_PRINTS, MOST_PRINTS = 12, 36
+"""How many months of a monthly headline are scored."""
+YEAR_MEAN = "12-month mean"
 PANDEMIC_YEAR = "2020"
 CARRIED_ON_BY = {"USRECM": "USREC"}
 """The two differ only in a peak month, and USREC is often the longer."""
@@ -42,8 +46,8 @@ def recession_fingerprint(data: DataAsOf, name: str, histories: Sequence[str]) -
     return digest(shown, histories, labels, f"{data.moment:%Y-%m}")
 
 
-def gdp_fingerprint(data: DataAsOf, name: str) -> str:
-    """Return a digest that changes with a new quarter, or with vintages from before the last."""
+def growth_fingerprint(data: DataAsOf, name: str) -> str:
+    """Return a digest that changes with a new period, or with vintages from before the last."""
     config, entry = data.config, data.config.models[name]
     target = config.growth_models[name].series
     published = replace(data, ids=[target]).known().series.get(target)
@@ -156,6 +160,29 @@ def gdp_records(
         left_out=PANDEMIC_YEAR if answered[0] < PANDEMIC_YEAR < answered[-1] else None,
     )
     return [replace(scored, model=name, score=float(table.loc[name, "RMSE"])) for name in names]
+
+
+def monthly_record(
+    headline: Forecaster, now: datetime, progress: Callable[[float], None]
+) -> HeadlineRecord:
+    """Score a monthly headline on the eve of each of the latest first prints that are held."""
+    model = headline.data_as_of(now).config.growth_models[headline.name]
+    target = replace(headline.data_as_of(now), ids=[model.series])
+    held = first_releases(target, model.series, model.outcomes)
+    eves = {month: end_of(held[month].eve.date()) for month in list(held)[-MOST_PRINTS:]}
+    errors, revised_data = {}, False
+    for call in walk(headline, list(eves.values()), progress, explain=False).forecasts:
+        if eves.get(call.target) == call.as_of:
+            release = held[call.target]
+            year_mean = pd.Series(model.outcomes(target.as_of(release.eve))).tail(12).mean()
+            errors[call.target] = call.value - release.growth, year_mean - release.growth
+            revised_data |= call.pseudo_real_time
+    unscored = HeadlineRecord(headline.name, "RMSE", None, YEAR_MEAN, None, 0, 0, FEWEST_PRINTS)
+    counted = replace(_spanning(unscored, list(errors)), calls=len(errors))
+    if len(errors) < FEWEST_PRINTS:
+        return counted
+    ours, naive = np.sqrt(np.square(list(errors.values())).mean(axis=0)).tolist()
+    return replace(counted, score=ours, baseline_score=naive, revised_data=revised_data)
 
 
 def _scored_days(releases: Mapping[str, FirstRelease]) -> list[datetime]:

@@ -173,6 +173,8 @@ class ScoreHeadline(Job):
 
     def work(self, db: Connection, report: Progress) -> list[HeadlineRecord]:
         forecaster = self.forecaster(db, keep_fits=False)
+        if self.config.model_infos[self.subject].frequency == "monthly":
+            return [scoring.monthly_record(forecaster, self.moment, report)]
         if forecaster.model.quantity == "growth":
             return scoring.gdp_records(forecaster, self.moment, report)
         return scoring.recession_records(forecaster, db, self.moment)
@@ -199,7 +201,10 @@ def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> l
                 planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
     due = {}
     if headline.gdp:
-        due[headline.gdp] = scoring.gdp_fingerprint(data, headline.gdp)
+        due[headline.gdp] = scoring.growth_fingerprint(data, headline.gdp)
+    for name, info in config.model_infos.items():
+        if info.headline_group and info.frequency != "annual":
+            due[name] = scoring.growth_fingerprint(data, name)
     if headline.recession and not planned:
         due[headline.recession] = scoring.recession_fingerprint(data, headline.recession, histories)
     judging = Path(track_record.__file__).read_bytes()

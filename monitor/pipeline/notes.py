@@ -62,8 +62,15 @@ def notes(config: Config, db: Connection, outlook: Outlook) -> list[Event]:
         if major or (has_lead and (was_major or name in settings.always)):
             model = next(iter(major or [each for each, _ in moves]), None)
             then = None if events else _next_release(config, db, outlook)
-            events.append(release_posts.note(outlook, printed, model, then))
+            events.append(
+                release_posts.note(outlook, printed, model, then, _targets(config, outlook))
+            )
     return events
+
+
+def _targets(config: Config, outlook: Outlook) -> list[str]:
+    """Return the series that the headlines forecast."""
+    return list(filter(None, [config.target_of(model.info.name) for model in outlook.headlines]))
 
 
 def _just_out(config: Config, outlook: Outlook) -> dict[str, list[Print]]:

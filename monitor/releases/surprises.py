@@ -41,7 +41,7 @@ class Surprises:
             if entry.period is None or values is None or not config.is_indicator(series):
                 continue
             if entry.period >= next_period(values, entry.frequency):
-                prints.append(self._of_print(series, entry.period))
+                prints.append(self._of_print(series, entry.period, entry.series))
         with_figures = [each for each in prints if each.expectation or each.consensus is not None]
         return ComingRelease(entry, with_figures or prints[:1])
 
@@ -50,12 +50,12 @@ class Surprises:
         config, prints = self.baseline.data.config, []
         covered = set[str]()  # The trade balance's trip points stand for those of its two series.
         for each in release.prints:
-            trips = [] if each.series in covered else self._trip_points(each)
+            trips = [] if each.series in covered else self._trip_points(each, release.entry.series)
             prints.append(replace(each, trips=trips))
             covered.update(config.printed_from(each.series))
         return replace(release, prints=prints)
 
-    def _of_print(self, series: str, period: date) -> ComingPrint:
+    def _of_print(self, series: str, period: date, released: Collection[str]) -> ComingPrint:
         config = self.baseline.data.config
         unit = config.unit_of(series)
         consensus = self.consensus.get((series, period, unit.name))
@@ -69,14 +69,31 @@ class Surprises:
         if expectation is None or expectation.low80 is None or expectation.high80 is None:
             return coming
         coming = replace(coming, step=_step(unit, expectation.high80 - expectation.low80))
-        return replace(coming, effects=self._effects(coming, expectation.expected))
+        return replace(coming, effects=self._effects(coming, expectation.expected, released))
 
-    def _effects(self, coming: ComingPrint, expected: float) -> list[Effect]:
+    def _beside_the_point(self, coming: ComingPrint, released: Collection[str]) -> set[str]:
+        """Return the models on which a print's own effect would mislead.
+
+        They are those whose target comes out with it. And where that is a group's target, as the
+        CPI is, the target's effect on the rest of the group already counts that of its parts.
+        """
+        config, found = self.baseline.data.config, set()
+        for name in config.models:
+            if config.target_of(name) in released:
+                found.add(name)
+        for members in config.general.headline.groups.values():
+            if not coming.target_of and found.intersection(members):
+                found.update(members)
+        return found
+
+    def _effects(
+        self, coming: ComingPrint, expected: float, released: Collection[str]
+    ) -> list[Effect]:
         as_expected, higher = (self._trial(coming, expected + n * coming.step) for n in (0, 1))
-        effects = []
+        effects, left_out = [], self._beside_the_point(coming, released)
         for headline in self.baseline.outlook.headlines:
             name = headline.info.name
-            if name in coming.target_of or name not in self.baseline.fits:
+            if name in left_out or name not in self.baseline.fits:
                 continue
             reads = self.baseline.data.config.models[name].model.rests_on
             if self.baseline.data.config.reads_any(reads, higher.overrides):
@@ -85,16 +102,16 @@ class Surprises:
                     effects.append(Effect(name, low[0].target, high[0].value - low[0].value))
         return effects
 
-    def _trip_points(self, coming: ComingPrint) -> list[TripPoint]:
+    def _trip_points(self, coming: ComingPrint, released: Collection[str]) -> list[TripPoint]:
         """Return the nearest print on each side at which a rule trips, for each rule."""
         expectation = coming.expectation
-        if expectation is None or expectation.high80 is None or coming.target_of:
+        if expectation is None or expectation.high80 is None:
             return []
         trial, expected = cache(partial(self._trial, coming)), expectation.expected
         furthest = FURTHEST_SURPRISE * (expectation.high80 - expected)
         within = self.baseline.data.config.unit_of(coming.series).precision
         points = []
-        for name, rule in self._rules(coming).items():
+        for name, rule in self._rules(coming, released).items():
 
             def trips(value: float, rule: Rule = rule) -> bool:
                 return trial(value).trips(rule)
@@ -109,12 +126,13 @@ class Surprises:
                     points.append(TripPoint(name, rule.title, tripping_side, value))
         return points
 
-    def _rules(self, coming: ComingPrint) -> dict[str, Rule]:
+    def _rules(self, coming: ComingPrint, released: Collection[str]) -> dict[str, Rule]:
         """Return the rules that a print could trip alone.
 
         None is already tripped, or must persist, or is on a headline that the print barely moves.
         """
-        outlook, unmoved, rules = self.baseline.outlook, set(), {}
+        outlook, rules = self.baseline.outlook, {}
+        unmoved = self._beside_the_point(coming, released)
         for effect in coming.effects:
             if coming.likely_move(effect) < outlook.model(effect.model).smallest_move:
                 unmoved.add(effect.model)
