@@ -17,7 +17,7 @@ from monitor.demo.economy import Economy
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.pipeline.cycle import CycleResult, Monitor
-from monitor.pipeline.jobs import Refit
+from monitor.pipeline.jobs import Job, Refit, ScoreHeadline
 from monitor.running import once
 from monitor.running.worker import Worker
 from sources.web import Web
@@ -50,8 +50,7 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
             for name, content in publishers.files(economy, settings, day).items():
                 (mirror / name).write_bytes(content)
             cycle = once.poll_everything(monitor, worker.collect())
-            # The slow models keep their first fits, to finish within the minute.
-            worker.submit(job for job in cycle.jobs if not isinstance(job, Refit))
+            worker.submit(job for job in cycle.jobs if not _can_wait(config, job))
             return cycle
 
         monitor = Monitor(config, store, web, terminal, lambda: now)
@@ -69,6 +68,16 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
         for now in moments:
             cycle = poll(config.series, now.date())
         once.wait_for_worker(monitor, cycle, worker, skip=Refit)
+
+
+def _can_wait(config: Config, job: Job) -> bool:
+    """Return whether to put a job off, so as to finish within the minute.
+
+    The slow models keep their first fits, and a group's headlines are scored only at the end.
+    """
+    if isinstance(job, ScoreHeadline):
+        return config.role(job.subject) == "grouped"
+    return isinstance(job, Refit)
 
 
 def _shortly_before_previewed(config: Config, moment: datetime) -> datetime:

@@ -8,6 +8,7 @@ import pandas as pd
 from models.base import Floats
 
 YEARS = 36
+FUEL_YEARS = 12
 LAST_RECESSION = (-11, -5)
 """The last recession's start and end, in months before the end of the simulation."""
 SHARES = {"PCECC96": 68, "PNFIC1": 13, "PRFIC1": 4, "EXPGSC1": 11, "IMPGSC1": -14, "GCEC1": 18}
@@ -142,8 +143,8 @@ class Economy:
             "PCEPILFE": (core**0.85, 0.03),
         }
         made = {
-            "DCOILBRENTEU": oil[self._days.day_of_week < 5].round(2),
-            "GASREGW": pump[self._days.day_of_week == 0].round(3),
+            "DCOILBRENTEU": oil[self._days.day_of_week < 5].tail(FUEL_YEARS * 260).round(2),
+            "GASREGW": pump[self._days.day_of_week == 0].tail(FUEL_YEARS * 52).round(3),
         }
         for id, (followed, noise) in shapes.items():
             made[id] = (followed * np.exp(self._wander(0.9, noise) / 100)).round(3)

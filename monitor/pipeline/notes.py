@@ -99,7 +99,11 @@ def _moves(
             continue
         change = model.new_change()
         if change and set(series) & set(model.info.reads):
-            moves.append((model, sum(part.change for part in change.parts if part.input in series)))
+            move = 0.0
+            for part in change.parts:  # An input may go by another name, or be a formula.
+                if config.reads_any([model.input(part.input).id], series):
+                    move += part.change
+            moves.append((model, move))
     return moves
 
 
