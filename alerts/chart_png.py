@@ -56,8 +56,8 @@ def render(chart: Chart) -> bytes:
     if chart.move and of_move:
         axes = figure.add_axes((0.47, 0.15 / height, 0.38, (of_move - 0.75) / height))
         was, now = Total("Was", chart.move.before.value), Total("Now", chart.move.after.value)
-        waterfall(axes, chart.quantity, was, chart.steps, now)
-        _row(axes, -1.1, "This move, in points", "", "normal", MUTED)
+        waterfall(axes, chart.quantity, was, chart.steps, now, digits=chart.digits)
+        label_row(axes, -1.1, "This move, in points", "", "normal", MUTED)
     return as_png(figure)
 
 
@@ -168,20 +168,20 @@ def waterfall(
     steps: Sequence[Step],
     last: Total,
     longest_label: int = 28,
+    digits: int = 1,
 ) -> None:
     """Draw the steps from one total to another. A first total with no label is not shown."""
     ends = list(accumulate((step.size for step in steps), initial=first.value))
     for row, x, (label, value) in ((0, ends[0], first), (len(ends), ends[-1], last)):
         if label:
             axes.plot([x], [row], "o", c=INK, ms=12)
-            _row(
-                axes, row, clipped(label, longest_label), formatting.level(value, quantity), "bold"
-            )
+            level = formatting.level(value, quantity, digits)
+            label_row(axes, row, clipped(label, longest_label), level, "bold")
     for row, step in enumerate(steps, start=1):
         colour = step_colour(step, quantity)
         axes.barh(row, step.size, 0.62, ends[row - 1], color=colour, zorder=3)
-        points = formatting.points(step.size, quantity)
-        _row(axes, row, clipped(step.label, longest_label), points, "normal")
+        points = formatting.points(step.size, quantity, digits)
+        label_row(axes, row, clipped(step.label, longest_label), points, "normal")
     axes.vlines(ends, range(len(ends)), range(1, len(ends) + 1), color=MUTED, lw=1, zorder=1)
     axes.use_sticky_edges = False
     axes.margins(x=0.06)
@@ -189,7 +189,8 @@ def waterfall(
     axes.set_axis_off()
 
 
-def _row(axes: Axes, y: float, label: str, value: str, weight: str, colour: str = INK) -> None:
+def label_row(axes: Axes, y: float, label: str, value: str, weight: str, colour: str = INK) -> None:
+    """Write a row's label at the figure's left margin, and its value at the right."""
     for x, text, side in ((-1.16, label, "left"), (1.32, value, "right")):
         axes.text(
             x,

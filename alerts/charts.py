@@ -43,6 +43,8 @@ class Chart:
     subtitle: str = ""
     layers: Sequence[Layer] = ()
     recessions: Sequence[tuple[date, date]] = ()
+    digits: int = 1
+    """The decimals to which a growth rate is shown."""
 
 
 def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart | None:
@@ -64,7 +66,8 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     title, quantity = outlook_text.heading(model), model.info.quantity
     chart = Chart(title, bool(model.stale_inputs), quantity, points, move, steps)
     if quantity == "growth":
-        return replace(chart, subtitle=formatting.sentence(outlook_text.own_call(model)))
+        subtitle = formatting.sentence(outlook_text.own_call(model))
+        return replace(chart, subtitle=subtitle, digits=model.info.digits)
     spans = recessions(db, recessions_series)
     return replace(chart, layers=layers(model, points), recessions=spans)
 
