@@ -48,11 +48,18 @@ class Quarter:
     zero: float
 
 
-def card(outlook: Outlook, role: Role, since: datetime) -> Card | None:
-    """Return the card of the model in a role, with its move since a moment."""
+def in_role(outlook: Outlook, role: Role, since: datetime) -> Card | None:
     model = outlook.headline(role)
-    if model is None:
-        return None
+    return card(outlook, model, since) if model else None
+
+
+def grouped(outlook: Outlook, since: datetime) -> dict[str, Card]:
+    """Return the card of each headline that is in a group, by its model's name."""
+    return {model.info.name: card(outlook, model, since) for model in outlook.in_role("grouped")}
+
+
+def card(outlook: Outlook, model: ModelView, since: datetime) -> Card:
+    """Return a headline's card, with its move since a moment."""
     move, movement, steps = model.change(since), "", []
     if move and move.before is move.after:
         move = model.change()
@@ -85,13 +92,18 @@ def _steps(model: ModelView, move: Change) -> list[Bar]:
 def _parts(model: ModelView) -> list[Bar]:
     bars = []
     for part in model.contributions:
-        reading = "" if part.reading is None else part.input.show(part.reading)
+        reading = ""
+        # A price index's reading is its last published month, which is not the one forecast.
+        if part.reading is not None and model.info.role != "grouped":
+            reading = part.input.show(part.reading)
         bars.append(_bar(model, Step(formatting.sentence(part.input.title), part.size), reading))
     return _scaled(bars, model.info.quantity)
 
 
 def _bar(model: ModelView, step: Step, detail: str, start: float = 0.0) -> Bar:
     colour = charts.step_colour(step, model.info.quantity)
+    if model.info.role == "grouped":  # Lower inflation is not bad news, as lower growth is.
+        colour = charts.COLOURS[0]
     return Bar(step.label, detail, model.show_points(step.size), colour, start, start + step.size)
 
 

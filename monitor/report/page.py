@@ -11,7 +11,15 @@ from pathlib import Path
 from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
-from alerts import charts, formatting, headline_tables, model_view, outlook_text, print_text
+from alerts import (
+    charts,
+    formatting,
+    group_text,
+    headline_tables,
+    model_view,
+    outlook_text,
+    print_text,
+)
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
@@ -74,8 +82,9 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         simulated=(home / SIMULATED).exists(),
         outlook=outlook,
         written=now.replace(tzinfo=UTC).isoformat(timespec="seconds"),
-        odds=headlines.card(outlook, "recession", now - WEEK),
-        gdp=headlines.card(outlook, "gdp", now - WEEK),
+        odds=headlines.in_role(outlook, "recession", now - WEEK),
+        gdp=headlines.in_role(outlook, "gdp", now - WEEK),
+        grouped=headlines.grouped(outlook, now - WEEK),
         league=league.table(outlook, scores.model_records(db)),
         calendar=calendar.stored(db, outlook),
         odds_plot=drawn.odds(),
@@ -110,5 +119,6 @@ def _environment() -> Environment:
     environment.globals |= {"formatting": formatting, "range_80": model_view.range_80}
     environment.globals |= {"outlook_text": outlook_text, "headline_tables": headline_tables}
     environment.globals |= {"print_text": print_text, "scorecards": tables.scorecards}
+    environment.globals |= {"group_text": group_text}
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

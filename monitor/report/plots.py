@@ -56,7 +56,7 @@ class Plots:
         for name, info in outlook.models.items():
             # A failing model has no current forecast, but its past is still worth drawing.
             latest = outlook.model(name).last_said[:1]
-            if latest and (info.quantity == "probability" or info.role != "other"):
+            if latest and (info.quantity == "probability" or info.role in ("gdp", "member")):
                 explained = info.role in ("recession", "gdp")
                 target, until = latest[0].target, latest[0].as_of
                 self._points[name] = chart_data.points(db, name, target, until, explained)

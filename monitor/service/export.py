@@ -103,7 +103,7 @@ def _worked_out(runner: ModelRunner, moment: datetime) -> tuple[Outlook, Sequenc
         earlier: Sequence[ForecastRecord] = ()
         if name == config.general.headline.gdp:
             earlier = _on_each_day_with_news(runner, name, moment)
-        elif name == config.general.headline.recession:
+        elif config.role(name) in ("recession", "grouped"):
             earlier = runner.answer(name, moment - MOVE_OVER).forecasts
         last_run = [forecast for forecast in earlier if forecast.as_of == earlier[-1].as_of]
         answers.append(runner.answer(name, moment, last_run))

@@ -143,6 +143,25 @@ def test_the_odds_add_up_from_their_shap_values(tmp_path, monkeypatch):
     assert [history[end]["Said at the time"] for end in (0, -1)] == ["no", "yes"]
 
 
+def test_inflation_has_a_sheet_and_a_chart_whatever_its_group_is_called(tmp_path):
+    config = """
+    headline.groups."../Record" = ["cpi"]
+    models.cpi = { kind = "inflation", title = "CPI nowcast", series = "CPIAUCSL" }
+    series.CPIAUCSL = { source = "fred", frequency = "monthly", lag_days = 12 }
+    """
+    desk = Desk(tmp_path, config)
+    desk.poll()
+    book, chart = export.write(desk.home, desk.config, tmp_path / "note", desk.now)
+    assert chart == tmp_path / "note/2021-06-09-record-nowcasts.png"
+    said = status.read(desk.home, desk.now).outlook.current("cpi")
+    first = table(book, "Record")[0]
+    assert (first["Forecast"], first["Period"]) == ("CPI nowcast", date(2021, 5, 1))
+    assert (first["Change"], first["On the year"]) == pytest.approx(
+        (said.value, said.measures["yearly"])
+    )
+    assert table(book, "Record 2") == []
+
+
 def test_text_never_becomes_a_formula_a_link_or_markup(exported, tmp_path):
     assert FORMULA in [row["Input"] for row in table(exported[0], "Inputs")]
     texts = ["=1+1", "{=1+1}", "+1", "@A1", "007", "https://example.org", "<r><t>x</t></r>"]

@@ -188,7 +188,7 @@ def written(home, now=NOW, title="Testland"):
 def text(path, section=None):
     html = path.read_text(encoding="utf-8")
     if section:
-        html = re.search(f'<section id="{section}">(.*?)</section>', html, re.S)[1]
+        html = re.search(f'<section id="{section}"[^>]*>(.*?)</section>', html, re.S)[1]
     return " ".join(re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", html, flags=re.S).split())
 
 
@@ -292,6 +292,44 @@ def test_an_inflation_record_is_set_against_the_baseline_at_the_same_horizon(tmp
         scores.add(db, "inflation", NOW, cells)
         record = scores.model_records(db)["gdp"]
     assert (record.error, record.baseline_error, record.forecasts) == (0.1, 0.3, 30)
+
+
+def with_inflation(home, name=""):
+    """Add a group of two price indices, of which the second has failed."""
+    infos = [
+        ModelInfo(
+            id,
+            f"{title}{name}",
+            "grouped",
+            "growth",
+            "month on month",
+            position=5 + n,
+            headline_group=f"inflation{name}",
+            frequency="monthly",
+            digits=2,
+        )
+        for n, (id, title) in enumerate([("cpi", "CPI"), ("pce", "PCE")])
+    ]
+    measures = {"low80": 0.1, "high80": 0.5, "yearly": 3.24, "quarter_annualised": 3.6}
+    said = ForecastRecord(
+        "cpi", NOW, "2024-02", 0.31, base=0.25, contributions={"gasoline": 0.06}, measures=measures
+    )
+    with Store(home).transaction() as db:
+        catalog.configure_models(db, [*catalog.models(db).values(), *infos])
+        later = replace(said, target="2024-03", value=0.22, position=1)
+        forecasts.add(db, [replace(said, as_of=NOW - WEEK, value=0.26), said, later], [])
+        progress.record_runs(db, [Run("pce", "", "no data for PCEPI")])
+    return home
+
+
+def test_inflation_is_on_the_first_screen_and_has_its_own_section(tmp_path):
+    path = written(with_inflation(fill(tmp_path)))
+    assert "Feb 2024 CPI Up 0.05 points since 1 Mar +0.31% +3.2% PCE Unavailable" in text(
+        path, "today"
+    )
+    said = text(path, "group1")
+    assert "CPI Feb 2024 +0.31% +0.10 to +0.50 +3.2% +3.6% Mar 2024 +0.22%" in said
+    assert "no data for PCEPI" in said and "Usual change +0.25% Gasoline +0.060" in said
 
 
 def test_an_alert_that_was_not_delivered_says_why(tmp_path):
@@ -539,9 +577,9 @@ def test_an_alert_shows_that_it_opens_and_opens_by_keyboard(home, open_page):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_the_first_screen_says_where_we_are_what_moved_and_what_is_next(home, open_page, width):
-    page = open_page(written(home), width)
-    for words in ("36%", "+1.1%", "up 9 points", "Curve", "February sales", "+0.3% m/m"):
+def test_the_first_screen_says_where_we_are_what_moved_and_what_is_next(tmp_path, open_page, width):
+    page = open_page(written(with_inflation(fill(tmp_path))), width)
+    for words in ("36%", "+1.1%", "+0.31%", "up 9 points", "Curve", "February sales", "+0.3% m/m"):
         box = page.get_by_text(words).filter(visible=True).first.bounding_box()
         assert box["y"] + box["height"] < page.viewport_size["height"], words
 
@@ -570,7 +608,7 @@ def test_a_pdf_crops_neither_a_chart_nor_a_wide_table(tmp_path, open_page, width
 
 @pytest.mark.parametrize("width", WIDTHS)
 def test_long_names_and_markup_stay_text(tmp_path, open_page, width):
-    home = fill(tmp_path, HOSTILE, failing=["network"])
+    home = with_inflation(fill(tmp_path, HOSTILE, failing=["network"]), HOSTILE)
     page = open_page(written(home, NOW + 10 * WEEK, title=HOSTILE), width)
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     assert f"Curve{HOSTILE}" in point_at(page, "odds", 0.5)

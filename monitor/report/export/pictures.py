@@ -1,5 +1,6 @@
 """The export's charts. Each has its finding for a title, the as-of date and a source line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,11 +11,21 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from alerts import chart_png, charts, explanation_text, formatting, gdp_view, outlook_text
+from alerts import (
+    chart_png,
+    charts,
+    explanation_text,
+    formatting,
+    gdp_view,
+    group_text,
+    outlook_text,
+)
 from alerts.chart_png import Total, clipped
-from alerts.charts import BAD, INK, MUTED, Chart
+from alerts.charts import BAD, BAND, GRID, INK, MUTED, Chart
 from alerts.model_view import ModelView, Step, range_80
+from alerts.outlook import HeadlineGroup
 from monitor.report.export.contents import MOVE_OVER, Contents
 from monitor.report.plots import OWN_COLOUR
 from storage.chart_data import Point, unbroken_spans
@@ -82,6 +93,9 @@ def every(contents: Contents) -> dict[str, bytes]:
         drawn["gdp-path"] = _gdp_path(contents, gdp)
         drawn["gdp-components"] = _components(contents, gdp, gdp.current)
         drawn["gdp-move"] = _move(contents, gdp)
+    for group in contents.outlook.groups:
+        stem = "-".join(re.findall(r"\w+", group.name.lower()))[:LONGEST_LABEL]
+        drawn[f"{stem}-nowcasts"] = _group(contents, group)
     pictures = {}
     for name, axes in drawn.items():
         if axes and isinstance(axes.figure, Figure):
@@ -205,6 +219,42 @@ def _name_largest_moves(axes: Axes, contents: Contents, model: ModelView) -> Non
                 {"fc": "white", "lw": 0, "pad": 2},
             )
             axes.text(when, y, label, ha=side, size=13, c=INK, bbox=backing, parse_math=False)
+
+
+def _group(contents: Contents, group: HeadlineGroup) -> Axes | None:
+    """Draw each model's nearest forecast within its 80% range. The first gives the finding."""
+    models = group.answering
+    if not models:
+        return None
+    finding = outlook_text.heading(models[0])
+    if _on_the_year(models[0]):
+        finding += f", which would be {_on_the_year(models[0])}"
+    subtitle = f"{group_text.heading(group)}, with 80% ranges."
+    frame = Frame(contents, models, formatting.sentence(finding), subtitle)
+    axes = frame.axes(0.47, 0.38, 0.75 * len(models), 0.2, 0.5)
+    for row, model in enumerate(models):
+        nearest = model.targets[0]
+        low, high = range_80(nearest) or (nearest.value, nearest.value)
+        axes.barh(row, high - low, 0.3, low, color=BAND)
+        axes.plot([nearest.value], [row], "o", c=INK, ms=12)
+        label = clipped(formatting.sentence(model.label), LONGEST_LABEL)
+        chart_png.label_row(axes, row - 0.1, label, model.show(nearest.value), "normal")
+        place = axes.get_yaxis_transform()
+        axes.text(-1.16, row + 0.35, _on_the_year(model), transform=place, size=13, c=MUTED)
+    axes.axvline(0, c=MUTED, lw=1)
+    axes.use_sticky_edges = False
+    axes.set(ylim=(len(models) - 0.5, -0.5), yticks=[], axisbelow=True)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_formatter("{x:g}%")
+    axes.grid(axis="x", c=GRID)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0, labelsize=14, labelcolor=MUTED)
+    return axes
+
+
+def _on_the_year(model: ModelView) -> str:
+    yearly = model.targets[0].measures.get("yearly")
+    return "" if yearly is None else f"{formatting.level(yearly, 'growth')} on the year"
 
 
 def _waterfall(frame: Frame, first: Total, steps: Sequence[Step], last: Total) -> Axes:

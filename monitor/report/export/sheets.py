@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from alerts import formatting, gdp_view, outlook_text, print_text
+import pandas as pd
+
+from alerts import formatting, gdp_view, group_text, outlook_text, print_text
 from alerts.coming import ComingPrint
 from alerts.model_view import ModelView, range_80
+from alerts.outlook import HeadlineGroup
 from monitor.report.export import gdp_sheets, odds_sheets
 from monitor.report.export.contents import MOVE_OVER, Contents
 from monitor.report.export.odds_sheets import percent
-from monitor.report.export.workbook import DAY, Column, Sheet, Value
+from monitor.report.export.workbook import DAY, MONTH, Column, Sheet, Value
 from monitor.report.page import FRED_NOTICE
 from storage.records import ForecastRecord
 
@@ -24,6 +27,9 @@ def every(contents: Contents) -> list[Sheet]:
         if odds.lenses:
             found.append(odds_sheets.lenses(contents, odds))
         found.append(odds_sheets.history(contents, odds))
+    for group in contents.outlook.groups:
+        if group.answering:
+            found.append(_group(contents, group))
     return [*found, _coming(contents), _record(contents), _inputs(contents)]
 
 
@@ -31,20 +37,21 @@ def _outlook(contents: Contents) -> Sheet:
     outlook, notes = contents.outlook, []
     rows: list[Sequence[Value]] = []
     for model in outlook.headlines:
-        rows += [_outlook_row(model, forecast) for forecast in model.targets]
+        shown = model.targets[:1] if model.info.role == "grouped" else model.targets
+        rows += [_outlook_row(model, forecast) for forecast in shown]
         if model.current is None:
             rows.append([formatting.sentence(model.label), None, None, None, "unavailable"])
         notes.append(outlook_text.paragraph(outlook, model))
-        if model.current:
+        if model.current and model.info.role != "grouped":
             notes.append(outlook_text.freshness(outlook, model))
     if contents.worked_out:
         notes.append("Worked out for this export from what was known on the day.")
     if any(status.source == "fred" for status in outlook.series.values()):
         notes.append(FRED_NOTICE)
-    columns = [Column("Forecast"), Column("Period"), Column("Value", "0.0"), Column("Unit")]
-    columns += [Column("State"), Column("Was", "0.0"), Column("Was on", DAY)]
+    columns = [Column("Forecast"), Column("Period"), Column("Value", "0.00"), Column("Unit")]
+    columns += [Column("State"), Column("Was", "0.00"), Column("Was on", DAY)]
     for header in ("80% range low", "80% range high", "Own model", "With your judgement"):
-        columns.append(Column(header, "0.0"))
+        columns.append(Column(header, "0.00"))
     columns += [Column("Chance of a fall, %", "0"), Column("Category")]
     title = f"{contents.economy}: the outlook"
     return Sheet("Outlook", title, columns, rows, contents.source_line(), notes)
@@ -52,32 +59,47 @@ def _outlook(contents: Contents) -> Sheet:
 
 def _outlook_row(model: ModelView, forecast: ForecastRecord) -> list[Value]:
     """Return one forecast in percent, and for the nearest target what it was a week before."""
-    scale, state = (
-        {"probability": 100, "growth": 1}[model.info.quantity],
-        outlook_text.staleness(model),
-    )
+    scale = {"probability": 100, "growth": 1}[model.info.quantity]
+    state, change = outlook_text.staleness(model), model.change(model.inputs.now - MOVE_OVER)
     was: list[Value] = [None, None]
-    change = model.change(model.inputs.now - MOVE_OVER)
     if change and forecast is model.current:
-        was = [
-            scale * change.before.value,
-            formatting.local(change.before.as_of, model.zone).date(),
-        ]
+        day = formatting.local(change.before.as_of, model.zone).date()
+        was = [scale * change.before.value, day]
     if model.info.quantity == "probability":
         return [model.label, model.info.unit, scale * forecast.value, "%", state, *was]
-    title, peer = (
-        formatting.sentence((model.own_model or model).info.title),
-        model.peer_in(forecast),
-    )
-    judgement, (low, high) = model.judgement_of(forecast), range_80(forecast) or (None, None)
+    title = formatting.sentence((model.own_model or model).info.title)
+    peer, judgement = model.peer_in(forecast), model.judgement_of(forecast)
     return [
         f"{title} with {peer.title}" if peer else title,
-        *(forecast.target, forecast.value, f"% {model.info.unit}", state, *was, low, high),
+        *(model.period(forecast.target), forecast.value, f"% {model.info.unit}", state, *was),
+        *(range_80(forecast) or (None, None)),
         gdp_view.own_call(forecast),
         forecast.value + judgement.points if judgement else None,
         percent(forecast.measures.get("fall_probability")),
-        forecast.category,
+        forecast.category if model.info.role == "gdp" else None,
     ]
+
+
+def _group(contents: Contents, group: HeadlineGroup) -> Sheet:
+    """Return every forecast of a group of headlines, such as the price indices."""
+    rows: list[Sequence[Value]] = []
+    for model in group.answering:
+        for forecast in model.targets:
+            start = pd.Period(forecast.target).start_time.date()
+            figures = [forecast.value, *(range_80(forecast) or (None, None))]
+            figures += map(forecast.measures.get, outlook_text.LONGER_RATES)
+            title = formatting.sentence(model.title)
+            rows.append([title, start, *figures, outlook_text.staleness(model)])
+    unit = f"% {group.models[0].info.unit}"
+    columns = [Column("Forecast"), Column("Period", MONTH)]
+    for header in ("Change", "80% range low", "80% range high"):
+        columns.append(Column(f"{header}, {unit}", "0.00"))
+    for words in outlook_text.LONGER_RATES.values():
+        columns.append(Column(f"{formatting.sentence(words)}, %", "0.0"))
+    columns.append(Column("State"))
+    notes = [group_text.remarks(group), outlook_text.freshness(contents.outlook, *group.answering)]
+    source = contents.source_line(group.answering)
+    return Sheet(group.title, group_text.heading(group), columns, rows, source, notes)
 
 
 def _coming(contents: Contents) -> Sheet:
@@ -95,15 +117,11 @@ def _coming(contents: Contents) -> Sheet:
         rows += [when + _print_cells(contents, each) for each in release.prints] or [when]
     columns = [Column("Date", DAY), Column(f"Time, {outlook.zone}", "hh:mm"), Column("Date is")]
     columns += [Column("Release"), Column("Period", DAY), Column("Print"), Column("Unit")]
-    for header in (
-        "We expect",
-        "80% range low",
-        "80% range high",
-        "Your consensus",
-        "A surprise of",
-    ):
+    for header in ("We expect", "80% range low", "80% range high", "Your consensus"):
         columns.append(Column(header, "0.00"))
-    columns += [Column("Moves GDP by, points", "0.00"), Column("Moves the odds by, points", "0.0")]
+    columns.append(Column("A surprise of", "0.00"))
+    for model in outlook.headlines:
+        columns.append(Column(f"{formatting.sentence(model.label)}: effect, points", "0.00"))
     columns.append(Column("In words"))
     notes = ["A period is given by its first day, and a week by its last."]
     title = "The coming releases, and what we expect of them"
@@ -116,11 +134,14 @@ def _print_cells(contents: Contents, coming: ComingPrint) -> list[Value]:
     figures: list[Value] = [None, None, None]
     if expectation:
         figures = [expectation.expected, expectation.low80, expectation.high80]
-    moves = {outlook.models[effect.model].role: effect.change for effect in coming.effects}
+    effects, moves = {effect.model: effect.change for effect in coming.effects}, []
+    for model in outlook.headlines:
+        change = effects.get(model.info.name)
+        moves.append(percent(change) if model.info.quantity == "probability" else change)
     return [
         *(series.title, series.unit.name, *figures, coming.consensus),
-        coming.step if moves else None,
-        *(moves.get("gdp"), percent(moves.get("recession"))),
+        coming.step if effects else None,
+        *moves,
         print_text.consequences(outlook, coming),
     ]
 

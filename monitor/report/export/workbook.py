@@ -1,6 +1,7 @@
 """Sheets of typed cells, written as an xlsx file. Text is only ever written as text."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -18,6 +19,8 @@ Value = str | float | date | None
 DAY, MONTH, TIME = "yyyy-mm-dd", "mmm yyyy", "yyyy-mm-dd hh:mm"
 HEADER_ROW = 4
 NARROWEST, WIDEST = 12, 60
+LONGEST_NAME = 27
+"""Excel allows a sheet's name 31 characters, and a number may have to follow."""
 
 
 class Column(NamedTuple):
@@ -46,8 +49,19 @@ def as_xlsx(sheets: Sequence[Sheet], day: date) -> bytes:
     return file.getvalue()
 
 
+def _free_name(book: Any, wanted: str) -> str:
+    """Return a name that Excel allows a sheet, and that no other sheet has."""
+    taken = {page.name.casefold() for page in book.worksheets()}
+    name = stem = " ".join(re.findall(r"\w+", wanted))[:LONGEST_NAME]
+    number = 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{stem} {number}"
+    return name
+
+
 def _add(book: Any, sheet: Sheet, day: date) -> None:
-    page = book.add_worksheet(sheet.name)
+    page = book.add_worksheet(_free_name(book, sheet.name))
 
     @cache
     def style(**properties: Any) -> Any:
