@@ -30,6 +30,11 @@ def peer_came_or_went(before: ForecastRecord, after: ForecastRecord) -> bool:
     return takes_in_peer(before) != takes_in_peer(after)
 
 
+def peer_basis(forecast: ForecastRecord) -> str:
+    """Return a name for the target and the peer's call, which changes when either does."""
+    return f"{forecast.target} {forecast.measures.get('peer')}"
+
+
 def private_final_sales(forecast: ForecastRecord) -> float | None:
     """Return the growth of final sales to private domestic purchasers, if the model gives it."""
     return forecast.measures.get("private_final_sales_growth")

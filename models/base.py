@@ -98,6 +98,9 @@ class RealTimeData(Protocol):
     def as_of(self, day: pd.Timestamp) -> Snapshot:
         """What was known at the end of an earlier day, or of `day` itself."""
 
+    def at_last_change(self, series: str) -> Snapshot:
+        """Return what was known when a series last changed."""
+
     def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
         """The days on which a series changed, oldest first."""
 

@@ -1,6 +1,6 @@
 """What the config says of series and models, kept so that readers need no config."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 
 from storage import rows
@@ -20,6 +20,15 @@ def desk(db: Connection) -> DeskSettings:
 def configure(db: Connection, series: Sequence[SeriesSettings]) -> None:
     db.execute("UPDATE raw.series SET position = NULL, source = NULL, stale_days = NULL")
     rows.replace(db, "series", "id", series)
+
+
+def configure_formulas(db: Connection, made_from: Mapping[str, Sequence[str]]) -> None:
+    """Record the stored series behind each series."""
+    db.execute("DELETE FROM raw.made_from")
+    pairs = []
+    for series, behind in made_from.items():
+        pairs += [{"series": series, "stored": stored} for stored in behind]
+    rows.insert(db, "made_from", pairs)
 
 
 def introduce(db: Connection, series: Sequence[SeriesSettings]) -> None:

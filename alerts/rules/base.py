@@ -41,6 +41,10 @@ class State:
     """By series, what has been reported as set aside. None if no record has been kept."""
     alert: int | None = None
     """The alert in which it tripped. Updates and the all-clear reply to that."""
+    peer_effect: float = 0.0
+    """How much of the watched number is due to a peer's coming or going."""
+    peer_basis: str | None = None
+    """The target and the peer's call that this effect holds for."""
     unheard: bool = False
     """Whether that alert was silenced."""
     error: str | None = None

@@ -1,7 +1,10 @@
 """A change between growth, constant and fall."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
+from alerts import gdp_view
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, ModelRule, State, count_streak, observation_marker
@@ -21,8 +24,11 @@ class CategoryChange(ModelRule):
         settled = State(subject=state.subject, labels=(current.category, current.target))
         if not state.labels or state.labels[0] == current.category:
             return settled, None
-        if _changed_by_peer(outlook.model(self.model)):
-            return state, None
+        model = outlook.model(self.model)
+        own = model.own_forecast(current)
+        basis = f"{gdp_view.peer_basis(current)} {own and own.category}"
+        if state.peer_basis == basis or _changed_by_peer(model):
+            return replace(state, peer_basis=basis), None  # Until the peer or our own model moves.
         state = count_streak(state, True, observation_marker(outlook, self.model))
         if state.streak < self.persist:
             return state, None

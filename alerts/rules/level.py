@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from alerts import formatting
+from alerts import formatting, gdp_view
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, count_streak, refuse_percentages
 from alerts.rules.watch import Watch
@@ -70,8 +70,10 @@ class Level(Watch):
         if latest is None:
             return state, None
         value, marker, peer_effect = latest
-        if peer_effect and self._tests(state, value) != self._tests(state, value - peer_effect):
-            return state, None  # A peer's coming or going is not news, so this waits for some.
+        state = self._with_peer_effect(state, peer_effect, outlook)
+        without_peer = value - state.peer_effect
+        if state.peer_effect and self._tests(state, value) != self._tests(state, without_peer):
+            return state, None  # A peer's coming or going is not news, then or at the next release.
         if state.active:
             if self._is_past(self.clear_level, value):
                 return State(subject=state.subject), self._cleared(state, value, outlook)
@@ -91,6 +93,18 @@ class Level(Watch):
         if latest is None:
             return None
         return self._fired(self.still_tripped(state, outlook), latest.value, outlook)
+
+    def _with_peer_effect(self, state: State, step_effect: float, outlook: Outlook) -> State:
+        """Return the state with the effect of a peer's coming or going, until its next update."""
+        current = None
+        if self.model and (step_effect or state.peer_basis):
+            current = outlook.current(self.model)
+        if current is None or state.peer_basis == gdp_view.peer_basis(current):
+            return state
+        if not step_effect:
+            return replace(state, peer_effect=0.0, peer_basis=None)
+        effect = state.peer_effect + step_effect
+        return replace(state, peer_effect=effect, peer_basis=gdp_view.peer_basis(current))
 
     def _is_past(self, value: float, limit: float) -> bool:
         """Return whether a value is on the side of a limit that trips the rule."""

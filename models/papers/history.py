@@ -23,6 +23,9 @@ class SingleVintage:
             raise ValueError(f"this snapshot holds {self.day:%Y-%m-%d} only")
         return self.known
 
+    def at_last_change(self, series: str) -> Snapshot:
+        return self.known
+
     def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
         return [self.day] if series in self.known.series else []
 

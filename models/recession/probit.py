@@ -2,13 +2,16 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
 from models import libraries
 from models.base import Floats, ModelError
 from models.recession.model import Classifier
+
+SIGNS = {"+": 1, "-": -1, None: 0}
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,27 @@ class Curve:
 class Probit(Classifier):
     """A probit regression of the recession label on the inputs."""
 
+    signs: dict[str, Literal["+", "-"]] = Field(default_factory=dict)
+    """Which way an input may move the odds. One that is fitted the other way is given no weight."""
+
+    @model_validator(mode="after")
+    def _signs_are_of_inputs(self) -> Self:
+        for name in self.signs:
+            if name not in self.inputs:
+                raise ValueError(f"`signs` names `{name}`, which is not one of its inputs")
+        return self
+
     def estimate(self, sample: Floats, labels: Floats) -> Curve:
-        return fit_curve(sample, labels)
+        allowed = np.array([SIGNS[self.signs.get(name)] for name in self.inputs])
+        kept = np.ones(len(allowed), dtype=bool)
+        while True:
+            curve, slopes = fit_curve(sample[:, kept], labels), np.zeros(len(kept))
+            slopes[kept] = curve.slopes
+            # In standard deviations, so that the input which is most wrong goes first.
+            agreement = slopes * allowed * sample.std(axis=0)
+            if agreement.min() >= 0:
+                return Curve(curve.intercept, slopes)
+            kept[agreement.argmin()] = False
 
 
 def fit_curve(sample: Floats, labels: Floats) -> Curve:

@@ -62,6 +62,9 @@ class PublicationDays:
     def as_of(self, day: pd.Timestamp) -> Snapshot:
         return self.data_as_of.as_of(day)
 
+    def at_last_change(self, series: str) -> Snapshot:
+        return self.data_as_of.at_last_change(series)
+
     def vintage_days(self, series: str) -> Sequence[pd.Timestamp]:
         return self.days
 

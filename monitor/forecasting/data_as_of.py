@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,8 @@ class DataAsOf:
     moment: datetime
     overrides: Mapping[str, pd.Series] = field(default_factory=dict)
     """A scenario's values, in place of the stored ones."""
+    seen_by: datetime = datetime.max
+    """Nothing later is read. Unlike an earlier `moment`, it hides no release that is now whole."""
 
     @property
     def day(self) -> pd.Timestamp:
@@ -33,6 +35,14 @@ class DataAsOf:
 
     def as_of(self, day: pd.Timestamp) -> Snapshot:
         return self.until(end_of(day.date())).known()
+
+    def at_last_change(self, series: str) -> Snapshot:
+        """Return what had been seen when a series last changed, or that day if no time is known."""
+        dates = [entry.vintage for entry in self.archive.entries.get(series, ())]
+        changed = max((at for at in dates if at <= self.moment), default=self.moment)
+        if changed.time() == time.min:
+            return self.as_of(pd.Timestamp(changed))
+        return replace(replace(self, seen_by=changed).known(), day=pd.Timestamp(changed.date()))
 
     def known(self) -> Snapshot:
         """Return each series as it stood, up to its last period that had begun."""
@@ -84,7 +94,7 @@ class DataAsOf:
 
     def _moment_for(self, id: str) -> datetime:
         """Models and rules act on a release whole, so its early parts are not read."""
-        return self.archive.before_waiting(id, self.moment)
+        return min(self.archive.before_waiting(id, self.moment), self.seen_by)
 
     def _definition(self, id: str) -> str:
         formula = self.config.formula(id)

@@ -76,6 +76,7 @@ class Updater:
         with store.transaction() as db:
             catalog.configure_desk(db, config.desk)
             catalog.configure(db, list(config.series_settings.values()))
+            catalog.configure_formulas(db, {id: config.stored_behind([id]) for id in config.series})
             catalog.configure_models(db, list(config.model_infos.values()))
 
     def update(self, take_in: Callable[[], None], notices: Sequence[Event]) -> Update:

@@ -79,7 +79,7 @@ def read_parts(name: str, period: str | None, value: str, data: DataAsOf) -> Typ
     unit = config.unit_of(series)
     last = unit.print_of(recent_levels(values), values.index[-1].date())
     spelling = _spelling(series, unit, last or 1.0)
-    unit, number = _read_value(value, series, unit, frequency, spelling)
+    unit, number = _read_value(value, series, unit, frequency, last or 1.0)
     typed = TypedPrint(series, start, number, unit, start < upcoming)
     _check_possible(typed, values, spelling)
     return typed
@@ -127,9 +127,10 @@ def _check_reach(
 
 
 def _read_value(
-    text: str, series: str, unit: MarketUnit, frequency: Frequency, spelling: str
+    text: str, series: str, unit: MarketUnit, frequency: Frequency, last: float
 ) -> tuple[MarketUnit, float]:
     """Return the unit that a value is in, and its number. A level may be given as its growth."""
+    spelling = _spelling(series, unit, last)
     match = VALUE.fullmatch(text.strip().lower().translate(DASHES))
     if match is None:
         raise UsageError(f"cannot read `{text}` for {series}. {spelling}")
@@ -142,7 +143,9 @@ def _read_value(
     elif symbol in SYMBOL_SIZES and unit.symbol in SYMBOL_SIZES:
         number *= SYMBOL_SIZES[symbol] / SYMBOL_SIZES[unit.symbol]
     elif not symbol and unit.symbol and unit.name != "%":
-        raise UsageError(f"{series}={text.strip()} has no unit. {_spelling(series, unit, number)}")
+        if abs(number) <= 10 * max(abs(last), 5):  # Otherwise it is in some other unit.
+            spelling = _spelling(series, unit, number)
+        raise UsageError(f"{series}={text.strip()} has no unit. {spelling}")
     elif symbol and symbol != unit.symbol:
         raise UsageError(f"`{symbol}` does not fit {series}. {spelling}")
     if basis and basis != unit.basis:

@@ -14,6 +14,7 @@ from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.unstored_outlook import unstored_outlook
 from monitor.releases.expectations import Expectations
+from monitor.releases.levels import recent_levels
 from monitor.releases.typed_prints import TypedPrint, read_parts, read_print
 from monitor.report import page
 from storage import history, prints
@@ -22,6 +23,10 @@ from storage.print_records import Consensus
 from storage.rows import Connection
 from storage.store import Store
 
+RECENT_VALUES = 120
+MOST_TIMES_A_LEVEL = 30
+"""Claims have risen elevenfold in a week. A slip of unit is a thousandfold."""
+MOST_TIMES_BY_A_CHANGE = 1.5
 LARGEST_FILE_BYTES = 20_000
 COLUMNS = "series, value and, if you like, period"
 
@@ -85,7 +90,26 @@ def _as_consensus(typed: TypedPrint, data: DataAsOf) -> Consensus:
     if typed.is_published:
         period = formatting.period(typed.period, settings.frequency, data.moment.date())
         raise UsageError(f"{series} for {period} is already out, so it is too late for a consensus")
+    _refuse_a_slip(typed, data)
     return Consensus(series, typed.period, typed.unit.name, data.moment, typed.value)
+
+
+def _refuse_a_slip(typed: TypedPrint, data: DataAsOf) -> None:
+    """Refuse a figure in the wrong unit or of the wrong sign, as a consensus is never rewritten."""
+    values = data.values(typed.series)
+    assert values is not None
+    levels = recent_levels(values)
+    level = typed.unit.level_of(levels, max(levels), typed.value)
+    keeps_its_sign = values.tail(RECENT_VALUES).min() * values.tail(RECENT_VALUES).max() > 0
+    if level is None or not keeps_its_sign or typed.unit.name == "index":
+        return
+    most = MOST_TIMES_A_LEVEL if typed.unit.kind == "level" else MOST_TIMES_BY_A_CHANGE
+    if not 1 / most < level / values.iloc[-1] < most:
+        last = typed.unit.print_of(levels, max(levels))
+        raise UsageError(
+            f"{typed.unit.brief(typed.value)} cannot be the consensus for {typed.series}, which "
+            f"last printed {typed.unit.brief(last or 0)}. Check its unit and its sign."
+        )
 
 
 def _read_file(path: Path, data: DataAsOf) -> list[Consensus]:

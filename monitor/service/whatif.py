@@ -136,8 +136,12 @@ def _refuse_repeats(config: Config, changes: Sequence[InputChange | TypedPrint])
 
 
 def _edge(test: Callable[[float], bool], change: Change) -> float | None:
-    """Return the nearest value either side of a change's at which `test` gives the other answer."""
+    """Return the value at which `test` gives the other answer: toward today's, or else nearest."""
     within = change.typed.unit.precision if isinstance(change, PrintChange) else 0.0
+    if change.was is not None:  # A rule may trip in a band, and today's side of it matters most.
+        on_the_way = turning_point(test, change.value, change.was, within)
+        if on_the_way is not None:
+            return on_the_way
     for step in SEARCH_STEPS:
         edges = []
         for far in (

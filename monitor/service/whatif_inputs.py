@@ -131,6 +131,14 @@ def _read_input(text: str, data_as_of: DataAsOf) -> InputChange:
     history = data_as_of.values(changed.series)
     if history is None:
         raise UsageError(f"there is no data for {name} to change")
+    in_percent = data_as_of.config.series_settings[changed.series].display == "percent"
+    is_derived = data_as_of.config.formula(changed.series) is not None
+    if in_percent and is_derived and match["unit"] == "%" and match["number"][0] in "+-":
+        size = match["number"].lstrip("+")
+        raise UsageError(
+            f"`{text}` is ambiguous, as {name} is in percent. Write {name}={size} to set it, "
+            f"or {name}{match['number'][0]}={size.lstrip('-')} to shift it."
+        )
     was, start = changed.read(Arrays.of(history)), _start(changed, inputs, data_as_of)
     return InputChange(name, changed, was, _new_value(match, was), history, start)
 

@@ -29,15 +29,22 @@ WHERE series_update NOT IN (SELECT retracts FROM raw.releases WHERE retracts IS 
 
 CREATE OR REPLACE VIEW prints AS
 WITH parts AS (
-    SELECT f.model, m.role, f.as_of, f.target, unnest(f.parts) AS part
+    SELECT f.model, m.role, f.as_of, f.target, f.readings, unnest(f.parts) AS part
     FROM raw.forecasts f JOIN raw.models m ON m.name = f.model
     WHERE f.position = 0 AND NOT f.replayed AND m.role NOT IN ('beside', 'member', 'watched', 'other')
       AND f.as_of IN (SELECT acted_at FROM raw.prints)
+), named AS (
+    SELECT model, role, as_of, target, part,
+           coalesce(readings[list_position([r.input FOR r IN readings], part.input)].series, part.input) AS input
+    FROM parts
+), related AS (
+    -- A model may read a formula of the series that is printed, and a print may be a formula of its inputs.
+    SELECT DISTINCT a.series AS input, b.series FROM raw.made_from a JOIN raw.made_from b USING (stored)
 ), by_model AS (
-    SELECT model, role, as_of, target, part.input AS series,
+    SELECT model, role, as_of, target, coalesce(related.series, input) AS series,
            coalesce(sum(part.change) FILTER (part.cause = 'new_data'), 0) AS impact,
            coalesce(sum(part.change) FILTER (part.cause = 'revision'), 0) AS revision_impact
-    FROM parts GROUP BY ALL
+    FROM named LEFT JOIN related USING (input) GROUP BY ALL
 ), newest AS (
     -- Where two periods came out at once, the later one is given their impact.
     SELECT series, acted_at, max(period) AS period FROM raw.prints GROUP BY ALL

@@ -87,8 +87,12 @@ def test_a_peers_coming_or_going_trips_no_rule_but_news_does(kind, settings):
     assert days_told(kind, settings, [(1, None), (-1, 0.2)]) == [1], "a release on the same day"
 
 
-def test_a_level_that_the_peer_took_it_past_is_told_at_the_next_news():
-    assert days_told("level", {"below": 0.0}, [(1, None), (1, -4), (0.9, -4)]) == [2]
+@pytest.mark.parametrize("kind, settings", [("level", {"below": 0.0}), ("category", {})])
+def test_what_the_peers_coming_did_is_not_blamed_on_the_next_release(kind, settings):
+    came = [(1, None), (1, -4.0), (0.75, -3.75)]
+    assert days_told(kind, settings, came) == []
+    assert days_told(kind, settings, [*came, (-1.5, -1.5)]) == [3], "news that is enough alone"
+    assert days_told(kind, settings, [*came, (0.75, -4)]) == [3], "the peer's next update"
 
 
 def test_persistence_counts_releases_while_the_peer_is_taken_in():

@@ -127,6 +127,43 @@ def test_a_scenario_is_what_the_pipeline_says_when_those_prints_arrive(desk):
     assert nowcast(desk) == pytest.approx(together, abs=1e-6)
 
 
+POOLED = CONFIG.replace(
+    'headline.gdp = "gdp"',
+    'headline = { gdp = "pool", gdp_peers = ["PEER"] }\n'
+    'models.pool = { kind = "pooled_gdp", own = "gdp", peer = "PEER" }',
+).replace("[series]", '[series]\nPEER = { source = "fred", frequency = "quarterly", lag_days = 0 }')
+
+
+def test_a_print_just_after_the_peers_update_moves_the_pool_in_full(desk):
+    desk.restart(POOLED)
+    publish_print(desk, "HOUST")
+    (desk.mirror / "PEER.csv").write_text("observation_date,PEER\n2021-04-01,5\n")
+    desk.poll()
+    pool = "SELECT arg_max(value, id) FROM forecasts WHERE model = 'pool' AND nearest"
+    own, before = nowcast(desk), desk.one(pool)
+    assert before == pytest.approx((own + 5) / 2)
+    expected = tried(desk, "RSAFS=-1%").outcome.current("pool").value
+    publish_print(desk, "RSAFS", growth=-1)
+    desk.poll(seconds=5)
+    assert desk.one(pool) == pytest.approx(expected) != before
+    assert desk.one(pool) - before == pytest.approx(nowcast(desk) - own)
+
+
+def test_a_print_that_is_a_formula_has_the_impact_of_its_series(desk):
+    publish_print(desk, "BOPTEXP", growth=3)
+    publish_print(desk, "BOPTIMP", growth=1)
+    desk.poll()
+    impacts = dict(desk.rows("SELECT series, gdp_impact FROM prints"))
+    assert impacts["balance"] == pytest.approx(impacts["BOPTEXP"] + impacts["BOPTIMP"]) != 0
+
+
+@pytest.mark.parametrize("slip", ["HOUST=1230m", "HOUST=1.23k", "PAYEMS=+180m"])
+def test_a_consensus_in_the_wrong_unit_is_refused(monday, slip):
+    with pytest.raises(UsageError, match="Check its unit and its sign"):
+        command(monday, "consensus", slip)
+    assert monday.rows("FROM consensus") == []
+
+
 def test_a_named_period_is_a_revision_or_a_later_month(monday):
     result = tried(monday, "RSAFS@2021-04=-2%", "RSAFS@2021-08=+0.1%", "HOUST=1200k")
     revision, later, starts = whatif_display.as_text(result)[:3]

@@ -20,7 +20,7 @@ ERROR_RATIO = 0.9
 
 @dataclass(frozen=True)
 class PeerUpdate:
-    """A peer's latest call, and everything that was known at the end of its day."""
+    """A peer's latest call, and everything that was known when it was made."""
 
     quarter: str
     value: float
@@ -107,7 +107,7 @@ class PooledGdp(TargetModel):
         if day is not None and self.peer in known.series and self.peer not in known.pseudo:
             calls = known.series[self.peer]
             quarter = str(calls.index[-1].to_period("Q"))
-            update = PeerUpdate(quarter, float(calls.iloc[-1]), past.as_of(day))
+            update = PeerUpdate(quarter, float(calls.iloc[-1]), past.at_last_change(self.peer))
         return SnapshotWithPeer(known.day, known.series, known.pseudo - {self.peer}, update)
 
     def fit(self, past: RealTimeData) -> NowcastFit:
@@ -136,7 +136,7 @@ class PooledGdp(TargetModel):
         return split
 
     def _gaps(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
-        """Return the peer's call less ours on the day of its update, under that quarter's name."""
+        """Return the peer's call less ours at the time of its update, under that quarter's name."""
         update = _update_in(known)
         if update is None or self.series not in update.known.series:
             return {}

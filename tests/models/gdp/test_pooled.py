@@ -17,6 +17,9 @@ class WithPeer:
     updates: dict
     day: pd.Timestamp
 
+    def at_last_change(self, series):
+        return self.as_of(self.vintage_days(series)[-1])
+
     def vintage_days(self, series):
         return [T(day) for day in self.updates if T(day) <= self.day]
 

@@ -12,6 +12,7 @@ from models.papers.history import SingleVintage, through
 from models.recession.average import ProbitAverage
 from models.recession.model import Input
 from models.recession.network import Network
+from models.recession.probit import Probit
 
 
 def changed(known, id, months, value):
@@ -51,6 +52,20 @@ def test_a_fit_ignores_turning_points_that_the_nber_had_not_had_time_to_date(pro
     unsettled = changed(then, "USRECM", slice("2010-02", None), 1.0)
     settled = changed(then, "USRECM", slice("2010-01", None), 1.0)
     assert said(probit, unsettled).value == said(probit, then).value != said(probit, settled).value
+
+
+def test_an_input_that_is_fitted_against_its_sign_is_given_no_weight():
+    random = np.random.default_rng(0)
+    sample = random.normal(size=(400, 2))
+    labels = (sample @ [1.0, -1.0] + random.normal(size=400) > 0).astype(float)
+    inputs = {"a": {"series": "A"}, "b": {"series": "B"}}
+    free = Probit(inputs=inputs, signs={"a": "+", "b": "-"}).estimate(sample, labels)
+    bound = Probit(inputs=inputs, signs={"b": "+"}).estimate(sample, labels)
+    alone = Probit(inputs={"a": inputs["a"]}).estimate(sample[:, :1], labels)
+    assert free.slopes[1] < -0.5
+    assert list(bound.slopes) == pytest.approx([alone.slopes[0], 0])
+    with pytest.raises(ValidationError, match="`c`, which is not one of its inputs"):
+        Probit(inputs=inputs, signs={"c": "+"})
 
 
 def test_inputs_that_separate_the_labels_perfectly_are_refused(probit, economy):
