@@ -142,7 +142,7 @@ def _open_copy(path: Path, stack: ExitStack) -> Connection:
 
 def _connect(path: Path, stack: ExitStack) -> Connection:
     db = stack.enter_context(duckdb.connect(path, read_only=True, config=READER_SETTINGS))
-    db.execute("SET enable_external_access = false")
+    db.execute("SET enable_progress_bar = false; SET enable_external_access = false")
     return db
 
 

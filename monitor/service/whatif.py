@@ -61,11 +61,12 @@ class Scenario:
         changed = {id for change in read for id in config.printed_from(change.series)}
         names = list(config.main_models)
         # Challengers of growth load slow libraries, so a scenario of prints alone leaves them out.
-        if any(isinstance(change, InputChange) for change in read):
-            for name, entry in config.models.items():
-                is_touched = name not in names and config.reads_any(entry.model.reads, changed)
-                if is_touched and runner.is_quick(name, now):
-                    names.append(name)
+        prints_alone = all(isinstance(change, TypedPrint) for change in read)
+        for name, entry in config.models.items():
+            if name in names or (prints_alone and entry.model.quantity == "growth"):
+                continue
+            if config.reads_any(entry.model.reads, changed) and runner.is_quick(name, now):
+                names.append(name)
         today = {name: runner.answer(name, now) for name in names}
         self._baseline = runner.baseline(now, list(today.values()))
         self.baseline = self._baseline.outlook
