@@ -34,7 +34,10 @@ def test_one_pass_sends_one_summary_and_a_second_stores_and_sends_nothing(mirror
 
 def test_status_says_what_is_stale_and_what_the_nowcast_did_without(mirrored):
     status = mirrored.json("status")
-    assert status["recession"]["stale"] and status["model_errors"] == {}
+    assert status["recession"]["stale"] and set(status["model_errors"]) == {"core_cpi", "core_pce"}
+    inflation = status["inflation"]
+    assert inflation["core_cpi"] is None and inflation["core_cpi_reason"] == "no data for CPILFESL"
+    assert 0 < inflation["cpi"]["change"] < 0.6 and 1 < inflation["pce"]["yearly"] < 6
     assert status["gdp"]["quarter"] == "2026Q2" and "BOPTIMP" in status["gdp"]["absent"]
 
 
@@ -65,6 +68,7 @@ def test_the_pool_and_the_models_beside_it_have_a_weekly_history_from_1985(mirro
         "SELECT model, year(min(as_of)), count(*) > 2150 FROM forecasts WHERE replayed GROUP BY 1 ORDER BY 1"
     )
     assert found == [
+        ("cpi", 2017, False),
         ("network", 1985, True),
         ("probit", 1985, True),
         ("recession_pool", 1985, True),
