@@ -26,23 +26,20 @@ def mirror():
         files[f"{id}.csv"] = publishers.fred_csv(
             id, values.shift(12 * (date.today().year - 2023), "MS")
         )
-    for id, values in _price_details().items():
-        files[f"{id}.csv"] = publishers.fred_csv(id, values)
+    years = date.today().year - 2023
+    for id, values in price_details("2022-11", "2022-12-16").items():
+        moved = (12 * years, "MS") if id in CPI_PARTS else (7 * round(years * 365.25 / 7), "D")
+        files[f"{id}.csv"] = publishers.fred_csv(id, values.shift(*moved))
     return files
 
 
-def _price_details():
-    """The CPI's parts, pump prices and oil, cut and moved as the indicators are."""
-    years, found = date.today().year - 2023, {}
+def price_details(month, day):
+    """Today's values of the CPI's parts up to a month, and of pump prices and oil up to a day."""
+    found = {}
     for id in (*CPI_PARTS, "GASREGW", "DCOILBRENTEU"):
-        table = pd.read_csv(
-            REAL / f"inflation/{id}.csv", index_col=0, parse_dates=True, na_values="."
-        )
-        values = table[id].dropna()
-        if id in CPI_PARTS:
-            found[id] = values.loc[:"2022-11"].shift(12 * years, "MS")
-        else:
-            found[id] = values.loc[:"2022-12-16"].shift(7 * round(years * 365.25 / 7), "D")
+        path = REAL / f"inflation/{id}.csv"
+        values = pd.read_csv(path, index_col=0, parse_dates=True, na_values=".")[id].dropna()
+        found[id] = values.loc[: month if id in CPI_PARTS else day]
     return found
 
 

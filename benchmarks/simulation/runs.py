@@ -51,6 +51,7 @@ def real_week(home, start):
     found = published.true_vintages(timetable, table, start, end)
     before = start - timedelta(days=1)
     standing = {id: published.as_of(table, id, before) for id in table["series"].unique()}
+    standing |= data.price_details(standing["CPIAUCSL"].index[-1], before)
     markets = _markets()
     for id, values in markets.items():
         standing[id] = values.loc[: start - timedelta(days=35 if id == "USRECM" else 10)]
