@@ -59,8 +59,8 @@ class InputView:
 
     @property
     def name(self) -> str:
-        """Its title if it is an indicator with a market unit, and otherwise its id."""
-        return self.title if self.status.unit else self.id
+        """Its title if it is an indicator with a market unit, and otherwise its id in words."""
+        return self.title if self.status.unit else self.id.replace("_", " ")
 
     @property
     def latest(self) -> str:

@@ -1,6 +1,5 @@
 """Recording the consensus for coming prints, from the command line or a file."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +16,9 @@ from monitor.releases.expectations import Expectations
 from monitor.releases.levels import recent_levels
 from monitor.releases.typed_prints import TypedPrint, read_parts, read_print
 from monitor.report import page
+from sources.errors import SourceError
+from sources.read_options import ReadOptions
+from sources.tables.file_formats import read_sheets
 from storage import history, prints
 from storage.archive import Archive
 from storage.print_records import Consensus
@@ -115,27 +117,42 @@ def _refuse_a_slip(typed: TypedPrint, data: DataAsOf) -> None:
 def _read_file(path: Path, data: DataAsOf) -> list[Consensus]:
     if path.stat().st_size > LARGEST_FILE_BYTES:
         raise UsageError(f"{path} is over {LARGEST_FILE_BYTES:,} bytes, too large for a consensus")
-    try:
-        rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
-    except (UnicodeDecodeError, csv.Error):
-        raise UsageError(f"{path} is not a CSV file in UTF-8, with the columns {COLUMNS}") from None
-    header, recorded = [name.strip().lower() for name in rows[0]] if rows else [], []
-    if not {"series", "value"} <= set(header):
-        raise UsageError(f"{path} needs a first row that names the columns {COLUMNS}")
-    for line, row in enumerate(rows[1:], start=2):
-        if any(map(str.strip, row)):
-            try:
-                recorded.append(_read_row(header, row, data))
-            except UsageError as error:
-                raise UsageError(f"{path}, line {line}: {error}") from None
+    header, rows = _table(path)
+    recorded = []
+    for line, row in rows.items():
+        try:
+            recorded.append(_read_row(header, row, data))
+        except UsageError as error:
+            raise UsageError(f"{path}, line {line}: {error}") from None
     if not recorded:
-        raise UsageError(f"{path} has no rows under its first")
+        raise UsageError(f"{path} has no rows under its header")
     return recorded
+
+
+def _table(path: Path) -> tuple[list[str], dict[int, list[str]]]:
+    """Return the header, wherever it is, and the rows below it that are not empty, by line."""
+    try:
+        sheets = list(read_sheets(path.read_bytes(), ReadOptions()))
+    except SourceError as error:
+        raise UsageError(f"{path}: {error}") from None
+    for _, sheet in sheets:
+        header: list[str] = []
+        rows = {}
+        for position, cells in enumerate(sheet.texts.tolist()):
+            row = cells if sheet.widths is None else cells[: sheet.widths[position]]
+            names = [cell.strip().lower() for cell in row]
+            if header and any(names):
+                rows[position + 1] = row
+            elif {"series", "value"} <= set(names):
+                header = names
+        if header:
+            return header, rows
+    raise UsageError(f"{path} needs a row that names the columns {COLUMNS}")
 
 
 def _read_row(header: Sequence[str], row: Sequence[str], data: DataAsOf) -> Consensus:
     if len(row) != len(header):
-        raise UsageError(f"it has {len(row)} cells, and the first row has {len(header)}")
+        raise UsageError(f"it has {len(row)} cells, and the header has {len(header)}")
     cells = dict(zip(header, map(str.strip, row), strict=True))
     typed = read_parts(cells["series"], cells.get("period") or None, cells["value"], data)
     return _as_consensus(typed, data)

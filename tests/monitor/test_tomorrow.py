@@ -301,9 +301,13 @@ def test_the_first_pass_sends_no_preview_but_the_release_gets_its_note(tmp_path)
     assert note.splitlines()[0].endswith("annualised, unchanged")
 
 
-def test_a_consensus_is_added_and_never_rewritten(desk, tmp_path):
-    path = tmp_path / "consensus.csv"
-    path.write_text("Series,Period,Value\nRSAFS,,+0.5%\n\njobs,2021-07,+0.2m\n")
+@pytest.mark.parametrize(("title", "separator"), [("", ","), ("Our survey\n\n", ";")])
+def test_a_consensus_is_added_and_never_rewritten(desk, tmp_path, title, separator):
+    path, rows = (
+        tmp_path / "consensus.csv",
+        "Series,Period,Value\nRSAFS,,+0.5%\n\njobs,2021-07,+0.2m\n",
+    )
+    path.write_text(title + rows.replace(",", separator))
     consensus.record(desk.home, desk.config, desk.now, [], path)
     consensus.record(desk.home, desk.config, desk.now, ["RSAFS=+0.7%"], None)
     assert desk.rows("SELECT value FROM consensus") == [(0.5,), (200,), (0.7,)]
