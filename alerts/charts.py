@@ -61,6 +61,7 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
     steps = model.steps(move) if move else []
+    steps = [replace(step, neutral=model.info.role == "grouped") for step in steps]
     if len(points) < 2 and not steps:
         return None
     title, quantity = outlook_text.heading(model), model.info.quantity
@@ -102,6 +103,8 @@ def step_colour(step: Step, quantity: str) -> str:
     """Return the colour of a step. Red is bad news: higher odds, or lower growth."""
     if step.refit:
         return NOT_NEWS
+    if step.neutral:
+        return COLOURS[0]
     return BAD if (step.size > 0) == (quantity == "probability") else GOOD
 
 

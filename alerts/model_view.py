@@ -36,6 +36,8 @@ class Step:
     """The input's reading before and after, where the model has both."""
     parts: Sequence[Part] = ()
     refit: bool = False
+    neutral: bool = False
+    """Whether it is neither good news nor bad, as with inflation."""
     prints: Sequence[Print] = ()
     """The new prints behind it, oldest first."""
     revisions: Sequence[Revision] = ()

@@ -10,7 +10,7 @@ from benchmarks.commands import filled_home
 from benchmarks.measure import Row, call, process, python, side_by_side
 from models.base import Snapshot
 from models.growth.arima import Arima
-from models.papers.history import SingleVintage
+from models.papers.single_vintage import SingleVintage
 from monitor.clock import utc_now
 from monitor.config.load import load
 from monitor.pipeline.jobs import FillHistory

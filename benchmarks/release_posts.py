@@ -13,7 +13,7 @@ from statistics import median
 from benchmarks import data
 from monitor.clock import end_of
 from monitor.config.load import load
-from monitor.pipeline.look_ahead import weight_of
+from monitor.pipeline.previews import weight_of
 from monitor.releases.expectations import Expectations
 from monitor.releases.surprises import Surprises
 from monitor.service.forecast import open_models

@@ -31,12 +31,12 @@ otherwise_seconds = 1
 otherwise_seconds = 1
 [rules.odds]
 kind = "move"
-model = "probit"
+model = "recession_pool"
 by = 1e-6
 days = 1
 [rules.nowcast]
 kind = "move"
-model = "gdp"
+model = "gdp_pool"
 by = 1e-6
 days = 1
 """

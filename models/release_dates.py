@@ -23,7 +23,7 @@ from models.business_days import (
     is_business_day,
     is_good_friday,
 )
-from models.release_rules import (
+from models.usual_release_days import (
     RULES,
     Rule,
     jobs_report,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from monitor.config import load as config_load
     from monitor.display import audit as audit_display
     from monitor.display import coming as coming_display
-    from monitor.display import desk_view as desk_view_display
+    from monitor.display import consensus_and_judgements as desk_view_display
     from monitor.display import explain as explain_display
     from monitor.display import outlook as outlook_display
     from monitor.display import replay as replay_display

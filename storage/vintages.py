@@ -15,7 +15,7 @@ import pandas as pd
 
 from storage import rows
 from storage.archive import Archive, Cache
-from storage.moves import sets_record
+from storage.largest_move import sets_record
 from storage.periods import last_period_begun
 from storage.records import SeriesUpdate, StoreError
 from storage.rows import Connection

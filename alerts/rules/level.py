@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from alerts import formatting, gdp_view
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, count_streak, refuse_percentages
-from alerts.rules.watch import Watch
+from alerts.rules.watched_value import Watch
 
 
 class Level(Watch):

@@ -11,7 +11,7 @@ from pydantic import Field
 from alerts import formatting
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, refuse_percentages
-from alerts.rules.watch import Sample, Watch
+from alerts.rules.watched_value import Sample, Watch
 
 
 class Move(Watch):

@@ -9,7 +9,7 @@ import pandas as pd
 from models.accuracy import rmse
 from models.base import Forecast, Snapshot
 from models.growth.base import GrowthModel
-from models.papers.history import SingleVintage, awaiting
+from models.papers.single_vintage import SingleVintage, awaiting
 
 Scores = dict[str, float]
 Rows = list[dict[str, Any]]

@@ -20,7 +20,6 @@ from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.sax_vsm import SaxVsm
 from models.growth.timeseries import windows
 from models.papers.downturns import downturns
-from models.papers.history import through
 from models.papers.parallel import OnFinished, run_all
 from models.papers.protocol import (
     Rows,
@@ -31,6 +30,7 @@ from models.papers.protocol import (
     rolling,
     side_by_side,
 )
+from models.papers.single_vintage import through
 from models.periods import by_period, last_month
 from models.study import Study
 

@@ -17,7 +17,6 @@ from models.growth.lstm import Lstm
 from models.growth.regression import Regression
 from models.growth.timeseries import windows
 from models.growth.var import Var
-from models.papers.history import through
 from models.papers.parallel import OnFinished, run_all
 from models.papers.protocol import (
     Scores,
@@ -28,6 +27,7 @@ from models.papers.protocol import (
     rolling,
     side_by_side,
 )
+from models.papers.single_vintage import through
 from models.periods import by_period
 from models.study import Study
 

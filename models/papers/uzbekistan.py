@@ -10,9 +10,9 @@ from models.base import RealTimeData, Snapshot
 from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
-from models.papers.history import SingleVintage, awaiting, through
 from models.papers.parallel import OnFinished, run_all
 from models.papers.protocol import Scores, errors, fit_and_forecast, rolling, side_by_side
+from models.papers.single_vintage import SingleVintage, awaiting, through
 from models.periods import by_period
 from models.study import Study
 

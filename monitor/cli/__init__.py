@@ -9,7 +9,7 @@ from click import group, option
 
 from alerts.formatting import printable
 from monitor import late
-from monitor.cli import data, evaluate, export, outlook, rules, running, sql, tomorrow
+from monitor.cli import data, evaluate, export, outlook, prints, rules, running, sql
 from monitor.environment import without_secrets
 from monitor.errors import UsageError
 from storage.records import StoreError
@@ -17,7 +17,7 @@ from storage.records import StoreError
 COMMANDS = [
     *(running.run, running.demo, running.init, running.doctor, data.restore),
     *(outlook.status, sql.sql, outlook.forecast, outlook.explain, outlook.whatif),
-    *(tomorrow.coming, tomorrow.consensus, tomorrow.judge),
+    *(prints.coming, prints.consensus, prints.judge),
     *(
         evaluate.evaluations,
         outlook.report,

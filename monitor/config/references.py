@@ -3,7 +3,7 @@
 from datetime import date
 
 from alerts.rules.base import Rule
-from alerts.rules.watch import Watch
+from alerts.rules.watched_value import Watch
 from models.release_dates import RULES, is_business_day
 from monitor.config.keys import a_series, one_of
 from monitor.config.schema import (

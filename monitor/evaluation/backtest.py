@@ -15,10 +15,10 @@ from models.base import ModelError
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.forecasting.backfill import History, walk
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster
+from monitor.forecasting.weekly_history import History, walk
 from monitor.pipeline.jobs import Progress
 from storage import history
 from storage.archive import Archive

@@ -32,7 +32,7 @@ from monitor.evaluation.growth_figures import against_outcomes, rmse_by_days
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
 from monitor.evaluation.samples import ERROR_NOTE, PANDEMIC_YEAR, samples
-from monitor.forecasting.backfill import History, fridays
+from monitor.forecasting.weekly_history import History, fridays
 
 BY_DAYS = "By days to release"
 

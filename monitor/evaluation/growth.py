@@ -21,7 +21,7 @@ from monitor.evaluation.growth_figures import against_outcomes
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
 from monitor.evaluation.samples import ERROR_NOTE, samples
-from monitor.forecasting.backfill import History
+from monitor.forecasting.weekly_history import History
 
 MEAN, LAST = "mean of ten years", "last period"
 

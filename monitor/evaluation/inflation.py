@@ -22,7 +22,7 @@ from monitor.evaluation.growth_figures import against_outcomes
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
 from monitor.evaluation.samples import ERROR_NOTE
-from monitor.forecasting.backfill import History
+from monitor.forecasting.weekly_history import History
 
 DAYS_TO_RELEASE = (1, 10, 20, 40)
 LONGEST_WAIT = pd.Timedelta(days=120)

@@ -15,8 +15,8 @@ from monitor.errors import UsageError
 from monitor.evaluation import recession_figures
 from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
 from monitor.evaluation.result import Drawing, Result
-from monitor.forecasting.backfill import History
 from monitor.forecasting.scoring import recession_flags
+from monitor.forecasting.weekly_history import History
 
 DEFAULT_START = date(1985, 1, 1)
 

@@ -16,10 +16,10 @@ from models.recession.months import monthly_means, within
 from models.recession.scoring import BASELINE, Record
 from monitor.clock import end_of
 from monitor.config.schema import Config
-from monitor.forecasting.backfill import walk
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Forecaster
+from monitor.forecasting.weekly_history import walk
 from storage import forecasts
 from storage.headline_records import HeadlineRecord
 from storage.records import ForecastRecord

@@ -14,8 +14,8 @@ from alerts.rules.base import Event, State
 from monitor.config.schedule import WEEKDAYS
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
-from monitor.pipeline.notes import record_prints
 from monitor.pipeline.notices import all_notices
+from monitor.pipeline.release_notes import record_prints
 from storage import calendar, outbox, progress, whole_releases
 from storage.archive import Archive
 from storage.progress import LastUpdate

@@ -4,7 +4,7 @@ import logging
 from datetime import datetime, timedelta
 
 from monitor.clock import SteadyClock
-from storage import times
+from storage import timestamp_repair
 from storage.rows import Connection
 
 log = logging.getLogger(__name__)
@@ -18,12 +18,12 @@ def keep_in_step(db: Connection, clock: SteadyClock) -> bool:
 
     Returns whether times that a fast clock had stamped were moved back to allow that.
     """
-    now, latest = clock.machine(), times.latest(db)
-    repair = latest - now > LONGEST_STANDSTILL and not times.clock_is_behind(db, now)
+    now, latest = clock.machine(), timestamp_repair.latest(db)
+    repair = latest - now > LONGEST_STANDSTILL and not timestamp_repair.clock_is_behind(db, now)
     if repair:
         log.warning("stored times moved back", extra={"latest": latest})
-        times.pull_back(db, now)
-        latest = times.latest(db)
+        timestamp_repair.pull_back(db, now)
+        latest = timestamp_repair.latest(db)
     if clock.last - now > LONGEST_STANDSTILL or clock.last < latest:
         clock.last = latest
     return repair

@@ -16,11 +16,11 @@ from monitor.config.schema import Config
 from monitor.pipeline.fetching import Fetched
 from monitor.pipeline.intake import Intake
 from monitor.pipeline.jobs import Finished, Job, plan_replays
-from monitor.pipeline.look_ahead import LookAhead
+from monitor.pipeline.previews import Previews
 from monitor.pipeline.update import Updater
 from monitor.releases import waiting
 from monitor.releases.calendar import ReleaseCalendar
-from monitor.releases.plan import Expected
+from monitor.releases.poll_plan import Expected
 from monitor.report import page
 from sources.web import Web
 from storage import history, polls, progress
@@ -65,7 +65,7 @@ class Monitor:
             self.updater = Updater(
                 config, store, self._steady_clock, cache, self.outbox.destination
             )
-            self._look_ahead = LookAhead(config, store, cache, self.updater.fits)
+            self._previews = Previews(config, store, cache, self.updater.fits)
             self.intake = Intake(config, store, web, self._steady_clock, cache)
             self.calendar = ReleaseCalendar(config, store, web, clock)
             self.calendar.refresh(has_news=True)
@@ -101,8 +101,8 @@ class Monitor:
                 jobs += plan_replays(self.config, self.store.home, db, self.clock())
             expected = replace(self.calendar.expected(), backfilling=set(backfilling))
             self._prune_polls(db)
-            looks_ahead = self._look_ahead.is_due(db, self._steady_clock(), update.changed)
-        if looks_ahead and self._look_ahead.run(self._steady_clock()):
+            previews_are_due = self._previews.is_due(db, self._steady_clock(), update.changed)
+        if previews_are_due and self._previews.run(self._steady_clock()):
             delivery, self._unpublished = self.outbox.deliver(), True
         if self._unpublished or abs(self.clock() - self._published) >= PUBLISH_AT_LEAST_EVERY:
             self.publish()

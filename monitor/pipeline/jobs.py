@@ -11,7 +11,7 @@ from typing import Any
 from alerts import track_record
 from models.base import ModelError
 from monitor.config.schema import Config
-from monitor.forecasting import backfill, scoring
+from monitor.forecasting import scoring, weekly_history
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
@@ -134,11 +134,13 @@ class FillHistory(Job):
     def title(self) -> str:
         return f"Filling the history of {self.subject}"
 
-    def work(self, db: Connection, report: Progress) -> backfill.History:
+    def work(self, db: Connection, report: Progress) -> weekly_history.History:
         start = self.config.models[self.subject].history_from or self.live_from.date()
-        return backfill.fill(self.forecaster(db, keep_fits=False), start, self.live_from, report)
+        return weekly_history.fill(
+            self.forecaster(db, keep_fits=False), start, self.live_from, report
+        )
 
-    def save(self, db: Connection, result: backfill.History) -> None:
+    def save(self, db: Connection, result: weekly_history.History) -> None:
         forecasts.replace_replayed(db, self.subject, result.forecasts, result.fits)
         progress.record_history(db, self.subject, self.fingerprint, result.failures)
 

@@ -13,7 +13,7 @@ from models.base import ModelError, OfGrowth, categorise
 from models.growth.gdp.nowcast import GdpNowcast
 from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
-from monitor.pipeline.notes import notes
+from monitor.pipeline.release_notes import notes
 from storage import calendar, forecasts, whole_releases
 from storage.archive import Archive
 from storage.progress import LastUpdate

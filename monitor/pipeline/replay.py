@@ -12,9 +12,9 @@ from alerts.rulebook import Rulebook
 from alerts.rules.base import Rule
 from alerts.track_record import Firing, Recessions, RuleRecord
 from monitor.config.schema import Config
-from monitor.forecasting.backfill import fridays
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.unstored_outlook import unstored_outlook
+from monitor.forecasting.weekly_history import fridays
 from storage import forecasts
 from storage.alert_records import Alert, Section
 from storage.archive import Archive

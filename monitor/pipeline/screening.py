@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alerts import formatting
-from sources.checks import suspect
+from sources.download_checks import suspect
 from sources.slips import Slip, find_slips
 from storage.archive import Archive
 from storage.periods import PERIOD_CODES, last_period_begun, period_end

@@ -9,7 +9,7 @@ from monitor.config.releases import Release
 from monitor.config.schema import Config
 from monitor.releases import schedules
 from monitor.releases.dates import ReleaseDates
-from monitor.releases.plan import Expected
+from monitor.releases.poll_plan import Expected
 from sources.web import Web
 from storage import calendar, catalog, progress, whole_releases
 from storage.periods import status_of

@@ -101,9 +101,8 @@ def _parts(model: ModelView) -> list[Bar]:
 
 
 def _bar(model: ModelView, step: Step, detail: str, start: float = 0.0) -> Bar:
+    step = replace(step, neutral=model.info.role == "grouped")
     colour = charts.step_colour(step, model.info.quantity)
-    if model.info.role == "grouped":  # Lower inflation is not bad news, as lower growth is.
-        colour = charts.COLOURS[0]
     return Bar(step.label, detail, model.show_points(step.size), colour, start, start + step.size)
 
 

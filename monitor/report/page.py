@@ -23,7 +23,7 @@ from alerts import (
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
-from monitor.report import calendar, headlines, league, plots, tables
+from monitor.report import calendar, headlines, plots, record_table, tables
 from storage import catalog, chart_data, history, outbox, scores
 from storage.files import replacing
 from storage.rows import Connection
@@ -85,7 +85,7 @@ def write(home: Path, db: Connection, now: datetime, path: Path | None = None) -
         odds=headlines.in_role(outlook, "recession", now - WEEK),
         gdp=headlines.in_role(outlook, "gdp", now - WEEK),
         grouped=headlines.grouped(outlook, now - WEEK),
-        league=league.table(outlook, scores.model_records(db)),
+        league=record_table.table(outlook, scores.model_records(db)),
         calendar=calendar.stored(db, outlook),
         odds_plot=drawn.odds(),
         gdp_plot=drawn.growth(),

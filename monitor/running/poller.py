@@ -9,7 +9,7 @@ from functools import partial
 
 from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.fetching import Fetched
-from monitor.releases.plan import Expected, PollPlan
+from monitor.releases.poll_plan import Expected, PollPlan
 from sources.batches import shared_requests
 
 # Series that are polled together should make one message, but a slow one must not hold the rest.

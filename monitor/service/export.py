@@ -12,9 +12,9 @@ from monitor.clock import end_of
 from monitor.config.schema import Config
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
-from monitor.forecasting import backfill
+from monitor.forecasting import weekly_history
 from monitor.releases.new_prints import prints_between
-from monitor.report import league
+from monitor.report import record_table
 from monitor.report.calendar import AHEAD
 from monitor.report.export import pictures, sheets, workbook
 from monitor.report.export.contents import MOVE_OVER, Contents
@@ -70,7 +70,7 @@ def gather(home: Path, config: Config, now: datetime, as_of: date | None) -> Con
             path,
             ahead.releases,
             ahead.outlook,
-            league.table(stored, scores.model_records(db)),
+            record_table.table(stored, scores.model_records(db)),
             {id: release.title for id, release in config.release_of.items()},
             list(filter(config.formula, config.series)),
         )
@@ -125,7 +125,7 @@ def _on_each_day_with_news(
         if fingerprint != last:
             days.append(day)
         last = fingerprint
-    walked = backfill.walk(forecaster, days).forecasts
+    walked = weekly_history.walk(forecaster, days).forecasts
     return [replace(forecast, replayed=False) for forecast in walked]
 
 

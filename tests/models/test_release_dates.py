@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks import release_dates as benchmark
 from models.business_days import add_business_days
 from models.release_dates import RULES, Estimate, estimate, is_business_day, next_period
-from models.release_rules import month_start
+from models.usual_release_days import month_start
 
 day = date.fromisoformat
 JUNE = day("2025-06-01")

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from monitor.pipeline import clock_repair
-from storage import outbox, times
+from storage import outbox, timestamp_repair
 from storage.alert_records import Silence
 from storage.archive import Archive
 from tests.desk import Desk
@@ -20,7 +20,7 @@ def nfci_as_of(desk, moment):
 
 def latest_time(desk):
     with desk.store.session() as db:
-        return times.latest(db)
+        return timestamp_repair.latest(db)
 
 
 @pytest.mark.parametrize("restart", [False, True])

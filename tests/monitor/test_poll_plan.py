@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from monitor.config.load import parse
-from monitor.releases.plan import Expected, PollPlan
+from monitor.releases.poll_plan import Expected, PollPlan
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, WholeRelease
 

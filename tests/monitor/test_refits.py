@@ -14,8 +14,8 @@ from models.registry import MODELS
 from monitor import environment
 from monitor.demo.publishers import fred_csv
 from monitor.forecasting import fits, forecaster
-from monitor.forecasting.backfill import fridays
 from monitor.forecasting.forecaster import REFIT_PENDING
+from monitor.forecasting.weekly_history import fridays
 from monitor.pipeline import jobs
 from monitor.service.forecast import open_models
 from storage import vintages

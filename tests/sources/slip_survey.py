@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sources.checks import suspect
+from sources.download_checks import suspect
 from sources.slips import find_slips
 
 SLIPS = {

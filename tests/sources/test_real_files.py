@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sources.checks import suspect
+from sources.download_checks import suspect
 from sources.registry import SOURCES
 from tests.sources.fred_stand_in import FredStandIn
 

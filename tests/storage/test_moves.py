@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from storage.moves import sets_record
+from storage.largest_move import sets_record
 
 GROWING = list(100 * 1.01 ** np.arange(80) * np.tile([1, 1.002], 40))
 AFTER_A_LOW_SPELL = [0.5, 0.8, *np.linspace(0.8, 4, 80)]

@@ -17,7 +17,7 @@ from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
 from models.growth.gdp.simple import is_real_time
 from models.growth.gdp.weights import RANGES, Combination, combine, ranges
 from models.growth.outliers import capped
-from models.sharing import shared
+from models.shared_results import shared
 
 NOTABLE_POINTS = 0.05
 FEWEST_INDEX_MONTHS = 60

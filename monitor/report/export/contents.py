@@ -9,7 +9,7 @@ from alerts import formatting
 from alerts.coming import ComingRelease
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
-from monitor.report.league import League
+from monitor.report.record_table import League
 from storage.chart_data import Point
 from storage.records import ForecastRecord
 

@@ -17,7 +17,7 @@ from models.growth.sax_vsm import SaxVsm
 from models.growth.timeseries import windows
 from models.growth.var import Var
 from models.papers import us
-from models.papers.history import SingleVintage
+from models.papers.single_vintage import SingleVintage
 from tests.models.papers.made_up import united_states
 from tests.models.test_contract import check_contract
 

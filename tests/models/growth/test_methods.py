@@ -17,7 +17,7 @@ from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.regression import Regression
 from models.growth.sax_vsm import SaxVsm, VectorSpace
 from models.growth.var import Var
-from models.papers.history import SingleVintage, awaiting
+from models.papers.single_vintage import SingleVintage, awaiting
 
 NOISE = {"series": "NOISE", "transform": "level"}
 ORACLE = """

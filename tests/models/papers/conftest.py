@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from models.base import Snapshot
-from models.papers.history import SingleVintage, through
+from models.papers.single_vintage import SingleVintage, through
 
 
 def ons(path, ids, pattern, dates):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from models.base import Snapshot
 from models.papers import uk, us
-from models.papers.history import SingleVintage, through
+from models.papers.single_vintage import SingleVintage, through
 
 
 def index(changes, dates):

@@ -3,7 +3,7 @@ import pandas as pd
 
 from models.base import ModelError, Snapshot
 from models.papers import recession
-from models.papers.history import SingleVintage
+from models.papers.single_vintage import SingleVintage
 from models.recession.network import Network
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from models import shapley
 from models.base import Arrays, ModelError, Snapshot
-from models.papers.history import SingleVintage, through
+from models.papers.single_vintage import SingleVintage, through
 from models.recession.average import ProbitAverage
 from models.recession.model import Input
 from models.recession.network import Network

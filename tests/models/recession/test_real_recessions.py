@@ -5,7 +5,7 @@ import pytest
 
 from models.base import Snapshot
 from models.papers import recession
-from models.papers.history import SingleVintage, through
+from models.papers.single_vintage import SingleVintage, through
 from models.periods import by_period
 from models.recession.months import monthly_means
 from models.recession.probit import Probit, fit_curve

@@ -45,7 +45,7 @@ class _Found:
 
 
 @dataclass(frozen=True)
-class LookAhead:
+class Previews:
     """Keeps the stored expectations current, previews major releases, and scores judgements."""
 
     config: Config

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sources.checks import suspect
+from sources.download_checks import suspect
 from tests.sources.layouts import series
 
 RANDOM = np.random.default_rng(1)

@@ -8,16 +8,16 @@ from datetime import UTC, date, datetime, timedelta
 from monitor.config.releases import Release
 from monitor.config.schedule import Schedule
 from monitor.config.schema import Config
-from monitor.releases import cadence
-from monitor.releases.cadence import Window
+from monitor.releases import poll_intervals
+from monitor.releases.poll_intervals import Window
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, WholeRelease
 
 QUIET_SECONDS = 55 * 60
 """One series of each release is polled this often, so an unannounced one is found in the hour."""
 EVERY_SERIES_SECONDS = 3 * QUIET_SECONDS
-MISSING_SERIES_STEPS: cadence.Steps = ((10, 10), (75, 15), (300, 60), (1440, 900))
-SET_ASIDE_STEPS: cadence.Steps = ((15, 15), (180, 60), (1440, 900))
+MISSING_SERIES_STEPS: poll_intervals.Steps = ((10, 10), (75, 15), (300, 60), (1440, 900))
+SET_ASIDE_STEPS: poll_intervals.Steps = ((15, 15), (180, 60), (1440, 900))
 RETRY_SECONDS = (15, 30, 30, 60, 60, 60, 300, 300, 900)
 """After so many failures in a row, the interval between further tries."""
 BACKFILL_SECONDS = 5
@@ -125,11 +125,11 @@ class PollPlan:
             if release := self._config.release_of.get(id):
                 is_scout = id == self._scout(release)
                 seconds = QUIET_SECONDS if is_scout else EVERY_SERIES_SECONDS
-                routine.append(cadence.on_grid(last, seconds))
-                urgent.append(cadence.next_poll(last, self._windows(release, id, is_scout)))
+                routine.append(poll_intervals.on_grid(last, seconds))
+                urgent.append(poll_intervals.next_poll(last, self._windows(release, id, is_scout)))
             if failures := self._failures[id]:
                 seconds = RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1]
-                routine.append(cadence.on_grid(last, seconds))
+                routine.append(poll_intervals.on_grid(last, seconds))
             elif id in self._expected.backfilling:
                 routine.append(last + timedelta(seconds=BACKFILL_SECONDS))
             self._next_urgent[id] = min(urgent)
@@ -166,7 +166,7 @@ class PollPlan:
     def _windows(self, release: Release, series: str, is_scout: bool) -> list[Window]:
         found: list[Window] = []
         if series in self._set_aside_at:  # Its publisher is likely to correct it soon.
-            found += cadence.stepped(self._set_aside_at[series], SET_ASIDE_STEPS)
+            found += poll_intervals.stepped(self._set_aside_at[series], SET_ASIDE_STEPS)
         last_release = self._expected.last_releases.get(release.name)
         if last_release is not None:
             found += self._after_a_part(release, last_release, series)
@@ -180,7 +180,7 @@ class PollPlan:
         ]
         today = release.day_of(self._last[series])
         for day in (today - timedelta(days=1), today, today + timedelta(days=1)):
-            found += cadence.windows(release, entries, day, self._config.general.holidays)
+            found += poll_intervals.windows(release, entries, day, self._config.general.holidays)
         return found
 
     def _after_a_part(self, release: Release, whole: WholeRelease, series: str) -> list[Window]:
@@ -189,7 +189,7 @@ class PollPlan:
         if status is None or status.last_period is None:
             return []
         if series in whole.missing:
-            return list(cadence.stepped(start, MISSING_SERIES_STEPS))
+            return list(poll_intervals.stepped(start, MISSING_SERIES_STEPS))
         if whole.period is None and status.changed_at and status.changed_at < start:
             return [Window(start, start + release.wait, 60)]
         return []

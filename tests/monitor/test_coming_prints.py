@@ -392,7 +392,7 @@ def test_a_unit_that_does_not_fit_its_series_is_refused(keys, error):
 
 
 def test_the_commands_read_their_arguments(desk, monkeypatch):
-    monkeypatch.setattr("monitor.cli.tomorrow.utc_now", lambda: desk.now + timedelta(minutes=1))
+    monkeypatch.setattr("monitor.cli.prints.utc_now", lambda: desk.now + timedelta(minutes=1))
     assert "June retail sales" in command(desk, "consensus", "retail=+0.9%")
     assert "+0.9% m/m" in command(desk, "consensus")
     (retail,) = command(desk, "next", "--days", 3, "--json")
