@@ -46,7 +46,8 @@ class SimulatedDesk(ExitStack):
         super().__init__()
         self.clock, config = SkippingClock(start), parse(settings)
         versions = defaultdict(list, {id: [(datetime.min, v)] for id, v in standing.items()})
-        schedule = defaultdict(list)
+        calendars = [table.get("calendar") for table in settings["releases"].values()]
+        schedule = {calendar["name"]: [] for calendar in calendars if calendar}
         for publication in sorted(publications, key=lambda each: each.first_at):
             for id, version in publication.parts.items():
                 versions[id].append(version)

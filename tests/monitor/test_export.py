@@ -17,11 +17,11 @@ from monitor.report.export import pictures, workbook
 from monitor.service import coming, export, forecast, status
 from tests.desk import CONFIG as WITH_ODDS
 from tests.desk import Desk
-from tests.monitor import test_tomorrow
-from tests.monitor.test_tomorrow import MONDAY, MORNING, at, publish_print
+from tests.monitor import test_coming_prints
+from tests.monitor.test_coming_prints import MONDAY, MORNING, at, publish_print
 
 FORMULA = "=SUM(1,$2$)"
-CONFIG = test_tomorrow.OLD.replace('title = "Payrolls"', f'title = "{FORMULA}"')
+CONFIG = test_coming_prints.OLD.replace('title = "Payrolls"', f'title = "{FORMULA}"')
 
 
 @pytest.fixture(scope="module")
