@@ -39,6 +39,11 @@ kind = "move"
 model = "gdp_pool"
 by = 1e-6
 days = 1
+[rules.prices]
+kind = "move"
+model = "cpi"
+by = 1e-6
+days = 1
 """
 
 
