@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from monitor.config import load as config_load
     from monitor.display import audit as audit_display
     from monitor.display import coming as coming_display
-    from monitor.display import consensus_and_judgements as desk_view_display
+    from monitor.display import consensus_and_judgements as consensus_and_judgements_display
     from monitor.display import explain as explain_display
     from monitor.display import outlook as outlook_display
     from monitor.display import replay as replay_display
@@ -74,7 +74,7 @@ _MODULES = {
     "web": "sources.web",
     "history": "storage.history",
 }
-_DISPLAYS = "audit coming desk_view explain outlook replay status stored_data whatif"
+_DISPLAYS = "audit coming consensus_and_judgements explain outlook replay status stored_data whatif"
 _SERVICES = (
     "audit coming consensus doctor explain export forecast judge replay restore run silence "
     "status stored_data whatif"

@@ -50,7 +50,7 @@ def consensus(prints: tuple[str, ...], file: Path | None, home: Path, config: Pa
         standing = late.consensus.record(home, settings, now, prints, file)
     else:
         standing = late.consensus.standing(home, settings, now)
-    output.show(late.desk_view_display.consensus(standing))
+    output.show(late.consensus_and_judgements_display.consensus(standing))
 
 
 # A negative number of points would otherwise be taken for an option.
@@ -88,4 +88,4 @@ def judge(
         raise UsageError(
             "give a nowcast, and either points other than 0 (judge gdp -0.3) or --lift"
         )
-    output.show(late.desk_view_display.judgements(late.judge.standing(home, now)))
+    output.show(late.consensus_and_judgements_display.judgements(late.judge.standing(home, now)))

@@ -1,0 +1,21 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+from monitor import late
+
+
+def declared():
+    """Each name that the type checker is shown, with the module that it stands for."""
+    tree = ast.parse(Path(late.__file__).read_text())
+    (checked,) = (node for node in tree.body if isinstance(node, ast.If))
+    for statement in checked.body:
+        package = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
+        for alias in statement.names:
+            yield alias.asname or alias.name, package + alias.name
+
+
+@pytest.mark.parametrize(("name", "module"), list(declared()))
+def test_a_name_loads_the_module_that_the_type_checker_is_shown(name, module):
+    assert getattr(late, name).__name__ == module
