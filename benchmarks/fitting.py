@@ -77,7 +77,7 @@ def arima(folder):
             "stepwise": False,
         }
         for known in origins:
-            growth = model.trainable(model.growth(known)).to_numpy()
+            growth = model.trainable(model.target.log_growth(known)).to_numpy()
             pmdarima.auto_arima(
                 growth, d=differences[known.day], seasonal=False, error_action="ignore", **grid
             ).predict(4)
