@@ -15,6 +15,8 @@ HISTORY = "history.duckdb"
 HEADERS, HEADER_BYTES = 3, 4096
 """A DuckDB file starts with three headers."""
 COPY_ATTEMPTS = 20
+LOCK_SECONDS = 300
+"""How long a writer waits for another to finish."""
 
 
 @contextmanager

@@ -15,13 +15,20 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from storage import checksums, history, schema
-from storage.files import HISTORY, STORE, copy_to_disk, log_of, replacing, scratch_copy
+from storage.files import (
+    HISTORY,
+    LOCK_SECONDS,
+    STORE,
+    copy_to_disk,
+    log_of,
+    replacing,
+    scratch_copy,
+)
 from storage.records import StoreError
 from storage.rows import Connection
 
 DAMAGE_REPORTED = "damage-reported"
 """The file that marks a damaged store as reported. The next publish removes it."""
-LOCK_SECONDS = 300
 # DuckDB 2's own file format does not open in 1.x clients.
 SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.0.0",

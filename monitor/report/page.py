@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
@@ -25,9 +26,11 @@ from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.report import calendar, headlines, plots, record_table, tables
 from storage import catalog, chart_data, history, outbox, scores
-from storage.files import replacing
+from storage.files import LOCK_SECONDS, replacing
 from storage.rows import Connection
-from storage.store import LOCK_SECONDS, Store
+
+if TYPE_CHECKING:  # The store loads numpy, which `nowcast report` does not need.
+    from storage.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +44,7 @@ FRED_NOTICE = (
 )
 
 
-def publish(store: Store, now: datetime) -> None:
+def publish(store: "Store", now: datetime) -> None:
     """Publish the history, then rewrite the page from it. Call it outside any store session.
 
     A page that cannot be rewritten is removed, since its numbers would pass for current.
