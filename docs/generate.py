@@ -55,9 +55,9 @@ def config():
     lines = [
         "# Config",
         "",
-        "`nowcast init` writes the packaged [config.toml](../config.toml) to edit. A key with no default is required.",
-        "The pages on [sources](sources.md), [rules](rules.md), the [recession models](recession.md), the",
-        "[GDP nowcast](gdp.md) and the [other growth models](challengers.md) say what each kind does.",
+        "`nowcast init` writes the packaged [config.toml](../../config.toml) to edit. A key with no default is required.",
+        "The pages on [sources](sources.md), [rules](../alerts.md), the [recession models](../methods/recession.md), the",
+        "[GDP nowcast](../methods/gdp.md) and the [other growth models](../methods/other-models.md) say what each kind does.",
     ]
     tables = {
         "Top level": schema.General,
@@ -144,7 +144,7 @@ def _table(header, rows):
 def pages():
     writers = {"commands.md": commands, "config.md": config, "schema.md": views}
     return {
-        Path(__file__).parent / name: "\n".join([NOTICE, "", *write(), ""])
+        Path(__file__).parent / "reference" / name: "\n".join([NOTICE, "", *write(), ""])
         for name, write in writers.items()
     }
 

@@ -18,7 +18,7 @@ from tests.monitor.test_commands import command
 from tests.processes import Nowcast
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -60,7 +60,7 @@ def test_the_reference_pages_are_current():
     ] == [], "run `make docs`"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page
@@ -87,13 +87,13 @@ def test_growth_in_sql_is_taken_inside_each_vintage(desk):
     )
 
 
-@pytest.mark.parametrize("page", ["running.md", "rules.md"])
+@pytest.mark.parametrize("page", ["outlook.md", "alerts.md"])
 def test_the_commands_run(desk, page):
     run_shell_examples(desk, page)
 
 
 def test_the_rules_page_is_valid_config(tmp_path):
-    config = CONFIG + "".join(blocks("rules.md", "toml"))
+    config = CONFIG + "".join(blocks("alerts.md", "toml"))
     assert len(Desk(tmp_path, config).config.rules) == 4 + config.count("[rules.")
 
 
