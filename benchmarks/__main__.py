@@ -14,7 +14,7 @@ BENCHMARKS = [
     slack_commands.slack,
     fitting.history,
     fitting.arima,
-    releases.growth,
+    releases.large_store,
 ]
 
 if __name__ == "__main__":

@@ -35,7 +35,17 @@ PRELOADED = [
     "statsmodels.api",
 ]
 CHALLENGER = '\n[models.challenger]\nkind = "probit"\ninputs.nfci = { series = "NFCI" }\n'
+RELEASE = """
+[series.SECOND]
+source = "fred"
+frequency = "weekly"
+schedule = "often"
+[releases.conditions]
+series = ["NFCI", "SECOND"]
+at = "08:30"
+"""
 WORKER_EVERY = 20
+STAGGERED_EVERY = 3
 
 
 def daemon(environment, log):
@@ -49,11 +59,15 @@ def daemon(environment, log):
 
 
 class Trial:
-    """Each new week of NFCI trips or clears a rule, so each must give exactly one alert."""
+    """Each new week of NFCI trips or clears a rule, so each must give exactly one alert.
+
+    In some weeks the release's second series is held back until the daemon has been killed twice
+    with the release half in. No alert may be written until it comes.
+    """
 
     def __init__(self, folder, publishers, slack, webhook, seed):
         (folder / "config.toml").write_text(
-            re.sub("^(overdue|jump) = .*", "", CONFIG, flags=re.M) + CHALLENGER
+            re.sub("^(overdue|jump) = .*", "", CONFIG, flags=re.M) + CHALLENGER + RELEASE
         )
         self.nowcast = Nowcast(
             folder / "home",
@@ -65,6 +79,8 @@ class Trial:
         self.context = multiprocessing.get_context("forkserver")
         self.context.set_forkserver_preload(PRELOADED)
         self.weeks, self.stages, self.seconds_to_post = 0, Counter(), 1.0
+        self.kills_until_whole = 0
+        self.complete_release()
 
     def start(self):
         process = self.context.Process(target=daemon, args=[self.nowcast.env, self.nowcast.log])
@@ -84,8 +100,17 @@ class Trial:
             self.weeks += 1
             files = self.publishers.files
             files["NFCI.csv"] = with_week(files["NFCI.csv"], 2.5 if self.weeks % 2 else -0.9)
+            if self.weeks % STAGGERED_EVERY == 2:
+                self.kills_until_whole = 2
+        if not self.kills_until_whole:
+            self.complete_release()
+
+    def complete_release(self):
+        files = self.publishers.files
+        files["SECOND.csv"] = files["NFCI.csv"].replace(b"NFCI", b"SECOND")
 
     def run_to_the_end(self):
+        self.complete_release()
         process, started = self.start(), time.monotonic()
         self.wait_for(lambda: self.weeks + 1 in self.posted())
         seconds = time.monotonic() - started
@@ -125,6 +150,11 @@ class Trial:
             self.weeks + 1 in self.posted(),
             counts[2] == self.weeks,
         ]
+        if self.kills_until_whole:
+            assert not any(done[1:]), "half a release was acted on"
+            if done[0]:
+                self.kills_until_whole -= 1
+                return "release half in"
         return ["polling", "stored", "alert pending", "posted, not recorded", "recorded"][sum(done)]
 
 
@@ -144,10 +174,10 @@ def run(kills, webhook=False, seed=0):
         for n in range(kills):
             trial.kill(worker_first=n % WORKER_EVERY == 1)
         trial.run_to_the_end()
-        held = trial.nowcast.rows("SELECT count(*) FROM observations WHERE series = 'NFCI'")
-        assert held == [(len(publishers.files["NFCI.csv"].splitlines()) - 1,)], (
-            "an observation was lost"
-        )
+        for id in ("NFCI", "SECOND"):
+            held = trial.nowcast.rows(f"SELECT count(*) FROM observations WHERE series = '{id}'")
+            published = len(publishers.files[f"{id}.csv"].splitlines()) - 1
+            assert held == [(published,)], "an observation was lost"
         assert sorted(trial.posted()) == list(range(1, trial.weeks + 2)), (
             "an alert was lost or invented"
         )

@@ -3,12 +3,14 @@
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from monitor import environment
 from monitor.config.load import load
 from monitor.demo import publishers
 from monitor.demo.economy import Economy
+from storage.periods import period_end
 
 REAL = Path(__file__).resolve().parents[2] / "shared" / "data"
 CONFIG = environment.packaged("config.toml")
@@ -57,3 +59,26 @@ def indicators():
     return {
         id: rows.set_index("period")["value"].sort_index() for id, rows in latest.groupby("series")
     }
+
+
+def more_series(count):
+    """Made-up monthly series since 1970, such as a desk follows beside the models' inputs."""
+    months = pd.date_range("1970", pd.Timestamp.today() - pd.Timedelta(days=60), freq="MS")
+    walks = np.random.default_rng(count).normal(0.002, 0.01, (count, len(months))).cumsum(axis=1)
+    return {f"MORE{n}": pd.Series(100 * np.exp(w), months).round(3) for n, w in enumerate(walks)}
+
+
+def vintages(values, settings, start, end):
+    """A series as a vintage table: whole at `start`, then each period as it came out until `end`.
+
+    A monthly or quarterly value is first published slightly wrong, and revised a period later.
+    """
+    days = [period_end(period, settings.frequency, settings.lag_days) for period in values.index]
+    table = pd.DataFrame({"series": settings.id, "period": values.index, "value": values.array})
+    table["vintage"] = pd.Series(pd.to_datetime(days)).clip(start, end)
+    if settings.frequency in ("daily", "weekly") or settings.id == "USRECM":
+        return table
+    revised = table.assign(vintage=table["vintage"].shift(-1))
+    is_revised = revised["vintage"] > table["vintage"]
+    table.loc[is_revised, "value"] *= 1.001
+    return pd.concat([table, revised[is_revised]])

@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -15,10 +16,12 @@ import psutil
 from benchmarks import data
 from benchmarks.baselines import cron_alert, loops
 from benchmarks.measure import Row, Timing, call, process, side_by_side
+from monitor.config.load import load
 from monitor.demo.publishers import ads_workbook, fred_csv
 from sources.ads import FILE_NAME
 from storage import vintages
 from storage.store import Store
+from storage.vintages import Arrival
 from tests.processes import COMMAND, Nowcast
 from tests.standins import Publishers, Slack
 
@@ -45,52 +48,79 @@ model = "cpi"
 by = 1e-6
 days = 1
 """
+AS_DOWNLOADS = """
+CREATE TEMP TABLE numbered AS
+SELECT series, vintage, release, row_number() OVER (ORDER BY vintage, series) AS id FROM raw.editions;
+CREATE TEMP TABLE downloads AS
+SELECT r.* REPLACE (n.id AS id, n.id AS batch, 'download' AS kind, n.vintage AS seen_at, n.vintage AS published_at,
+    least(r.last_period, n.vintage::DATE) AS last_period)
+FROM numbered n JOIN raw.releases r ON r.id = n.release;
+DELETE FROM raw.releases;
+INSERT INTO raw.releases FROM downloads ORDER BY id;
+UPDATE raw.editions e SET release = id FROM numbered n WHERE (e.series, e.vintage) = (n.series, n.vintage);
+CREATE TEMP TABLE observed AS
+SELECT o.* REPLACE (id AS release) FROM raw.observations o JOIN numbered USING (series, vintage);
+DELETE FROM raw.observations;
+INSERT INTO raw.observations FROM observed ORDER BY release, period;
+"""
+"""Gives each vintage its own series update, in order of time, as a daemon would have stored it."""
 
 
 class Desk:
     """The packaged config, with ADS and some series polled each second, and an alert on any move."""
 
-    def __init__(self, home, files, publishers, slack, quick):
+    def __init__(self, home, publishers, slack, quick, series_count):
         self.publishers, self.slack, self.steps = publishers, slack, count(1)
+        self.config = home.with_suffix(".toml")
         config = re.sub(
             r'^(ADS = .*schedule = )"\w+"', r'\1"quick"', data.CONFIG.read_text(), flags=re.M
         )
         for id in quick:
             config = config.replace(f"\n{id} = {{ ", f'\n{id} = {{ schedule = "quick_too", ')
-        home.with_suffix(".toml").write_text(re.sub(r"\[brief\][^[]*", "", config) + ANY_MOVE)
+        more = data.more_series(max(0, series_count - len(load(data.CONFIG).series)))
+        for id, values in more.items():
+            publishers.files[f"{id}.csv"] = fred_csv(id, values)
+            config += f'\n[series.{id}]\nsource = "fred"\nfrequency = "monthly"\nlag_days = 20\n'
+        self.config.write_text(re.sub(r"\[brief\][^[]*", "", config) + ANY_MOVE)
         self.nowcast = Nowcast(
             home,
-            NOWCAST_CONFIG=home.with_suffix(".toml"),
+            NOWCAST_CONFIG=self.config,
             NOWCAST_MIRROR=publishers.url,
             **slack.webhook,
         )
         self.inputs, _ = cron_alert.download(publishers.url)
-        self.monthly, self.release_count = {}, Counter()
-        for id in quick:
-            table = pd.read_csv(io.BytesIO(files[f"{id}.csv"]), index_col=0, parse_dates=True)
-            self.monthly[id] = table[id]
+        self.monthly, self.release_count = {id: self._values(id) for id in quick}, Counter()
 
     def store_vintages(self, years):
+        """Give every series the vintages that a daemon would have stored in so many years."""
         store, random = Store(self.nowcast.home), np.random.default_rng(years)
+        end = pd.Timestamp.today().normalize() - pd.Timedelta(days=2)
+        start = end - pd.DateOffset(years=years)
         for id, a_year, digits in (
             ("ADS", ADS_VINTAGES_A_YEAR, 15),
             ("NFCI", NFCI_VINTAGES_A_YEAR, 3),
         ):
-            values, end = self.inputs[id.lower()], pd.Timestamp.today() - pd.Timedelta(days=2)
-            moments = pd.date_range(
-                end - pd.DateOffset(years=years), end, years * a_year, unit="us"
-            ).to_pydatetime()
+            values = self.inputs[id.lower()]
+            moments = pd.date_range(start, end, years * a_year, unit="us").to_pydatetime()
             for year in np.array_split(moments, years):
-                dated = {
-                    at: (values.loc[:at] + random.normal(0, 0.004, len(values.loc[:at]))).round(
-                        digits
-                    )
-                    for at in year
-                }
+                dated = {}
+                for at in year:
+                    known = values.loc[:at]
+                    dated[at] = (known + random.normal(0, 0.004, len(known))).round(digits)
                 with store.transaction() as db:
-                    vintages.add_whole(
-                        db, {id: dated}, vintages.Arrival("import", "benchmark", year[-1])
-                    )
+                    vintages.add_whole(db, {id: dated}, Arrival("import", "benchmark", year[-1]))
+        tables = []
+        for id, settings in load(self.config).series_settings.items():
+            if f"{id}.csv" in self.publishers.files and id not in ("NFCI", "EBP"):
+                tables.append(data.vintages(self._values(id), settings, start, end))
+        with store.transaction() as db:
+            arrival = Arrival("import", "benchmark", end.to_pydatetime())
+            vintages.add_changes(db, pd.concat(tables), arrival)
+            db.execute(AS_DOWNLOADS)
+
+    def _values(self, id):
+        text = io.BytesIO(self.publishers.files[f"{id}.csv"])
+        return pd.read_csv(text, index_col=0, parse_dates=True, na_values=".")[id].dropna()
 
     @contextmanager
     def running(self):
@@ -138,10 +168,9 @@ class Desk:
 
 
 @contextmanager
-def desk(home, quick=("RSAFS",)):
-    files = data.mirror()
-    with Publishers(files) as publishers, Slack() as slack:
-        yield Desk(home, files, publishers, slack, quick)
+def desk(home, quick=("RSAFS",), series_count=0):
+    with Publishers(data.mirror()) as publishers, Slack() as slack:
+        yield Desk(home, publishers, slack, quick, series_count)
 
 
 def alerts(folder):
@@ -154,26 +183,27 @@ def alerts(folder):
             process(script)
             return Timing(float(slack.posts[-1]["ts"]) - started)
 
-        yield Row("New ADS workbook to Slack", *side_by_side(ours.ads, cron), "5x; 10x faster")
+        yield Row("New ADS workbook to Slack", *side_by_side(ours.ads, cron), "8x; 12x faster")
         series = data.indicators()
         timings = side_by_side(
-            ours.retail_sales, lambda: call(lambda: loops.factor_news(series, "RSAFS")), rounds=3
+            ours.retail_sales, lambda: call(lambda: loops.factor_news(series, "RSAFS")), rounds=5
         )
-        yield Row("Monthly release to the explained nowcast in Slack", *timings, "4x; 8x faster")
+        yield Row("Monthly release to the explained nowcast in Slack", *timings, "13x; 20x faster")
     with desk(folder / "cpi", ("RSAFS", *CPI)) as ours, ours.running():
-        timings = side_by_side(ours.cpi, ours.retail_sales, rounds=3)
+        timings = side_by_side(ours.cpi, ours.retail_sales, rounds=5)
         yield Row("CPI release to Slack, against retail sales", *timings, "2x")
 
 
-def growth(folder):
-    with desk(folder / "ten") as ten, desk(folder / "one") as one:
-        ten.store_vintages(10)
-        one.store_vintages(1)
-        with ten.running(), one.running():
-            yield Row(
-                "ADS to Slack, 10 years stored against 1",
-                *side_by_side(ten.ads, one.ads),
-                "1.5x; 1.1x",
-            )
-        statuses = [lambda d=d: process([*COMMAND, "status"], d.nowcast.env) for d in (ten, one)]
-        yield Row("`status`, 10 years stored against 1", *side_by_side(*statuses), "1.5x; 1.1x")
+def large_store(folder):
+    """A desk with 300 series and ten years of vintages, against the default config and one year."""
+    with desk(folder / "large", series_count=300) as large, desk(folder / "small") as small:
+        large.store_vintages(10)
+        small.store_vintages(1)
+        case, goal = "300 series and ten years against the default and one", "1.5x; 1.1x"
+        with large.running(), small.running():
+            yield Row(f"ADS to Slack, {case}", *side_by_side(large.ads, small.ads), goal)
+            timings = side_by_side(large.retail_sales, small.retail_sales)
+            yield Row("Retail sales to Slack, the same", *timings, goal)
+        for command in ("status", "forecast", "next"):
+            runs = [partial(process, [*COMMAND, command], d.nowcast.env) for d in (large, small)]
+            yield Row(f"`{command}`, the same", *side_by_side(*runs))

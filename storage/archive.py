@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,20 @@ from storage import catalog
 from storage.periods import last_period_begun, last_period_out
 from storage.records import SeriesSettings
 from storage.rows import Connection, scalar
+
+LISTED = """
+    SELECT e.series, undo.id AS retracted_by, r.last_period > r.seen_at AS runs_ahead,
+           vintage, release, whole, self_contained, r.seen_at,
+           coalesce(w.acted_at, r.seen_at) AS acted_at
+    FROM raw.editions e JOIN raw.releases r ON r.id = e.release
+    LEFT JOIN raw.releases undo ON undo.retracts = e.release
+    LEFT JOIN (
+        SELECT unnest(updates) AS id, coalesce(acted_at, '9999-01-01') AS acted_at
+        FROM raw.whole_releases
+    ) w ON w.id = e.release
+    WHERE $1::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($1::VARCHAR[]))
+"""
+"""The vintages of the series in $1, or of all. The last six columns are a `VintageEntry`."""
 
 
 class VintageEntry(NamedTuple):
@@ -56,13 +72,35 @@ class Vintage:
         return count
 
 
+class _Listing(NamedTuple):
+    """Every vintage that the store holds of one series, oldest first."""
+
+    digest: int
+    """A hash of the rows that it was made from."""
+    entries: list[VintageEntry]
+    retractions: list[float]
+    """For each entry, the update that retracted it, or infinity."""
+    last_change: int
+    """The last update that added or retracted an entry."""
+    runs_ahead: bool
+    """Whether any vintage has values that lay in the future."""
+
+    def standing(self, through: int) -> list[VintageEntry]:
+        """Return the entries that stood once an update was in."""
+        if through >= self.last_change and min(self.retractions) == inf:
+            return self.entries
+        pairs = zip(self.entries, self.retractions, strict=True)
+        return [entry for entry, retraction in pairs if entry.release <= through < retraction]
+
+
 class Cache:
-    """Recently read vintages, by identity."""
+    """Recently read vintages, by identity, and the list of each series' vintages."""
 
     def __init__(self, most_values: int = 2_000_000) -> None:
         self._most_values = most_values
         self._held: OrderedDict[str, pd.Series] = OrderedDict()
         self._size = 0
+        self.listings: dict[str, _Listing] = {}
 
     def get(self, identity: str) -> pd.Series | None:
         if identity in self._held:
@@ -82,6 +120,29 @@ def last_release(db: Connection) -> int:
     return int(scalar(db, "SELECT coalesce(max(id), 0) FROM raw.releases"))
 
 
+def _listings(
+    db: Connection, only: Iterable[str] | None, held: dict[str, _Listing]
+) -> dict[str, _Listing]:
+    """Return each series' listing. Those in `held` are read again only if their rows have changed.
+
+    Years of vintages take far longer to fetch than to hash.
+    """
+    query = f"SELECT series, bit_xor(hash(listed)) FROM ({LISTED}) listed GROUP BY series"
+    digests = dict(db.execute(query, [None if only is None else list(only)]).fetchall())
+    changed = [id for id in digests if id not in held or held[id].digest != digests[id]]
+    if changed:
+        found = db.execute(f"{LISTED} ORDER BY e.series, vintage, release", [changed]).fetchall()
+        for series, rows in groupby(found, itemgetter(0)):
+            _, retracted_by, runs_ahead, *fields = zip(*rows, strict=True)
+            entries = list(map(VintageEntry, *fields))
+            last_change = max(*fields[1], *filter(None, retracted_by), 0)
+            retractions = [update or inf for update in retracted_by]
+            held[series] = _Listing(
+                digests[series], entries, retractions, last_change, any(runs_ahead)
+            )
+    return {series: held[series] for series in digests}
+
+
 class Archive:
     """The vintages that the store held once series update number `through` was in."""
 
@@ -97,21 +158,7 @@ class Archive:
         self._db = db
         self.cache = cache or Cache()
         self.settings = {**catalog.settings(db), **(settings or {})}
-        query = """
-            SELECT e.series, undo.id, vintage, release, whole, self_contained, r.seen_at,
-                   coalesce(w.acted_at, r.seen_at), r.last_period > r.seen_at
-            FROM raw.editions e JOIN raw.releases r ON r.id = e.release
-            LEFT JOIN raw.releases undo ON undo.retracts = e.release
-            LEFT JOIN (
-                SELECT unnest(updates) AS id, coalesce(acted_at, '9999-01-01') AS acted_at
-                FROM raw.whole_releases
-            ) w ON w.id = e.release
-            WHERE $1::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($1::VARCHAR[]))
-            ORDER BY vintage, release
-        """
-        found = db.execute(query, [None if only is None else list(only)]).fetchall()
-        self._every = [(series, undo, VintageEntry(*entry)) for series, undo, *entry, _ in found]
-        self._ran_ahead = {row[0] for row in found if row[-1]}
+        self._listings = _listings(db, only, self.cache.listings)
         self._stand_at(last_release(db) if through is None else through)
 
     def at(self, through: int) -> "Archive":
@@ -124,9 +171,9 @@ class Archive:
         self.through = through
         self.entries: dict[str, list[VintageEntry]] = defaultdict(list)
         self._identities: dict[tuple[str, int], str] = {}
-        for series, retraction, entry in self._every:
-            if entry.release <= through < (retraction or inf):
-                self.entries[series].append(entry)
+        for series, listing in self._listings.items():
+            if standing := listing.standing(through):
+                self.entries[series] = standing
 
     def before_waiting(self, series: str, moment: datetime) -> datetime:
         """The moment to read a series at, so as to miss any part of a release that is half in."""
@@ -163,7 +210,9 @@ class Archive:
 
     def future_count(self, series: str, moment: datetime) -> int:
         """Return how many values lie in the future, without reading a series that has none."""
-        vintage = self.read(series, moment) if series in self._ran_ahead else None
+        if series not in self._listings or not self._listings[series].runs_ahead:
+            return 0
+        vintage = self.read(series, moment)
         if vintage is None or vintage.cut_at is not None:
             return 0
         return len(vintage.values) - vintage.count

@@ -7,11 +7,12 @@ else reads `history.duckdb`, which is only ever replaced whole, and only by a co
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
+from duckdb import ConstantExpression
 from filelock import FileLock, Timeout
 
 from storage import checksums, history, schema
@@ -62,6 +63,8 @@ class Store:
         self._threads = threading.RLock()
         self._processes = FileLock(home / "store.lock", timeout=LOCK_SECONDS)
         self._db: Connection | None = None
+        self._engine: Connection | None = None
+        self._checkpoints_deferred = False
 
     @classmethod
     @contextmanager
@@ -95,6 +98,19 @@ class Store:
                     yield self._db
             finally:
                 self._db = None
+
+    @contextmanager
+    def deferred_checkpoints(self) -> Iterator[None]:
+        """Let sessions leave their commits in the write-ahead log, where they are just as safe.
+
+        A checkpoint takes as long as all the rest of the way from a release to Slack. The first
+        session after this block makes it.
+        """
+        self._checkpoints_deferred = True
+        try:
+            yield
+        finally:
+            self._checkpoints_deferred = False
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -141,13 +157,29 @@ class Store:
                 raise StoreError(f"cannot use {self.path}: {error}") from error
             raise
 
-    def _open(self) -> Connection:
+    @contextmanager
+    def _open(self) -> Iterator[Connection]:
+        """Attach the file to this store's engine. Starting an engine takes five times as long."""
         if not self.path.exists():
             self._create()
         if checksums.log_is_broken(self.path):
             raise StoreDamagedError(self.path, BROKEN_LOG)
+        engine, self._engine = self._engine, None
+        engine = engine or duckdb.connect(config=SETTINGS | {"temp_directory": f"{self.path}.tmp"})
+        with ExitStack() as cleanup:
+            cleanup.enter_context(engine)  # An error may have left it unusable.
+            self._attach(engine)
+            with engine.cursor() as db:
+                yield db.execute("USE store")
+            checkpoint = "disable" if self._checkpoints_deferred else "enable"
+            with suppress(duckdb.Error):  # A checkpoint that fails leaves the commits in the log.
+                engine.execute(f"PRAGMA {checkpoint}_checkpoint_on_shutdown; DETACH store")
+                self._engine = engine
+                cleanup.pop_all()
+
+    def _attach(self, engine: Connection) -> None:
         try:
-            return duckdb.connect(self.path, config=SETTINGS)
+            engine.execute(f"ATTACH {ConstantExpression(str(self.path))} AS store (TYPE duckdb)")
         except duckdb.Error as error:
             self.check()
             if log_of(self.path).exists() and not _log_replays(self.path):

@@ -86,13 +86,14 @@ class Monitor:
         def take_in() -> None:
             poll_records.extend(self._take_in(fetched, finished))
 
-        try:
-            update = self.updater.update(take_in, self._notices)
-            self._notices = []
-            self._unpublished |= update.changed
-        finally:  # Alerts that are already waiting go out whatever else fails.
-            delivery = self.outbox.deliver()
-            self._unpublished |= delivery.attempted
+        with self.store.deferred_checkpoints():
+            try:
+                update = self.updater.update(take_in, self._notices)
+                self._notices = []
+                self._unpublished |= update.changed
+            finally:  # Alerts that are already waiting go out whatever else fails.
+                delivery = self.outbox.deliver()
+                self._unpublished |= delivery.attempted
         with self.store.session() as db:
             self._unpublished |= self.calendar.refresh(has_news=self._unpublished)
             jobs = list(update.jobs)

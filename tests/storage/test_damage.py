@@ -67,7 +67,7 @@ def store(original, tmp_path):
 def test_exactly_the_blocks_that_duckdb_uses_are_checked(store):
     with store.session() as db:
         ((used, free),) = db.sql(
-            "SELECT used_blocks, free_blocks FROM pragma_database_size()"
+            "SELECT used_blocks, free_blocks FROM pragma_database_size() WHERE block_size > 0"
         ).fetchall()
     noticed = 0
     for start in range(FIRST_BLOCK, store.path.stat().st_size, BLOCK_BYTES):
