@@ -26,7 +26,7 @@ from models.base import (
     Snapshot,
 )
 from models.recession.months import Monthly, month_number, periods
-from models.shapley import Explainer, Predict
+from models.shapley import FEW_INPUTS, Predict, shap_changes, shap_values
 
 Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
 LEAST_MONTHS = 60
@@ -55,7 +55,6 @@ class Fit:
     predict: Predict
     sample: pd.DataFrame
     """The monthly means that it was trained on, which are also SHAP's background."""
-    explainer: Explainer
 
 
 class RecessionModel(Model):
@@ -90,7 +89,7 @@ class Classifier(RecessionModel):
     """A model that is trained on monthly means, and reads each input's latest week."""
 
     refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
-    inputs: dict[str, Input] = Field(min_length=1, max_length=11)
+    inputs: dict[str, Input] = Field(min_length=1, max_length=FEW_INPUTS)
     """By name: each a `series`, read as its `mean_of_last` values or its `month_so_far`."""
     label_wait_months: int = Field(12, ge=0)
     """How long after its horizon a month's label is trusted: the NBER dates turns late."""
@@ -101,7 +100,10 @@ class Classifier(RecessionModel):
 
     @abstractmethod
     def estimate(self, sample: Floats, labels: Floats) -> Predict:
-        """Fit a picklable function from rows to probabilities, or raise `ModelError`."""
+        """Fit a picklable function from rows to probabilities, or raise `ModelError`.
+
+        The function needs only numpy, so a stored fit answers without loading what fitted it.
+        """
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -156,8 +158,7 @@ class Classifier(RecessionModel):
             )
         if set(labels.tolist()) != {0, 1}:
             raise ModelError(f"{self.recessions} must hold both 0 and 1, and nothing else")
-        predict = self.estimate(sample.to_numpy(), labels.to_numpy())
-        return Fit(predict, sample, Explainer(predict, sample.to_numpy()))
+        return Fit(self.estimate(sample.to_numpy(), labels.to_numpy()), sample)
 
     def forecast(self, fit: Fit, known: Snapshot) -> list[Forecast]:
         return self.forecast_each(fit, [known])[0]
@@ -183,8 +184,8 @@ class Classifier(RecessionModel):
     def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:
         values = fit.predict(rows).tolist()
         try:
-            base, shares = fit.explainer.levels(rows)
-        except Exception as error:  # The probability stands, whatever goes wrong in the library.
+            base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
+        except Exception as error:  # The probability stands, whatever stops its explanation.
             note = f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}"
             return [Forecast(self.target, value, notes=(note,)) for value in values]
         return [
@@ -205,8 +206,8 @@ class Classifier(RecessionModel):
         rows = self._rows(series)
         revised = self._rows([list(map(_revised, old, new)) for old, new in pairwise(series)])
         before, after = rows[:-1], rows[1:]
-        totals = fit.explainer.changes(before, after)
-        revisions = _from_revisions(fit.explainer, totals, before, revised, after)
+        totals = shap_changes(fit.predict, before, after)
+        revisions = _from_revisions(fit.predict, totals, before, revised, after)
         splits = []
         for new_data, revision in zip(
             (totals - revisions).tolist(), revisions.tolist(), strict=True
@@ -230,7 +231,7 @@ class Classifier(RecessionModel):
 
 
 def _from_revisions(
-    explainer: Explainer, totals: Floats, before: Floats, revised: Floats, after: Floats
+    predict: Predict, totals: Floats, before: Floats, revised: Floats, after: Floats
 ) -> Floats:
     """The part of each input's total that is due to revisions, in proportion to its move."""
     move = after - before
@@ -240,7 +241,7 @@ def _from_revisions(
     if not undone.any():
         return np.asarray(totals * fraction)
     # New data took the reading back to where it was, so the revision is measured by itself.
-    return np.where(undone, explainer.changes(before, revised), totals * fraction)
+    return np.where(undone, shap_changes(predict, before, revised), totals * fraction)
 
 
 def _revised(old: Arrays, new: Arrays) -> Arrays:

@@ -16,10 +16,21 @@ ITERATIONS = 5000
 
 @dataclass(frozen=True)
 class TrainedNetwork:
-    pipeline: Any
+    """A fitted network: a function from rows of inputs to probabilities."""
+
+    means: Floats
+    scales: Floats
+    layers: list[tuple[Floats, Floats]]
+    """Each layer's weights and intercepts. The hidden ones are rectified, and the last logistic."""
 
     def __call__(self, rows: Floats) -> Floats:
-        return np.asarray(self.pipeline.predict_proba(rows)[:, 1])
+        *hidden, (last_weights, last_intercept) = self.layers
+        units = (rows - self.means) / self.scales
+        for weights, intercepts in hidden:
+            units = np.maximum(units @ weights + intercepts, 0)
+        log_odds = units @ last_weights[:, 0] + last_intercept
+        with np.errstate(over="ignore"):  # Odds too long for a float are a probability of 0.
+            return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 class Network(Classifier):
@@ -49,6 +60,8 @@ class Network(Classifier):
         not_converged = libraries.exceptions.ConvergenceWarning
         with warnings.catch_warnings(action="error", category=not_converged):
             try:
-                return TrainedNetwork(self.untrained().fit(sample, labels))
+                scaler, network = self.untrained().fit(sample, labels)
             except not_converged:
                 raise ModelError("the fit did not converge; raise `alpha`") from None
+        layers = list(zip(network.coefs_, network.intercepts_, strict=True))
+        return TrainedNetwork(scaler.mean_, scaler.scale_, layers)

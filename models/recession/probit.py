@@ -1,5 +1,6 @@
 """Probit regression."""
 
+import math
 import warnings
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -22,7 +23,12 @@ class Curve:
     slopes: Floats
 
     def __call__(self, rows: Floats) -> Floats:
-        return np.asarray(libraries.special.ndtr(self.intercept + rows @ self.slopes))
+        return normal_cdf(self.intercept + rows @ self.slopes)
+
+
+def normal_cdf(scores: Floats) -> Floats:
+    scaled = (scores / -math.sqrt(2)).tolist()
+    return np.asarray(np.fromiter(map(math.erfc, scaled), float, len(scaled)) / 2)
 
 
 class Probit(Classifier):

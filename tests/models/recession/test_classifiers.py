@@ -1,9 +1,12 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 import shap
+import statsmodels.api as sm
 from pydantic import ValidationError
 
 from models import shapley
@@ -12,7 +15,9 @@ from models.papers.single_vintage import SingleVintage, through
 from models.recession.average import ProbitAverage
 from models.recession.model import Input
 from models.recession.network import Network
+from models.recession.pool import RecessionPool
 from models.recession.probit import Probit
+from models.recession.sahm import Sahm
 
 
 def changed(known, id, months, value):
@@ -124,18 +129,63 @@ def test_a_revision_and_a_larger_move_back_sum_to_the_sign_of_the_readings(probi
 
 def test_the_probability_stands_when_shap_fails(probit, economy, monkeypatch):
     sound = said(probit, economy)
-    monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
-    shapley._weights.cache_clear()
+    monkeypatch.setattr("models.recession.model.shap_values", lambda *given: 1 / 0)
     bare = said(probit, economy)
     assert (bare.value, bare.readings, bare.contributions) == (sound.value, sound.readings, {})
     assert "SHAP failed" in bare.notes[0]
 
 
-def test_a_stored_fit_explains_without_running_shap_again(probit, economy, monkeypatch):
-    sound, stored = said(probit, economy), pickle.dumps(probit.fit(SingleVintage(economy)))
-    monkeypatch.setattr(shap, "KernelExplainer", lambda *given: 1 / 0)
-    shapley._weights.cache_clear()
-    assert probit.forecast(pickle.loads(stored), economy) == [sound]
+@pytest.mark.parametrize("width", [1, 2, shapley.FEW_INPUTS, shapley.FEW_INPUTS + 1])
+def test_shap_values_are_the_librarys_at_any_width(width):
+    random = np.random.default_rng(width)
+    slopes, (row, *background) = random.normal(size=width), random.normal(size=(5, width))
+
+    def predict(rows):
+        return np.tanh(rows @ slopes)
+
+    _, (ours,) = shapley.shap_values(predict, background, [row])
+    np.random.seed(0)
+    plain = shap.KernelExplainer(predict, np.array(background))
+    assert ours == pytest.approx(plain.shap_values(row, l1_reg=False, silent=True), abs=1e-9)
+
+
+def test_stored_fits_predict_as_the_libraries_do_even_far_from_the_sample(probit, economy):
+    sample, labels = (each.to_numpy() for each in probit.training_set(economy))
+    rows = np.concatenate([sample, 10 * sample, 1e4 * sample])
+    theirs = sm.Probit(labels, sm.add_constant(sample)).fit(disp=False)
+    expected = theirs.predict(sm.add_constant(rows))
+    assert probit.estimate(sample, labels)(rows) == pytest.approx(expected, rel=1e-9, abs=1e-200)
+    for layers in [(9, 5), (4,)]:
+        network = Network(inputs=probit.inputs, layers=layers)
+        expected = network.untrained().fit(sample, labels).predict_proba(rows)[:, 1]
+        assert network.estimate(sample, labels)(rows) == pytest.approx(expected, abs=1e-12)
+
+
+ANSWER = """
+import pickle, sys
+stored, before, after = pickle.load(sys.stdin.buffer)
+answers = [(model.forecast(fit, after), model.news(fit, before, after)) for model, fit in stored]
+loaded = {"scipy", "sklearn", "statsmodels", "shap"} & set(sys.modules)
+pickle.dump((answers, loaded), sys.stdout.buffer)
+"""
+
+
+def test_stored_fits_answer_and_explain_without_the_libraries_that_made_them(probit, economy):
+    before = through(economy, pd.Period("2024-11"))
+    members = {
+        "probit": probit,
+        "network": Network(inputs=probit.inputs, refit="monthly"),
+        "average": ProbitAverage(inputs=probit.inputs, members=[["spread"], ["ads"]]),
+    }
+    pool = RecessionPool(weights=dict.fromkeys(members, 1), members=members)
+    stored, expected = [], []
+    for model in (*members.values(), pool, Sahm(series="noise")):
+        fit = model.fit(SingleVintage(before))
+        stored.append((model, fit))
+        expected.append((model.forecast(fit, economy), model.news(fit, before, economy)))
+    given = pickle.dumps((stored, before, economy))
+    output = subprocess.check_output([sys.executable, "-c", ANSWER], input=given)
+    assert pickle.loads(output) == (expected, set())
 
 
 def test_the_month_so_far_starts_at_the_first_of_the_month():
