@@ -10,12 +10,11 @@ import pandas as pd
 
 from models import libraries
 from models.base import Floats, ModelError
-from models.growth.caching import cached
 
 MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class FactorModel:
     """A fitted state-space model of a standardised table, with a row for each month."""
 
@@ -48,7 +47,6 @@ class FactorModel:
         shocks = selection @ matrices["state_cov"] @ selection.T
         return cls(matrices, libraries.linalg.solve_discrete_lyapunov(transition, shocks))
 
-    @cached(8)
     def smooth(self, table: Floats) -> Floats:
         """Return the smoothed states, a row for each, with the factors first."""
         kalman = libraries.kalman_smoother

@@ -9,6 +9,7 @@ from models.base import Floats, ModelError
 from models.growth.equations import Shrinkage, regress
 from models.growth.factors import FactorModel
 from models.growth.gdp.grid import HISTORY_QUARTERS
+from models.growth.gdp.one_factor import LAGS, OneFactor
 from models.growth.outliers import RobustScale, capped
 from models.periods import annualise
 
@@ -16,8 +17,6 @@ MAX_ITERATIONS = 300
 TOLERANCE = 1e-5
 FILTER_QUARTERS = 40
 DRIFT = Shrinkage(prior_rows=0, half_life=40, intercept_half_life=12, prior_doubt=0.1)
-_FACTOR_STATES = 5
-"""The state opens with the factor's five months that make up a quarter's growth."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Factors:
     ids: tuple[str, ...]
     usual: RobustScale
     """The mean and deviation of each indicator, and last of GDP growth."""
-    model: FactorModel
+    model: OneFactor
 
     def growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
         """Return annualised growth by quarter of the grid.
@@ -41,10 +40,9 @@ class Factors:
         """Return the growth that the smoothed factor implies, in log percent a quarter."""
         start = HISTORY_QUARTERS - FILTER_QUARTERS
         table = self.usual.clip(_table(self.ids, changes, gdp_growth)[3 * start :])
-        state = self.model.smooth((table - self.usual.centre) / self.usual.spread)
-        loadings = self.model.matrices["design"][-1, :_FACTOR_STATES]
-        standard = (loadings @ state[:_FACTOR_STATES])[2::3]
-        growth = self.usual.centre[-1] + self.usual.spread[-1] * standard
+        standard = (table - self.usual.centre) / self.usual.spread
+        common = self.model.common_growth(standard[:, :-1], standard[2::3, -1])
+        growth = self.usual.centre[-1] + self.usual.spread[-1] * common
         return np.concatenate([np.full(start, np.nan), growth])
 
 
@@ -61,9 +59,9 @@ def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:
     calm = np.where(usual.clip(table) == table, table, np.nan)
     standard = (calm - usual.centre) / usual.spread
     model = FactorModel.estimate(
-        standard, MAX_ITERATIONS, TOLERANCE, k_endog_monthly=len(changes), factor_orders=2
+        standard, MAX_ITERATIONS, TOLERANCE, k_endog_monthly=len(changes), factor_orders=LAGS
     )
-    return Factors(tuple(changes), usual, model)
+    return Factors(tuple(changes), usual, OneFactor.of(model))
 
 
 def _table(ids: tuple[str, ...], changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:

@@ -1,13 +1,13 @@
 """Weights and ranges, from the members' past errors when as much of the quarter was known."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import product
 from typing import Self
 
 import numpy as np
 
-from models import libraries
 from models.base import Floats
 from models.growth.gdp.past_errors import MIN_ERRORS, PastErrors
 from models.growth.outliers import RobustScale
@@ -24,6 +24,8 @@ RANGES = ("low50", "high50", "low80", "high80", "fall_probability")
 TAIL_DEGREES = 5
 _MEAN_ABSOLUTE_T = 0.949
 """The mean absolute value of Student's t with `TAIL_DEGREES`."""
+_HALF50, _HALF80 = 0.7266868438004226, 1.4758840488244815
+"""Its 75th and 90th percentiles."""
 _TINY = 1e-9
 
 
@@ -41,7 +43,7 @@ class Combination:
     @classmethod
     def equal(cls, values: Mapping[str, float], mean_error: float) -> Self:
         weights = dict.fromkeys(values, 1 / len(values))
-        return cls(fmean(values.values()), weights, mean_error, learned=False)
+        return cls(sum(values.values()) / len(values), weights, mean_error, learned=False)
 
 
 def combine(record: PastErrors, values: Mapping[str, float], months_known: float) -> Combination:
@@ -78,8 +80,13 @@ def _least_error_weights(moments: Floats) -> Floats:
     """Return the weights, none negative and adding to one, with the least squared error."""
     moments = moments + np.diag(OWN_ERROR_PENALTY * moments.diagonal() + _TINY)
     # Minimising w'Mw/2 - sum(w) over w >= 0 gives the same direction as the constrained problem.
-    root = np.linalg.cholesky(moments)
-    weights, _ = libraries.optimize.nnls(root.T, np.linalg.solve(root, np.ones(len(moments))))
+    # There are few members, so each choice of those that have weight is solved. The minimum of a
+    # choice is -sum(w)/2, so the best has the largest sum among those with no negative weight.
+    chosen = np.array(list(product([0.0, 1.0], repeat=len(moments))))[:, :, None]
+    systems = moments * chosen * chosen.transpose(0, 2, 1) + np.eye(len(moments)) * (1 - chosen)
+    solutions = np.linalg.solve(systems, chosen)[:, :, 0]
+    allowed = solutions[solutions.min(axis=1) >= 0]
+    weights = allowed[allowed.sum(axis=1).argmax()]
     weights = np.maximum(weights / weights.sum(), LEAST_WEIGHT)
     return np.asarray(weights / weights.sum())
 
@@ -99,12 +106,19 @@ def _near_bridge(weights: Floats, calls: Floats, bridge: int, limit: float) -> F
 def ranges(value: float, mean_error: float) -> dict[str, float]:
     """Return the 50% and 80% ranges, and the chance that growth is below zero."""
     scale = max(mean_error, _TINY) / _MEAN_ABSOLUTE_T
-    half50, half80 = (scale * libraries.special.stdtrit(TAIL_DEGREES, [0.75, 0.9])).tolist()
-    fall = float(libraries.special.stdtr(TAIL_DEGREES, -value / scale))
+    half50, half80, fall = scale * _HALF50, scale * _HALF80, _t_cdf(-value / scale)
     bounds = (value - half50, value + half50, value - half80, value + half80, fall)
     return dict(zip(RANGES, bounds, strict=True))
 
 
 def mean_error_of(measures: Mapping[str, float]) -> float:
     """Return the mean absolute error that a forecast's ranges were made from."""
-    return (measures["high80"] - measures["low80"]) / (2 * ranges(0.0, 1.0)["high80"])
+    return (measures["high80"] - measures["low80"]) / (2 * _HALF80) * _MEAN_ABSOLUTE_T
+
+
+def _t_cdf(t: float) -> float:
+    """Return Student's distribution function, in its closed form for five degrees of freedom."""
+    angle = math.atan(t / math.sqrt(TAIL_DEGREES))
+    cosine = math.cos(angle)
+    chance = 0.5 + (angle + math.sin(angle) * (cosine + 2 / 3 * cosine**3)) / math.pi
+    return min(max(chance, 0.0), 1.0)
