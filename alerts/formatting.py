@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, tzinfo
 
-from storage.scores import ModelRecord
-
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ZONES = {"EST": "ET", "EDT": "ET"}
 
@@ -64,13 +62,6 @@ def reading(value: float, display: str | None = None) -> str:
     if 0 < abs(value) < 0.005:
         return f"{value:.3g}"
     return f"{value:.2f}"
-
-
-def model_record(record: ModelRecord | None) -> str:
-    """Return `RMSE 2.41, worse than the mean of ten years (2.28)`."""
-    if record is None:
-        return "not scored"
-    return against_baseline(record.measure, record.error, record.baseline, record.baseline_error)
 
 
 def against_baseline(measure: str, error: float, baseline: str, baseline_error: float) -> str:

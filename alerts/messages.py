@@ -70,10 +70,10 @@ def alert(outlook: Outlook, events: Sequence[Event], footers: Sequence[str]) -> 
     for others in _groups_in_the_news(outlook, events):
         sections.append(Section(group_text.line(others)))
         shown += [model for model in others.answering if model.info.name not in groups]
-    sections.append(Section(release_text.missing(outlook, events)))
+    sections.append(Section(_incomplete_releases(outlook, events)))
     sections.append(Section("\n".join(footers), "small"))
     change = _change(outlook, lead)
-    first_line = headline(outlook, lead) + release_text.record_moves(outlook, lead)
+    first_line = headline(outlook, lead) + _record_moves(outlook, lead)
     return Message(first_line, _filled(sections), shown, change.before.as_of if change else None)
 
 
@@ -235,3 +235,24 @@ def _lines(*lines: str, style: Literal["plain", "small"] = "plain") -> Section:
 
 def _filled(sections: Sequence[Section]) -> list[Section]:
     return [section for section in sections if section.text]
+
+
+def _record_moves(outlook: Outlook, lead: Event) -> str:
+    """Return a clause for a message's first line, if a series behind it has never moved so far."""
+    behind = outlook.models[lead.model].reads if lead.model else [lead.series]
+    titles = {}
+    for update in outlook.updates:
+        if update.largest_move and update.series in behind:
+            titles[update.series] = outlook.inputs[update.series].title
+    if not titles:
+        return ""
+    return f". Largest move on record in {formatting.listing(list(titles.values()), 3)}"
+
+
+def _incomplete_releases(outlook: Outlook, events: Sequence[Event]) -> str:
+    """Return a line for each incomplete release that none of these events is about."""
+    told, lines = [event.release for event in events], []
+    for whole in outlook.whole_releases:
+        if whole.missing and whole not in told:
+            lines.append(f"{release_text.incomplete(outlook, whole)}.")
+    return "\n".join(lines)

@@ -6,7 +6,6 @@ from operator import attrgetter
 
 from alerts import formatting
 from alerts.outlook import Outlook
-from alerts.rules.base import Event
 from storage.records import Frequency, SeriesUpdate
 from storage.release_records import CalendarEntry, Postponement, WholeRelease
 
@@ -31,27 +30,6 @@ def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
         names.append(f"{formatting.listing(list(dict.fromkeys(alone)))} {kind}")
     listed = formatting.listing(list(dict.fromkeys(names)), separator="; ")
     return f"Cause: {listed}, seen {formatting.stamp(newest.seen_at, outlook.zone)}"
-
-
-def record_moves(outlook: Outlook, lead: Event) -> str:
-    """Return a clause for a message's first line, if a series behind it has never moved so far."""
-    behind = outlook.models[lead.model].reads if lead.model else [lead.series]
-    titles = {}
-    for update in outlook.updates:
-        if update.largest_move and update.series in behind:
-            titles[update.series] = outlook.inputs[update.series].title
-    if not titles:
-        return ""
-    return f". Largest move on record in {formatting.listing(list(titles.values()), 3)}"
-
-
-def missing(outlook: Outlook, events: Sequence[Event]) -> str:
-    """Return a line for each incomplete release that none of these events is about."""
-    told, lines = [event.release for event in events], []
-    for whole in outlook.whole_releases:
-        if whole.missing and whole not in told:
-            lines.append(f"{incomplete(outlook, whole)}.")
-    return "\n".join(lines)
 
 
 def incomplete(outlook: Outlook, whole: WholeRelease) -> str:

@@ -6,7 +6,9 @@ To add one, import it below for the type checker, and name it at the end of this
 
 # ruff: noqa: F401
 
+import gc
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -49,13 +51,27 @@ if TYPE_CHECKING:
     )
     from sources import errors as source_errors
     from sources import web
-    from storage import history
+    from storage import history, records
 else:
 
     def __getattr__(name):
         if name not in _MODULES:
             raise AttributeError(name)
-        return import_module(_MODULES[name])
+        globals()[name] = _load(_MODULES[name])
+        return globals()[name]
+
+
+def _load(module: str) -> ModuleType:
+    """Import a module, and exempt all that it makes from garbage collection, since that lasts.
+
+    Otherwise an eighth of the time to import pandas goes on searching it for garbage.
+    """
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 _MODULES = {
@@ -73,6 +89,7 @@ _MODULES = {
     "source_errors": "sources.errors",
     "web": "sources.web",
     "history": "storage.history",
+    "records": "storage.records",
 }
 _DISPLAYS = "audit coming consensus_and_judgements explain outlook replay status stored_data whatif"
 _SERVICES = (

@@ -12,7 +12,6 @@ from monitor import late
 from monitor.cli import data, evaluate, export, outlook, prints, rules, running, sql
 from monitor.environment import without_secrets
 from monitor.errors import UsageError
-from storage.records import StoreError
 
 COMMANDS = [
     *(running.run, running.demo, running.init, running.doctor, data.restore),
@@ -43,7 +42,7 @@ def app(**given: str | None) -> None:
 
 def main() -> None:
     """Run the command line, and keep secrets out of any error that it ends with."""
-    gc.set_threshold(50_000)  # By default, a tenth of the time to import pandas goes on collecting.
+    gc.set_threshold(50_000)  # The default, 700, is too eager for reading thousands of rows.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # On matrices this small, threads cost time.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what it frees.
     try:
@@ -56,7 +55,7 @@ def main() -> None:
 
 def _error_message(error: Exception) -> str:
     """Return one line for an error that the user can act on, and a traceback for any other."""
-    if not isinstance(error, UsageError | StoreError | OSError):
+    if not isinstance(error, UsageError | late.records.StoreError | OSError):
         slow_to_import = late.models_base.ModelError, late.source_errors.SourceError
         if not isinstance(error, slow_to_import):
             return "".join(traceback.format_exception(error))

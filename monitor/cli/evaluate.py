@@ -2,10 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from click import Choice, IntRange, argument, group, option
 
@@ -23,8 +22,7 @@ from monitor.cli.options import (
 from monitor.clock import utc_now
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     json: bool
     figures: Path | None
     seed: int | None

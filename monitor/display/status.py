@@ -12,6 +12,7 @@ from monitor.display import Data, Table, Text
 from monitor.display import outlook as outlook_display
 from monitor.service.status import Status
 from storage.alert_records import Silence
+from storage.scores import ModelRecord
 
 if TYPE_CHECKING:
     from monitor.service.run import Pass
@@ -131,10 +132,18 @@ def _challengers(status: Status, show_all: bool) -> Text:
     rows, advice = [], []
     for model in models:
         record = status.records.get(model.info.name)
-        rows.append([*outlook_display.model_row(model), formatting.model_record(record)])
+        rows.append([*outlook_display.model_row(model), _record(record)])
         if record is None:
             advice = ["`nowcast evaluate recession` and `nowcast evaluate growth` score them.\n"]
     return [Table(["Challenger", "Target", "Says", "", "Record"], rows, right=[2]), *advice]
+
+
+def _record(record: ModelRecord | None) -> str:
+    """Return `RMSE 2.41, worse than the mean of ten years (2.28)`."""
+    if record is None:
+        return "not scored"
+    errors = record.error, record.baseline, record.baseline_error
+    return formatting.against_baseline(record.measure, *errors)
 
 
 def _input_state(series: InputView) -> str:

@@ -231,22 +231,14 @@ def test_a_pass_with_no_reading_fails_and_says_so(tmp_path):
     assert "There is no reading" in done.stderr and "NFCI.csv on the mirror" in done.stdout
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["sql", "SELECT 1"]])
+@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["sql", "SELECT 1"], ["report"]])
 def test_the_light_commands_import_no_modelling_library(past, arguments):
     python = [sys.executable, "-X", "importtime", "-m", "monitor", "--home", past.home, *arguments]
-    imported = {
-        line.split("|")[-1].strip()
-        for line in subprocess.run(
-            python, capture_output=True, text=True, check=True
-        ).stderr.splitlines()
-    }
-    assert "click" in imported and not imported & {
-        "numpy",
-        "pandas",
-        "statsmodels",
-        "sklearn",
-        "shap",
-    }
+    lines = subprocess.run(python, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.split("|")[-1].strip() for line in lines}
+    assert "click" in imported
+    assert not imported & {"numpy", "pandas", "statsmodels", "sklearn", "shap", "pydantic", "rich"}
+    assert ("duckdb" in imported) == (arguments != ["--help"])
 
 
 def test_the_demo_goes_into_a_downturn_and_out_and_touches_only_its_own_folder(tmp_path):
