@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
 
+from sources import late
 from sources.calendars.base import Calendar, ScheduledDate, check_size, download, naming, one_a_day
 from sources.errors import RequestError, SourceError
 from sources.limits import read_bytes
@@ -74,10 +75,7 @@ class FileCalendar(Calendar):
     def _read(self, body: bytes, web: Web) -> list[ScheduledDate]:
         check_size(body)
         if _ICS_START.match(body):
-            from sources.calendars.ics import read_ics
-
-            return one_a_day(read_ics(body, self.name, self.timezone, web.clock().date()))
-        from sources.calendars.table import read_schedule
-
+            today = web.clock().date()
+            return one_a_day(late.calendar_ics.read_ics(body, self.name, self.timezone, today))
         options = ReadOptions(dates=self.dates, encoding=self.encoding, sheet=self.sheet)
-        return one_a_day(read_schedule(body, self.name, self.timezone, options))
+        return one_a_day(late.calendar_table.read_schedule(body, self.name, self.timezone, options))

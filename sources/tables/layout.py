@@ -17,6 +17,7 @@ from sources.tables.sheet import Array, Kind, Sheet, matches
 from sources.tables.year_by_month import refuse_undated_months
 
 _CHANGE = r".*(%|percent|per cent|change|growth).*"
+_PERCENT = r"(\S+ )?(%|percent(age)?|per cent)( \S+)?"
 _SAME_MEASURE = (
     r"[^\pL%]*|\W*(actual|outturn|histor|forecast|project|estimate|prelim|provisional|revised"
     r"|continued|(series )?break( in series)?)\w*( data| values)?\W*"
@@ -35,6 +36,7 @@ class Block:
     labels: list[int]  # Columns that may say which series a row belongs to.
     date_codes: set[int]
     headings: Array  # Row and column of each heading among the dates that may change the measure.
+    units: list[int]  # Columns that give the unit of each row.
     vintage: int | None = None
     valid_until: int | None = None
 
@@ -156,7 +158,23 @@ def _block(
         raise SourceError(f"its dates in {sheet.place(periods.main.column)} have no values.")
     own = np.arange(sheet.width) if alone else np.r_[dates.column, values]
     roles = np.r_[values], labels, codes, _headings(sheet, periods, own, labels)
-    return Block(sheet, periods, heads, alone, *roles, *vintage[:1], *until)
+    units = _unit_columns(sheet, periods, names, sorted(set(free) - set(values))) if alone else []
+    return Block(sheet, periods, heads, alone, *roles, units, *vintage[:1], *until)
+
+
+def _unit_columns(
+    sheet: Sheet, periods: RowPeriods, names: list[str], columns: list[int]
+) -> list[int]:
+    """Return the columns headed as units, and the full columns of labels that include `Percent`."""
+    found = []
+    for column in columns:
+        if says(headers.UNIT_OF_ROW, names[column]):
+            found.append(column)
+        elif sheet.kinds[periods.rows, column].all() and not says(headers.REMARK, names[column]):
+            labels = pd.unique(sheet.texts[periods.rows, column])
+            if matches(labels, _PERCENT).any() and not sheet.turned:
+                found.append(column)
+    return found
 
 
 def _headings(sheet: Sheet, periods: RowPeriods, columns: Array, labels: list[int]) -> Array:

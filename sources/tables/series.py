@@ -30,6 +30,7 @@ def read_series(
     for each in chosen:
         frequency, entries = _of_one_frequency(each, options.frequency, notes)
         _check_one_measure(each, entries["row"])
+        _check_one_unit(each, entries[entries["present"]])
         if length := _MONTHS[frequency]:
             months = entries["period"].astype("M8[M]")
             entries["period"] = months - months.view(np.int64) % length
@@ -95,6 +96,24 @@ def _check_one_measure(series: Candidate, rows: Array) -> None:
             advice = "If they do, move them to their own sheet or file. If not, remove the heading."
             row, column = headings[first]
             raise series.block.sheet.refusal(row, column, f"{fault} something else. {advice}")
+
+
+def _check_one_unit(series: Candidate, entries: Array) -> None:
+    """Refuse a series whose column of units changes, other than from one vintage to the next."""
+    block, sheet = series.block, series.block.sheet
+    for column in block.units:
+        stated = entries[sheet.kinds[entries["row"], column] > Kind.MISSING]
+        units = sheet.texts[stated["row"], column]
+        # Above dates that run across, a line with gaps is a title that commas have split.
+        if len(set(units)) < 2 or (sheet.turned and len(stated) < len(entries)):
+            continue
+        folded = pd.Series(units).str.casefold()
+        first = folded.groupby(stated["vintage"].view(np.int64)).transform("first")
+        changed = np.flatnonzero(folded != first)
+        if changed.size:
+            fault = f"changes the unit of {quote(series.name)} from {quote(first[changed[0]])}."
+            advice = "Give each unit its own series, or write one unit the same way throughout."
+            raise sheet.refusal(stated["row"][changed[0]], column, f"{fault} {advice}")
 
 
 def _frequency(name: str, days: Array, length: int) -> Frequency:

@@ -19,7 +19,7 @@ from sources.tables.headers import join_labels, says, section_headings, stated_i
 from sources.tables.layout import Block
 from sources.tables.sheet import Array, Cells, Kind, are_parts_of_year, fill_blanks, matches
 from sources.tables.vintages import read_vintages, series_in_vintage_headers
-from sources.tables.year_by_month import MAY_BE_MONTHS, may_be_months, spell_parts, within_years
+from sources.tables.year_by_month import doubt_about_parts, spell_parts, within_years
 
 SECTION, STATED_ID = -1, -2  # Stand for column numbers where a key is on a line above its rows.
 _PLACE = [("row", "i4"), ("column", "i4"), ("present", "?")]
@@ -118,8 +118,8 @@ def _check_keys_are_not_months(
 ) -> None:
     for column in keys[0].keys() - {SECTION, STATED_ID}:
         labels = pd.unique(np.array([each[column] for each in keys], object))
-        if may_be_months(labels, block.headers.names[column], asked):
-            raise block.sheet.refusal(block.periods.rows[0], column, MAY_BE_MONTHS)
+        if doubt := doubt_about_parts(labels, block.headers.names[column], asked):
+            raise block.sheet.refusal(block.periods.rows[0], column, doubt)
 
 
 def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array]]:

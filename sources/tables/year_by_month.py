@@ -9,17 +9,25 @@ from sources.read_options import ReadOptions
 from sources.tables.cell_patterns import MONTHS
 from sources.tables.dates import in_order, read_dates
 from sources.tables.headers import MONTH, QUARTER, SERIES, SUBJECT, Headers, says
-from sources.tables.month_names import are_countries
+from sources.tables.month_names import are_countries, are_periods_in_any_language
 from sources.tables.sheet import Array, Cells, Kind, Sheet, are_parts_of_year, matches
 
 SEVERAL_SERIES = (
     "If it holds several series by month and year, give each its own sheet or file, "
     "or its own column beside dates like 2024-03."
 )
-MAY_BE_MONTHS = (
-    "may be the first of twelve months or a series. For series, set --frequency annual. "
-    "For months, write their names in English."
+_MAY_BE = (
+    "may be the first of {} or a series. For series, set --frequency annual. "
+    "For {}, write their names in English."
 )
+_TWELVE_MONTHS = _MAY_BE.format("twelve months", "months")
+_FOUR_QUARTERS = _MAY_BE.format("four quarters", "quarters")
+_SOME_PERIODS = _MAY_BE.format("some months or quarters,", "months or quarters")
+_WHOLE_YEARS = {
+    (_TWELVE_MONTHS, 12): ("monthly", "January to December", list(MONTHS)[:12]),
+    (_FOUR_QUARTERS, 4): ("quarterly", "Q1 to Q4", ["Q1", "Q2", "Q3", "Q4"]),
+}
+_COUNT = re.compile(r"[1-9]\d*|\b(?:IV|I{1,3})\b")
 _NUMBERED = r"(0?1 0?2( 0?\d){7} 10 11 12|I II III IV V VI VII VIII IX X XI XII)( [^\dX].*| )?"
 _INITIALS = r"(?i)J F M A M J J A S O N D( .*)?"
 
@@ -36,32 +44,56 @@ def spell_parts(sheet: Sheet, heads: Headers, row: int, values: Array, asked: Re
             reason = "may be January or a series. Set --frequency monthly or annual."
             raise sheet.refusal(row, first, reason)
         labels[first : first + 12] = list(MONTHS)[:12]
-    elif may_be_months(labels[values], corner, asked):
-        if len(values) > 12:  # Nothing shows which of them is the year's total.
-            raise sheet.refusal(row, first, MAY_BE_MONTHS)
-        if asked.frequency != "monthly":
-            advice = (
-                "If they run from January to December, you can set --frequency monthly instead."
-            )
-            raise sheet.refusal(row, first, f"{MAY_BE_MONTHS} {advice}")
-        labels[values] = list(MONTHS)[:12]
+    elif doubt := doubt_about_parts(labels[values], corner, asked):
+        # With more labels than a year has parts, nothing shows which of them is the total.
+        if (doubt, len(values)) not in _WHOLE_YEARS:
+            raise sheet.refusal(row, first, doubt)
+        frequency, span, names = _WHOLE_YEARS[doubt, len(values)]
+        if asked.frequency != frequency:
+            advice = f"If they run from {span}, you can set --frequency {frequency} instead."
+            raise sheet.refusal(row, first, f"{doubt} {advice}")
+        labels[values] = names
     return np.asarray(labels)
 
 
-def may_be_months(labels: Array, header: str, asked: ReadOptions) -> bool:
-    """Return whether labels of annual values may be months in an unknown language, with totals.
+def doubt_about_parts(labels: Array, header: str, asked: ReadOptions) -> str | None:
+    """Return a refusal's words if labels of annual values may be months or quarters, with totals.
 
     The figures cannot settle it: a seasonal series varies as much as twelve countries do.
     """
-    as_series = asked.frequency == "annual" or (asked.column and asked.frequency != "monthly")
-    if not 12 <= len(labels) <= 14 or as_series or says(f"{SERIES}|{SUBJECT}", header):
-        return False
+    as_series = asked.frequency == "annual" or (
+        asked.column and asked.frequency not in ("monthly", "quarterly")
+    )
+    if not 2 <= len(labels) <= 18 or as_series or says(f"{SERIES}|{SUBJECT}", header):
+        return None
+    known = are_parts_of_year(labels).sum()
+    if 12 <= len(labels) <= 14 and _may_be_twelve_months(labels):
+        return _TWELVE_MONTHS
+    if known > max(1, 0.4 * len(labels)) and known >= len(labels) - 2:
+        return None
+    if len(labels) <= 5 and _count_to_four(labels):
+        return _FOUR_QUARTERS
+    short = matches(labels, r"\S{1,20}( \S{1,20}){0,2}").all()
+    if short and not are_countries(labels) and are_periods_in_any_language(list(labels)):
+        return _SOME_PERIODS
+    return None
+
+
+def _may_be_twelve_months(labels: Array) -> bool:
     if re.findall(r"[1-9]\d*", " ".join(labels))[:12] == list(map(str, range(1, 13))):
         return not are_parts_of_year(labels[1:12]).all()  # Such as "Tháng 1".
     short_words = matches(labels[1:12], r"[\pL\pM\p{Cf} .'\x{2019}-]{1,20}").all()
     if not short_words or list(labels[:12]) == sorted(labels[:12], key=str.casefold):
         return False
     return are_parts_of_year(labels).sum() < 11 and not are_countries(labels)
+
+
+def _count_to_four(labels: Array) -> bool:
+    """Return whether four labels are alike but for a count, as K1 to K4 are. M1 to M4 are money."""
+    counted = labels[matches(labels, r".*(\d|\b(iv|i{1,3})\b).*")]
+    counts = " ".join(_COUNT.findall(" ".join(counted)))
+    rest = {_COUNT.sub("", label).lower() for label in counted}
+    return counts in ("1 2 3 4", "I II III IV") and len(rest) == 1 and rest != {"m"}
 
 
 def within_years(cells: Cells, entries: Array, options: ReadOptions) -> Array:

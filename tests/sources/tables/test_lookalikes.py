@@ -50,6 +50,70 @@ def test_unknown_months_with_a_total_or_in_a_column_need_english_names(values):
                 values(text, frequency=frequency)
 
 
+def in_a_column(labels):
+    rows = [f"{year},{label},1" for year in (2022, 2023) for label in labels.split(",")]
+    return "|".join(["year,part,x", *rows])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ",".join(UNKNOWN_MONTHS[2].split(",")[:7]),
+        "Mutarama,Gashyantare,Werurwe,Mata",
+        "Tháng 1,Tháng 2,Tháng 3",
+        "ינואר,פברואר",
+        "มกราคม,กุมภาพันธ์,มีนาคม,รวม",
+        "I. negyedév,II. negyedév,III. negyedév,IV. negyedév",
+        "I nelj.,II nelj.,III nelj.,IV nelj.,Yhteensä",
+        "Birinci çeyrek,İkinci çeyrek,Üçüncü çeyrek",
+        "Primer trimestre,Segundo trimestre,Tercer trimestre,Cuarto trimestre",
+        "第1四半期,第2四半期",
+        "K1,K2,K3,K4",
+    ],
+)
+@pytest.mark.parametrize("layout", [years_down, years_across, in_a_column])
+def test_quarters_or_part_of_a_year_in_an_unknown_language_are_not_series(values, layout, labels):
+    with pytest.raises(SourceError, match=r"quarters,? or a series.*--frequency annual"):
+        values(layout(labels))
+
+
+@pytest.mark.parametrize("grid", [years_down, years_across])
+def test_four_counted_labels_are_what_the_frequency_says(values, grid):
+    text = grid("Quý 1,Quý 2,Quý 3,Quý 4")
+    assert values(text, frequency="quarterly") == {"mine": [1, 2, 3, 4, 13, 14, 15, 16]}
+    assert len(values(text, frequency="annual")) == 4
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["M1,M2,M3,M4", "Oil,Gas,Coal", "Tasa de paro,Tasa de empleo", "Tier 1,Tier 2", "Men,Women"],
+)
+def test_a_few_annual_series_are_not_taken_for_parts_of_a_year(values, labels):
+    assert values(years_down(labels)).keys() == set(labels.split(","))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,unit,value|2024-01,Index,100|2024-02,Index,101|2024-03,Percent,0.5",
+        "date,a,Units|2024-01,100,Index|2024-02,101,|2024-03,0.5,Percent",
+        "date,a,basis|2024-01,100,Index|2024-02,101,Index|2024-03,0.5,% change",
+        "id,date,value,UNIT_MULT|a,2024-01,900,3|a,2024-02,1.1,6|b,2024-01,1,3",
+        "Unit,Millions,Millions,Billions|,2024-01,2024-02,2024-03|Food,900,990,1.1",
+    ],
+)
+def test_a_series_does_not_run_on_past_a_change_of_unit(values, text):
+    with pytest.raises(SourceError, match=r"changes the unit of .* its own series"):
+        values(text)
+
+
+def test_units_may_differ_between_series_and_between_vintages(values):
+    by_series = "id,date,unit,value|a,2024-01,Index,9|a,2024-02,index,8|b,2024-01,Percent,1"
+    assert values(by_series) == {"a": [9, 8], "b": [1]}
+    rebased = "date,vintage,unit,value|2024-01,2024-03-01,Old,9|2024-02,2024-04-01,New,8"
+    assert values(rebased) == {"mine": [9, 8]}
+
+
 @pytest.mark.parametrize("grid", [years_down, years_across])
 def test_initials_are_months(values, grid):
     assert values(grid("J,F,M,A,M,J,J,A,S,O,N,D")) == {"mine": list(range(1, 25))}
