@@ -16,6 +16,8 @@ oauth_config:
       - files:write       # Put a chart in an alert's thread.
       - channels:history  # Look for a post whose reply was lost.
       - groups:history    # The same, in a private channel.
+      - channels:read     # Find the id of a channel that is given by name.
+      - groups:read       # The same, for a private channel.
       - commands          # Answer /nowcast.
 settings:
   org_deploy_enabled: false

@@ -5,7 +5,7 @@ It opens the store between requests to Slack and never during one, so call it ou
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -58,6 +58,13 @@ class Outbox:
         if address is None:
             return None
         return self._channel_ids.get(address, address)
+
+    def look_up_channels(self, channels: Iterable[str | None]) -> None:
+        """Ask Slack for the ids of channels given by name, so that two spellings are one place."""
+        for channel in (None, *channels):
+            if (self.destination(channel) or "").startswith("#"):
+                self._channel_ids |= self._route.channel_ids()
+                return
 
     def deliver(self) -> DeliveryResult:
         """Try each waiting alert. A failing channel keeps its order, and holds up no other."""
@@ -134,6 +141,7 @@ class Outbox:
 
     def _find(self, post: Post) -> tuple[Post, Receipt] | None:
         """Look for an earlier attempt in every place where `_send` may have put it."""
+        self.look_up_channels([post.alert.channel])
         places = [post]
         for fallback in (post.at_top_level(), post.in_default_channel()):
             if fallback not in places:

@@ -67,6 +67,10 @@ class Route(ABC):
         """Return where a post for this channel is sent. None if all posts go to one place."""
         return None
 
+    def channel_ids(self) -> dict[str, str]:
+        """Return the id of each channel by its address, where the route can look them up."""
+        return {}
+
     def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
         """Return an earlier attempt that got through after all, where the route can tell."""
         return None

@@ -74,6 +74,9 @@ class SendOnce(Route):
     def address(self, channel: str | None) -> str | None:
         return self._route.address(channel)
 
+    def channel_ids(self) -> dict[str, str]:
+        return self._route.channel_ids()
+
     def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
         return self._route.find(post, channel_ids)
 

@@ -97,15 +97,36 @@ class Bot(Route):
             )
         return Receipt(reply["channel"], reply["ts"])
 
-    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
-        channel = self._channel_of(post)
-        if not is_channel_id(channel):  # Posting takes a name, but history takes only an id.
-            channel = channel_ids.get(self.address(channel), channel)
+    def channel_ids(self) -> dict[str, str]:
+        ids = {}
         try:
             with translated_errors():
-                for message in self._messages_since(post, channel):
+                kinds = "public_channel,private_channel"
+                for page in self._client.users_conversations(types=kinds, limit=200):
+                    for channel in page.get("channels", []):
+                        ids[channel_address(channel["name"])] = channel["id"]
+        except DeliveryError as error:
+            log.info("cannot look up channels by name", extra={"reason": error})
+        return ids
+
+    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
+        # Posting takes a name, but history takes only an id.
+        address = self.address(self._channel_of(post))
+        channel = channel_ids.get(address, address)
+        if is_channel_id(channel):
+            return self._find_in(channel, post)
+        for known in filter(is_channel_id, dict.fromkeys([self._channel, *channel_ids.values()])):
+            receipt = self._find_in(known, post)  # The name may be that of any of these.
+            if receipt:
+                return receipt
+        return None
+
+    def _find_in(self, channel_id: str, post: Post) -> Receipt | None:
+        try:
+            with translated_errors():
+                for message in self._messages_since(post, channel_id):
                     if message.get("metadata") == _metadata(post.alert):
-                        return Receipt(channel, message["ts"])
+                        return Receipt(channel_id, message["ts"])
         except DeliveryError as error:
             # A rare duplicate is better than an alert held back for want of a scope.
             if error.code not in HISTORY_UNREADABLE:

@@ -170,7 +170,10 @@ class Inbox:
         """Announce a silence where it was set, and see that the channel which it mutes is told."""
         try:
             route = environment.route()
-            is_muted_channel = self._channels.typed_in(command, route.address(channel))
+            address = route.address(channel)
+            is_muted_channel = self._channels.typed_in(command, address)
+            if not is_muted_channel and address and address.startswith("#"):
+                is_muted_channel = route.channel_ids().get(address) == command.channel_id
             if not (_respond(command, reply) and is_muted_channel):
                 route.send(Post(replace(reply.as_alerts()[0], channel=channel)))
         except DeliveryError as error:

@@ -211,6 +211,37 @@ def test_channels_that_are_one_place_have_one_destination(bot):
     assert bot.outbox.destination("#desk") == bot.outbox.destination(None)
 
 
+def list_channels(slack, reply):
+    answer = slack.answer
+    slack.answer = lambda url, body: (
+        reply if url.path.endswith("users.conversations") else answer(url, body)
+    )
+
+
+def test_a_name_and_its_id_are_one_destination_before_any_post(bot):
+    list_channels(bot.slack, api(channels=[{"id": "C0DESK", "name": "desk"}]))
+    bot.outbox.look_up_channels(["desk", "#risk"])
+    assert bot.outbox.destination("#desk") == bot.outbox.destination(None)
+    assert bot.outbox.destination("#risk") != bot.outbox.destination(None)
+
+
+@pytest.mark.parametrize(
+    ("id", "listed"),
+    [
+        ("C0RISK", api(channels=[{"id": "C0RISK", "name": "risk"}])),
+        ("C0DESK", api(error="missing_scope")),
+    ],
+)
+def test_a_lost_reply_to_the_first_post_by_name_gives_one_message(bot, id, listed):
+    list_channels(bot.slack, listed)
+    bot.slack.channel_ids = {"risk": id}
+    bot.add(channel="#risk")
+    bot.slack.faults = ["lose reply"]
+    bot.deliver()
+    assert bot.deliver(seconds=5) is None
+    assert len(bot.slack.posts) == 1 and bot.outbox.destination("#risk") == id
+
+
 def test_the_guard_against_repeats_keeps_channels_and_threads(bot):
     bot.route = SendOnce(bot.route, bot.store)
     bot.restart()
