@@ -6,47 +6,20 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import groupby
-from math import inf
-from operator import itemgetter
-from typing import NamedTuple
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 
-from storage import catalog
+from storage import catalog, vintage_lists
 from storage.periods import last_period_begun, last_period_out
 from storage.records import SeriesSettings
 from storage.rows import Connection, scalar
+from storage.vintage_lists import VintageEntry, VintageList
+from storage.vintage_values import VintageReader
 
-LISTED = """
-    SELECT e.series, undo.id AS retracted_by, r.last_period > r.seen_at AS runs_ahead,
-           vintage, release, whole, self_contained, r.seen_at,
-           coalesce(w.acted_at, r.seen_at) AS acted_at
-    FROM raw.editions e JOIN raw.releases r ON r.id = e.release
-    LEFT JOIN raw.releases undo ON undo.retracts = e.release
-    LEFT JOIN (
-        SELECT unnest(updates) AS id, coalesce(acted_at, '9999-01-01') AS acted_at
-        FROM raw.whole_releases
-    ) w ON w.id = e.release
-    WHERE $1::VARCHAR[] IS NULL OR e.series IN (SELECT unnest($1::VARCHAR[]))
-"""
-"""The vintages of the series in $1, or of all. The last six columns are a `VintageEntry`."""
-
-
-class VintageEntry(NamedTuple):
-    """One stored vintage of a series, without its values."""
-
-    vintage: datetime
-    release: int
-    """The id of the series update that brought it."""
-    whole: bool
-    """Whether it is the entire series. Otherwise it is a list of changes."""
-    self_contained: bool
-    """Whether its own rows hold every value."""
-    seen_at: datetime
-    acted_at: datetime
-    """When its release was whole, or had been waited for long enough."""
+LOOK_BACK = 3
+"""How many vintages back to look in the cache for one to build on."""
 
 
 @dataclass(frozen=True)
@@ -72,27 +45,6 @@ class Vintage:
         return count
 
 
-class _Listing(NamedTuple):
-    """Every vintage that the store holds of one series, oldest first."""
-
-    digest: int
-    """A hash of the rows that it was made from."""
-    entries: list[VintageEntry]
-    retractions: list[float]
-    """For each entry, the update that retracted it, or infinity."""
-    last_change: int
-    """The last update that added or retracted an entry."""
-    runs_ahead: bool
-    """Whether any vintage has values that lay in the future."""
-
-    def standing(self, through: int) -> list[VintageEntry]:
-        """Return the entries that stood once an update was in."""
-        if through >= self.last_change and min(self.retractions) == inf:
-            return self.entries
-        pairs = zip(self.entries, self.retractions, strict=True)
-        return [entry for entry, retraction in pairs if entry.release <= through < retraction]
-
-
 class Cache:
     """Recently read vintages, by identity, and the list of each series' vintages."""
 
@@ -100,7 +52,7 @@ class Cache:
         self._most_values = most_values
         self._held: OrderedDict[str, pd.Series] = OrderedDict()
         self._size = 0
-        self.listings: dict[str, _Listing] = {}
+        self.lists: dict[str, VintageList] = {}
 
     def get(self, identity: str) -> pd.Series | None:
         if identity in self._held:
@@ -120,29 +72,6 @@ def last_release(db: Connection) -> int:
     return int(scalar(db, "SELECT coalesce(max(id), 0) FROM raw.releases"))
 
 
-def _listings(
-    db: Connection, only: Iterable[str] | None, held: dict[str, _Listing]
-) -> dict[str, _Listing]:
-    """Return each series' listing. Those in `held` are read again only if their rows have changed.
-
-    Years of vintages take far longer to fetch than to hash.
-    """
-    query = f"SELECT series, bit_xor(hash(listed)) FROM ({LISTED}) listed GROUP BY series"
-    digests = dict(db.execute(query, [None if only is None else list(only)]).fetchall())
-    changed = [id for id in digests if id not in held or held[id].digest != digests[id]]
-    if changed:
-        found = db.execute(f"{LISTED} ORDER BY e.series, vintage, release", [changed]).fetchall()
-        for series, rows in groupby(found, itemgetter(0)):
-            _, retracted_by, runs_ahead, *fields = zip(*rows, strict=True)
-            entries = list(map(VintageEntry, *fields))
-            last_change = max(*fields[1], *filter(None, retracted_by), 0)
-            retractions = [update or inf for update in retracted_by]
-            held[series] = _Listing(
-                digests[series], entries, retractions, last_change, any(runs_ahead)
-            )
-    return {series: held[series] for series in digests}
-
-
 class Archive:
     """The vintages that the store held once series update number `through` was in."""
 
@@ -158,7 +87,8 @@ class Archive:
         self._db = db
         self.cache = cache or Cache()
         self.settings = {**catalog.settings(db), **(settings or {})}
-        self._listings = _listings(db, only, self.cache.listings)
+        self._lists = vintage_lists.load(db, only, self.cache.lists)
+        self._reader = VintageReader(db, self._lists)
         self._stand_at(last_release(db) if through is None else through)
 
     def at(self, through: int) -> "Archive":
@@ -171,8 +101,9 @@ class Archive:
         self.through = through
         self.entries: dict[str, list[VintageEntry]] = defaultdict(list)
         self._identities: dict[tuple[str, int], str] = {}
-        for series, listing in self._listings.items():
-            if standing := listing.standing(through):
+        for series, listed in self._lists.items():
+            standing = listed.standing(through)
+            if standing:
                 self.entries[series] = standing
 
     def before_waiting(self, series: str, moment: datetime) -> datetime:
@@ -187,11 +118,12 @@ class Archive:
     def identity(self, series: str, moment: datetime) -> str | None:
         """Return a name for the vintage that `read` would give, and every one before it."""
         count = self._count(series, moment)
-        if not count:
-            return None
+        return self._identity(series, count) if count else None
+
+    def _identity(self, series: str, count: int) -> str:
         if (series, count) not in self._identities:
             entries = self.entries[series][:count]
-            newest = max(entries, key=lambda entry: entry.release)
+            newest = max(entries, key=attrgetter("release"))
             name = f"{series}|{entries[-1].vintage}|{count}|{newest.release}|{newest.seen_at}"
             self._identities[series, count] = name
         return self._identities[series, count]
@@ -203,14 +135,13 @@ class Archive:
             return None
         values = self.cache.get(identity)
         if values is None:
-            entries = self.entries[series][: self._count(series, moment)]
-            values = self.cache.put(identity, self._load(series, entries))
+            values = self.cache.put(identity, self._load(series, self._count(series, moment)))
         begun = self._begun(series, values, moment)
         return Vintage(identity, values, self.cut_at(series, moment), begun)
 
     def future_count(self, series: str, moment: datetime) -> int:
         """Return how many values lie in the future, without reading a series that has none."""
-        if series not in self._listings or not self._listings[series].runs_ahead:
+        if series not in self._lists or not self._lists[series].runs_ahead:
             return 0
         vintage = self.read(series, moment)
         if vintage is None or vintage.cut_at is not None:
@@ -237,7 +168,8 @@ class Archive:
 
     def scan(self, series: str, moment: datetime) -> pd.Series:
         """Return a vintage worked out from all its rows, without the cache."""
-        return self._fold(series, self.entries[series][: self._count(series, moment)])
+        entries = self.entries[series][: self._count(series, moment)]
+        return VintageReader(self._db, ()).read(series, entries)
 
     def _count(self, series: str, moment: datetime) -> int:
         entries = self.entries.get(series)
@@ -245,20 +177,14 @@ class Archive:
             return 0
         return bisect_right(entries, max(moment, entries[0].vintage), key=lambda e: e.vintage)
 
-    def _load(self, series: str, entries: list[VintageEntry]) -> pd.Series:
-        # ADS revises its whole history every time, so nothing older need be scanned.
-        start = max((n for n, e in enumerate(entries) if e.self_contained), default=0)
-        return self._fold(series, entries[start:])
-
-    def _fold(self, series: str, entries: list[VintageEntry]) -> pd.Series:
-        query = """
-            SELECT period, arg_max_null(value, vintage) AS newest FROM raw.observations
-            WHERE series = ? AND vintage BETWEEN ? AND ?
-              AND release IN (SELECT unnest(?::BIGINT[]))
-            GROUP BY period HAVING newest IS NOT NULL ORDER BY period
-        """
-        releases = list({entry.release for entry in entries})
-        span = entries[0].vintage, entries[-1].vintage
-        found = self._db.execute(query, [series, *span, releases]).fetchnumpy()
-        index = pd.DatetimeIndex(found["period"]).as_unit("us")
-        return pd.Series(found["newest"], index=index, dtype=float, name=series)
+    def _load(self, series: str, count: int) -> pd.Series:
+        """Return a vintage, going back only to one that is cached or that holds every value."""
+        entries = self.entries[series][:count]
+        for first in reversed(range(1, count)):
+            if entries[first].self_contained:
+                return self._reader.read(series, entries[first:])
+            if count - first <= LOOK_BACK:
+                before = self.cache.get(self._identity(series, first))
+                if before is not None:
+                    return self._reader.read(series, entries[first:], before)
+        return self._reader.read(series, entries)

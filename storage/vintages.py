@@ -14,7 +14,7 @@ from typing import Any, Literal, cast
 import pandas as pd
 
 from storage import rows
-from storage.archive import Archive, Cache
+from storage.archive import Archive
 from storage.largest_move import sets_record
 from storage.periods import last_period_begun
 from storage.records import SeriesUpdate, StoreError
@@ -44,10 +44,13 @@ def add_whole(
     db: Connection,
     wholes: Mapping[str, Mapping[datetime | None, pd.Series]],
     arrival: Arrival,
-    cache: Cache | None = None,
+    before: Archive | None = None,
 ) -> list[SeriesUpdate]:
-    """Store whole series, by published time. None means undated: it takes the seen time."""
-    before = Archive(db, only=wholes, cache=cache)
+    """Store whole series, by published time. None means undated: it takes the seen time.
+
+    A caller that has an archive of these series, as they now stand, may pass it as `before`.
+    """
+    before = before or Archive(db, only=wholes)
     ids, writer = count(before.through + 1), _Writer(db)
     updates, anchors = [], []
     for series, dated in wholes.items():

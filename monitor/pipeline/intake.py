@@ -168,7 +168,7 @@ class Intake:
         values, past = screen.without(download.values, held_back), download.vintages
         if past is not None:
             past = screen.past_vintages(past, values, [*feed.held_back, *held_back])
-        record = self._add(db, replace(download, values=values), past, record)
+        record = self._add(db, archive, replace(download, values=values), past, record)
         if held_back and record.outcome == "unchanged":
             record = replace(record, outcome="set_aside")
         feed = replace(
@@ -195,7 +195,12 @@ class Intake:
         return replace(record, detail="an earlier version of the file, ignored for now"), feed
 
     def _add(
-        self, db: Connection, download: Download, past: pd.DataFrame | None, record: PollRecord
+        self,
+        db: Connection,
+        archive: Archive,
+        download: Download,
+        past: pd.DataFrame | None,
+        record: PollRecord,
     ) -> PollRecord:
         series, now = record.series, record.polled_at
         arrival = Arrival("download", type(self.sources[series]).__name__, now, download.sha256)
@@ -210,7 +215,7 @@ class Intake:
         published = download.published if download.published and download.published < now else None
         if len(download.values):
             wholes = {series: {published: download.values}}
-            added += vintages.add_whole(db, wholes, arrival, self._cache)
+            added += vintages.add_whole(db, wholes, arrival, None if added else archive)
         return replace(record, outcome="release", release=added[-1].id) if added else record
 
     def _concluded(self, record: PollRecord, feed: Feed) -> tuple[PollRecord, Feed]:

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from monitor.cli import app
 from storage import history, progress, schema
+from storage.files import log_of
 from storage.records import StoreError
 from storage.store import Store
 
@@ -134,3 +135,14 @@ def test_a_history_whose_store_is_missing_is_not_overwritten(store):
     with pytest.raises(StoreError, match="would overwrite history"):
         store.publish()
     assert not store.path.exists()
+
+
+def test_commits_that_wait_for_their_checkpoint_are_there_for_the_next_writer(tmp_path):
+    store = Store(tmp_path / "the desk's home")
+    store.publish()
+    with store.deferred_checkpoints(), store.transaction() as db:
+        db.execute("INSERT INTO raw.runs VALUES ('probit', 'new', NULL)")
+    assert log_of(store.path).exists()
+    with Store(store.home).session() as db:
+        assert db.sql("SELECT fingerprint FROM raw.runs").fetchall() == [("new",)]
+    assert not log_of(store.path).exists()

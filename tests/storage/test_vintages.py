@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -91,6 +92,11 @@ def test_reads_depend_on_the_vintages_held_not_on_load_order_or_retracted_files(
             vintages.retract(db, batches[mistake], "mistake", SEEN)
         for n in sorted(n for _, file in kept for n in file):
             assert read(db, day(n), cache=cache) == read_sql(db, day(n)) == expected(kept, n)
+        # One archive that is asked for many vintages loads their rows, and reads from memory.
+        with patch("storage.vintage_values.QUERIES_BEFORE_LOADING", 1):
+            archive = Archive(db)
+            for n in sorted((n for _, file in kept for n in file), reverse=mistake % 2):
+                assert archive.read("X", day(n)).values.to_dict() == expected(kept, n)
         assert read(db, day(9), through=batches[-1]) == expected(loaded, 9)
         assert read(db, datetime(2019, 4, 20)) == read_sql(db, datetime(2019, 4, 20))
 
