@@ -142,9 +142,9 @@ class Desk:
         return self._release(CPI)
 
     def _release(self, ids):
-        """By turns, a new month of these series and a revision of it."""
+        """A new month of these series in the first and third rounds, and otherwise a revision."""
         self.release_count[ids[0]] += 1
-        months, files = pd.DateOffset(months=self.release_count[ids[0]] % 2), {}
+        months, files = pd.DateOffset(months=int(self.release_count[ids[0]] in (1, 3))), {}
         for id in ids:
             values = self.monthly[id]
             values[values.index[-1] + months] = values.iloc[-1] * 1.004

@@ -57,7 +57,7 @@ class Monitor:
 
     def __init__(self, config: Config, store: Store, web: Web, route: Route, clock: Clock) -> None:
         self.config, self.store, self.web, self.clock = config, store, web, clock
-        cache = Cache(CACHED_VALUES)
+        cache = self._cache = Cache(CACHED_VALUES)
         with store.session():
             self._steady_clock = SteadyClock(clock)
             route = SendOnce(route, store)
@@ -99,7 +99,7 @@ class Monitor:
             jobs = list(update.jobs)
             backfilling = self.intake.backfilling
             if not backfilling:  # Each piece of a backfill would outdate the weekly history.
-                jobs += plan_replays(self.config, self.store.home, db, self.clock())
+                jobs += plan_replays(self.config, self.store.home, db, self.clock(), self._cache)
             expected = replace(self.calendar.expected(), backfilling=set(backfilling))
             self._prune_polls(db)
             previews_are_due = self._previews.is_due(db, self._steady_clock(), update.changed)

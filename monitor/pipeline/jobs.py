@@ -17,7 +17,7 @@ from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.pipeline import replay
 from storage import forecasts, headline_records, history, progress
-from storage.archive import Archive
+from storage.archive import Archive, Cache
 from storage.forecasts import FitRecord
 from storage.headline_records import HeadlineRecord
 from storage.progress import Run
@@ -185,9 +185,11 @@ class ScoreHeadline(Job):
         headline_records.save(db, result, self.fingerprint)
 
 
-def plan_replays(config: Config, home: Path, db: Connection, now: datetime) -> list[Job]:
+def plan_replays(
+    config: Config, home: Path, db: Connection, now: datetime, cache: Cache
+) -> list[Job]:
     """The jobs for missing or outdated histories and records. Most records wait for histories."""
-    archive, done = Archive(db), progress.history_fingerprints(db)
+    archive, done = Archive(db, cache=cache), progress.history_fingerprints(db)
     if not archive.through:
         return []
     data, headline = DataAsOf(config, archive, (), now), config.general.headline
