@@ -34,6 +34,9 @@ class Arrays(NamedTuple):
     def first(self, count: int) -> "Arrays":
         return Arrays(self.days[:count], self.values[:count])
 
+    def last(self, count: int) -> "Arrays":
+        return Arrays(self.days[-count:], self.values[-count:])
+
 
 class TruncatedSeries(Mapping[str, pd.Series]):
     """Series by id, each cut to a given length only when it is asked for."""
@@ -264,7 +267,7 @@ class Model(Settings):
         together and then all new periods, and each step is shared among the series that made it.
         """
         start = replace(before, day=after.day)
-        values = self._values(fit, start)
+        values = self.values(fit, start)
         parts: dict[str, list[News]] = {target: [] for target in values}
         for cause, changed in _changes(self.reads, before, after).items():
             if not changed:
@@ -276,7 +279,8 @@ class Model(Settings):
                 news += [News(id, cause, share) for id, share in shares[target].items()]
         return parts
 
-    def _values(self, fit: Any, known: Snapshot) -> dict[str, float]:
+    def values(self, fit: Any, known: Snapshot) -> dict[str, float]:
+        """Return each target's forecast alone, which some models can do without explaining it."""
         return {forecast.target: forecast.value for forecast in self.forecast(fit, known)}
 
     def _split_step(
@@ -291,7 +295,7 @@ class Model(Settings):
 
         def values_with(ids: frozenset[str]) -> dict[str, float]:
             if ids not in known:
-                known[ids] = self._values(fit, _swapped(start, {id: changed[id] for id in ids}))
+                known[ids] = self.values(fit, _swapped(start, {id: changed[id] for id in ids}))
             return known[ids]
 
         every, shares = frozenset(changed), {}
@@ -324,7 +328,20 @@ class OfGrowth(Model):
 
 def revised(old: pd.Series, new: pd.Series) -> pd.Series:
     """The new vintage without its new periods."""
-    return new.loc[: old.index[-1]]
+    count = new.index.values.searchsorted(old.index.values[-1], "right")
+    return new if count == len(new) else new.iloc[:count]
+
+
+def with_surprises(
+    split: dict[str, list[News]], surprises: Mapping[str, tuple[float | None, float]]
+) -> dict[str, list[News]]:
+    """Return the news with the expected and the actual value of each input's new data."""
+    for parts in split.values():
+        for position, part in enumerate(parts):
+            if part.cause == "new_data" and part.input in surprises:
+                expected, actual = surprises[part.input]
+                parts[position] = replace(part, expected=expected, actual=actual)
+    return split
 
 
 def categorise(growth: float, band: float) -> Category:
@@ -340,9 +357,10 @@ def _changes(
     revisions, additions = {}, {}
     for id in sorted(ids):
         old, new = before.series.get(id), after.series.get(id)
+        if new is old:
+            continue
         if old is None:
-            if new is not None:
-                additions[id] = new
+            additions[id] = new
             continue
         if new is None:
             new = old.iloc[:0]

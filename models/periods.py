@@ -29,6 +29,11 @@ def whole_means(values: Any, own: str, frequency: str) -> Any:
     return periods.mean().where(periods.count() == PER_YEAR[own] // PER_YEAR[frequency])
 
 
+def month_numbers(days: Any) -> Any:
+    """Return the month of each day, counted from January 1970."""
+    return days.astype("datetime64[M]").astype(np.int64)
+
+
 def first_month(period: pd.Period) -> pd.Period:
     return period.asfreq("M", how="start")
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -12,7 +11,7 @@ import numpy as np
 from models.base import Model, Snapshot
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-CALLS_KEPT = 4
+CALLS_KEPT = 12
 
 
 @dataclass(frozen=True)
@@ -21,36 +20,43 @@ class _Call:
     fit: Any
     snapshots: Sequence[Snapshot]
 
-    def repeats(self, earlier: "_Call") -> bool:
+    def repeats(self, earlier: "_Call", reads: Sequence[str]) -> bool:
         if self.fit is not earlier.fit or self.snapshots[-1].day != earlier.snapshots[-1].day:
             return False
         for known, was in zip(self.snapshots, earlier.snapshots, strict=True):
-            if not _same_data(self.model.reads, known, was):
+            if not _same_data(reads, known, was):
                 return False
-        return self.model == earlier.model
+        return self.model is earlier.model or self.model == earlier.model
 
 
 def shared(method: Method) -> Method:
-    """Keep the last results of a model's method that takes a fit and one or more snapshots."""
+    """Keep the last results of a model's method that takes a fit and one or more snapshots.
+
+    Callers share them, so must not change one in place.
+    """
     results: deque[tuple[_Call, Any]] = deque(maxlen=CALLS_KEPT)
 
     @wraps(method)
     def look_up(model: Model, fit: Any, *snapshots: Snapshot) -> Any:
-        call = _Call(model, fit, snapshots)
+        call, reads = _Call(model, fit, snapshots), model.reads
         for earlier, result in tuple(results):
-            if call.repeats(earlier):
-                return deepcopy(result)
+            if call.repeats(earlier, reads):
+                return result
         result = method(model, fit, *snapshots)
-        results.appendleft((call, deepcopy(result)))
+        results.appendleft((call, result))
         return result
 
     return cast(Method, look_up)
 
 
 def _same_data(ids: Sequence[str], one: Snapshot, other: Snapshot) -> bool:
+    if not (one.pseudo ^ other.pseudo).isdisjoint(ids):
+        return False
     for id in ids:
-        if (id in one.series, id in one.pseudo) != (id in other.series, id in other.pseudo):
+        if one.series.get(id) is other.series.get(id):
+            continue
+        if id not in one.series or id not in other.series:
             return False
-        if id in one.series and not all(map(np.array_equal, one.arrays(id), other.arrays(id))):
+        if not all(map(np.array_equal, one.arrays(id), other.arrays(id))):
             return False
     return True

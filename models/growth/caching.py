@@ -4,7 +4,6 @@ Splitting news forecasts many times with one series changed, so most of the work
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
@@ -13,25 +12,28 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class _Arguments:
-    """Arguments that compare by their contents."""
+class _Contents(tuple[Any, ...]):
+    """The contents of some arguments, which is all that is compared."""
 
-    contents: tuple[Any, ...]
-    given: tuple[Any, ...] = field(compare=False)
+    given: tuple[Any, ...]
 
 
 def cached(size: int) -> Callable[[Function], Function]:
-    """Keep a function's last results. Callers share them, so must not change one in place."""
+    """Keep a function's last results. Callers share them, so must not change one in place.
+
+    Arrays are compared by their contents, and a dataclass with `eq=False` by its identity.
+    """
 
     def decorate(function: Function) -> Function:
         @lru_cache(size)
-        def call(arguments: _Arguments) -> Any:
+        def call(arguments: _Contents) -> Any:
             return function(*arguments.given)
 
         @wraps(function)
         def look_up(*given: Any) -> Any:
-            return call(_Arguments(tuple(map(_contents, given)), given))
+            arguments = _Contents(map(_contents, given))
+            arguments.given = given
+            return call(arguments)
 
         return cast(Function, look_up)
 
@@ -41,4 +43,6 @@ def cached(size: int) -> Callable[[Function], Function]:
 def _contents(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
         return argument.shape, argument.dtype, argument.tobytes()
+    if isinstance(argument, tuple):
+        return tuple(map(_contents, argument))
     return argument

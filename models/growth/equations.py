@@ -1,6 +1,7 @@
 """Linear equations, fitted by plain least squares or shrunk toward prior slopes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,26 +46,34 @@ def least_squares(y: Floats, x: Floats) -> Equation:
 
 def regress(y: Floats, x: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
     """Fit the complete rows, with slopes shrunk toward `prior` and outliers given less weight."""
-    rows = np.column_stack([y, x])
-    return _regress(rows[np.isfinite(rows).all(axis=1)], prior, shrinkage)
+    columns = np.concatenate([y[None], x.T])  # Sums over a column are quickest if it is one run.
+    return _regress(columns.compress(np.isfinite(columns).all(axis=0), axis=1), prior, shrinkage)
 
 
 @cached(64)
-def _regress(rows: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
-    """Regress the first column on the rest."""
+def _regress(columns: Floats, prior: Floats, shrinkage: Shrinkage) -> Equation:
+    """Regress the first of some columns on the rest."""
+    rows = columns.T
     if not len(rows):
         return Equation(0.0, prior)
-    trust, age = RobustScale.of(rows).trust(rows), np.arange(len(rows))[::-1]
+    trust = RobustScale.of(rows).trust(rows)
     rows[:, 0] -= rows[:, 1:] @ prior
-    weights = trust * 0.5 ** (age / shrinkage.half_life)
-    centred = rows - weights @ rows / weights.sum()
+    weights = trust * decay(len(rows), shrinkage.half_life)
+    weights_sum = weights.sum()
+    centred = rows - weights @ rows / weights_sum
     moments = (centred.T * weights) @ centred
-    variances = moments.diagonal() / weights.sum()
+    variances = moments.diagonal() / weights_sum
     # An accounting slope must hold even where its series has hardly varied, as prices long did.
     firm = variances[0] / ((shrinkage.prior_doubt * prior) ** 2 + _TINY)
     penalty = np.where(prior == 0, shrinkage.prior_rows * variances[1:], firm) + _TINY
     shifts = np.linalg.solve(moments[1:, 1:] + np.diag(penalty), moments[1:, 0])
-    recent = trust * 0.5 ** (age / shrinkage.intercept_half_life)
+    recent = trust * decay(len(rows), shrinkage.intercept_half_life)
     intercept = recent @ (rows[:, 0] - rows[:, 1:] @ shifts) / recent.sum()
-    variance = weights @ (centred[:, 0] - centred[:, 1:] @ shifts) ** 2 / weights.sum()
+    variance = weights @ (centred[:, 0] - centred[:, 1:] @ shifts) ** 2 / weights_sum
     return Equation(float(intercept), prior + shifts, float(np.sqrt(variance)) + _TINY)
+
+
+@lru_cache(256)
+def decay(count: int, half_life: float) -> Floats:
+    """Return a weight for each of some rows: 1 for the last, and halved with each half-life."""
+    return 0.5 ** (np.arange(count)[::-1] / half_life)

@@ -24,17 +24,20 @@ class RobustScale:
         centre = _median(values)
         distance = np.abs(values - centre)
         # A rounded series can equal its median more than half the time.
-        spread = np.maximum(_SIGMAS_PER_MAD * _median(distance), 0.25 * distance.mean(axis=0))
-        return cls(centre, spread + _TINY)
+        least = 0.25 * distance.sum(axis=0) / len(distance)
+        return cls(centre, np.maximum(_SIGMAS_PER_MAD * _median(distance), least) + _TINY)
+
+    def bounds(self, sigmas: float = OUTLIER_SIGMAS) -> tuple[Floats, Floats]:
+        return self.centre - sigmas * self.spread, self.centre + sigmas * self.spread
 
     def clip(self, values: Floats, sigmas: float = OUTLIER_SIGMAS) -> Floats:
-        reach = sigmas * self.spread
-        return np.minimum(np.maximum(values, self.centre - reach), self.centre + reach)
+        lowest, highest = self.bounds(sigmas)
+        return np.minimum(np.maximum(values, lowest), highest)
 
     def trust(self, rows: Floats) -> Floats:
         """Return a weight for each row: 1, falling fast once any of its values is an outlier."""
         sigmas = (np.abs(rows - self.centre) / self.spread).max(axis=1)
-        weights: Floats = np.maximum(sigmas / OUTLIER_SIGMAS, 1.0) ** -4
+        weights: Floats = 1 / np.square(np.square(np.maximum(sigmas / OUTLIER_SIGMAS, 1.0)))
         return weights
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.expectations import ExpectedLevel
-from models.growth.gdp.indicators import complete, next_level, usable
+from models.growth.gdp.indicators import completed, next_level, usable
 from models.periods import by_period
 
 HISTORY_PERIODS = 360
@@ -23,5 +23,4 @@ def expect_from_own_past(values: pd.Series, period: date) -> ExpectedLevel | Non
     levels, survey = np.append(recent.to_numpy(), np.nan), bool((recent <= 0).any())
     if not usable(levels, survey):
         return None
-    indicator = complete({"": levels}, {"": ()}, [""] if survey else [])[""]
-    return ExpectedLevel(period, *next_level(indicator, (), survey))
+    return ExpectedLevel(period, *next_level(completed(levels, survey), (), survey))

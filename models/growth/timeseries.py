@@ -1,7 +1,6 @@
 """Lags, growth rates and windows of series with a value for each period, or NaN."""
 
 import warnings
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,9 @@ UNIT_ROOT_LEVEL = 0.05
 
 
 def lagged(values: Floats, periods: int = 1) -> Floats:
-    return np.concatenate([np.full((periods, *values.shape[1:]), np.nan), values[:-periods]])
+    shifted = np.empty(values.shape)
+    shifted[:periods], shifted[periods:] = np.nan, values[:-periods]
+    return shifted
 
 
 def log_change(levels: Floats) -> Floats:
@@ -33,18 +34,11 @@ def observed(values: Floats) -> Floats:
 
 
 def last_observed(values: Floats) -> int:
-    return int(np.flatnonzero(np.isfinite(values))[-1])
-
-
-def month_after(values: pd.Series) -> date:
-    """Return the first day of the month after a series' last value."""
-    month = values.index.values[-1].astype("datetime64[M]") + np.timedelta64(1, "M")
-    day: date = month.item()
-    return day
+    return int(np.isfinite(values).nonzero()[0][-1])
 
 
 def quarter_means(months: Floats) -> Floats:
-    means: Floats = months.reshape(-1, 3).mean(axis=1)
+    means: Floats = (months[0::3] + months[1::3] + months[2::3]) / 3
     return means
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.base import Floats
+from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.inflation import momentum
 from models.inflation.gasoline import Gasoline
@@ -67,7 +68,9 @@ class Accounts:
             prior, published = self.shares[id], slice(prices.last + 1)
             columns = np.empty((self.months.count, len(prior)))
             for column, other in enumerate(prior):
-                columns[:, column] = self.prices[other].changes * self._relative_price(other, id)
+                columns[:, column] = self.prices[other].changes * _relative_price(
+                    self.prices[other], prices
+                )
             slopes = np.array(list(prior.values()))
             if prior:
                 slopes = regress(prices.changes, columns, slopes, SHRINKAGE).slopes
@@ -88,7 +91,7 @@ class Accounts:
     def _path(self, id: str, equation: Equation, paths: Mapping[str, Path]) -> Path:
         prices, weights, explained = self.prices[id], {}, np.zeros(self.months.count)
         for other, share in equation.shares.items():
-            weights[other] = share * self._relative_price(other, id)
+            weights[other] = share * _relative_price(self.prices[other], prices)
             explained += weights[other] * paths[other].changes
         changes, first_open = prices.changes.copy(), prices.last + 1
         remainder = (changes - explained)[:first_open]
@@ -99,13 +102,15 @@ class Accounts:
             changes[first_open:] = explained[first_open:] + ahead
         return Path(prices, changes, weights, remainder, equation.momentum, self.gasoline.get(id))
 
-    def _relative_price(self, part: str, whole: str) -> Floats:
-        """Return how dear a part was in the month before each, which its weight follows."""
-        ratios = self.prices[part].levels / self.prices[whole].levels
-        known = np.flatnonzero(np.isfinite(ratios))
-        before = np.interp(np.arange(-1, self.months.count - 1), known, ratios[known])
-        relative: Floats = before / ratios[known[-SHARE_MONTHS:]].mean()
-        return relative
+
+@cached(64)
+def _relative_price(part: Prices, whole: Prices) -> Floats:
+    """Return how dear a part was in the month before each, which its weight follows."""
+    ratios = part.levels / whole.levels
+    known = np.flatnonzero(np.isfinite(ratios))
+    before = np.interp(np.arange(-1, len(ratios) - 1), known, ratios[known])
+    relative: Floats = before / ratios[known[-SHARE_MONTHS:]].mean()
+    return relative
 
 
 def weights_in(target: str, paths: Mapping[str, Path], month: int) -> dict[str, float]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.base import Arrays, Floats
+from models.growth.caching import cached
 from models.inflation.momentum import recent_variance
 from models.inflation.prices import YEAR, Months, Prices, percent_changes
 
@@ -14,6 +15,8 @@ GALLONS_IN_A_BARREL = 42
 PASS_THROUGH_DAYS = 24
 """The mean wait for a change in the price of oil to reach the pump."""
 USED_MONTHS = 96
+OIL_DAYS = USED_MONTHS * YEAR
+"""How many of the last oil prices are read."""
 DAILY_SHOCKS_IN_A_MONTH = 20
 """A random walk's monthly means change with the variance of this many daily steps."""
 
@@ -34,6 +37,7 @@ class Gasoline:
     index: Prices
 
     @classmethod
+    @cached(8)
     def of(
         cls, index: Prices, pump: Arrays, oil: Arrays | None, months: Months
     ) -> "Gasoline | None":
@@ -93,7 +97,6 @@ def _season(gaps: Floats, last: int) -> Floats:
 def _yet_to_pass_through(oil: Arrays, day: int) -> float:
     """Return the change in oil that the pump price of `day` does not yet hold, for a gallon."""
     ages = np.arange(5 * PASS_THROUGH_DAYS)
-    recent = slice(-USED_MONTHS * YEAR, None)
-    prices = np.interp(day - ages, _day_numbers(oil.days[recent]), oil.values[recent])
+    prices = np.interp(day - ages, _day_numbers(oil.days), oil.values)
     weights = np.exp(-ages / PASS_THROUGH_DAYS)
     return float(oil.values[-1] - weights @ prices / weights.sum()) / GALLONS_IN_A_BARREL

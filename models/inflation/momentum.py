@@ -4,7 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models.base import Floats
-from models.growth.equations import Shrinkage, regress
+from models.growth.caching import cached
+from models.growth.equations import Shrinkage, decay, regress
+from models.growth.timeseries import observed
 
 TREND_MONTHS = 36
 SPANS = (1, 3, 12)
@@ -33,6 +35,7 @@ def fit_weights(changes: Floats) -> Floats:
     return weights
 
 
+@cached(64)
 def extend(changes: Floats, weights: Floats, count: int) -> Floats:
     """Return the `count` changes that follow."""
     path = np.concatenate([_padded(changes)[-TREND_MONTHS:], np.empty(count)])
@@ -53,12 +56,12 @@ def error_variances(changes: Floats, weights: Floats, count: int) -> Floats:
 
 def recent_variance(errors: Floats) -> float:
     """Return a variance from the mean size of recent errors, which one shock sways little."""
-    sizes = np.abs(errors[np.isfinite(errors)])
-    weights = 0.5 ** (np.arange(len(sizes))[::-1] / ERROR_HALF_LIFE)
+    sizes = np.abs(observed(errors))
+    weights = decay(len(sizes), ERROR_HALF_LIFE)
     return float(NORMAL_RATIO * (weights @ sizes) / weights.sum()) ** 2
 
 
 def _padded(changes: Floats) -> Floats:
     """Return the known changes, after enough months at their early mean to start a forecast."""
-    known = changes[np.isfinite(changes)]
+    known = observed(changes)
     return np.concatenate([np.full(TREND_MONTHS, known[:TREND_MONTHS].mean()), known])

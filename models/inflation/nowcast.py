@@ -8,14 +8,24 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from models.base import Arrays, Forecast, ModelError, News, Reading, RealTimeData, Snapshot
+from models.base import (
+    Arrays,
+    Forecast,
+    ModelError,
+    News,
+    Reading,
+    RealTimeData,
+    Snapshot,
+    with_surprises,
+)
 from models.expectations import ExpectedLevel
 from models.growth.base import TargetModel
 from models.inflation.accounts import Accounts, Equation, Shares, weights_in
 from models.inflation.explanation import OTHER_PRICES, contributions, skipped_month_notes
-from models.inflation.gasoline import Gasoline
+from models.inflation.gasoline import OIL_DAYS, Gasoline
 from models.inflation.measures import longer_rates, range_reach
-from models.inflation.prices import YEAR, Months, Prices, month_numbers
+from models.inflation.prices import YEAR, Months, Prices
+from models.periods import month_numbers
 from models.target import Target
 
 Fit = Mapping[str, Equation]
@@ -115,14 +125,8 @@ class InflationNowcast(TargetModel):
     def news(self, fit: Fit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Split the change as any model does, and say what each new value was expected to be."""
         before, after = self._as_published(before), self._as_published(after)
-        parts = super().news(fit, before, after)
         surprises = self._surprises(fit, replace(before, day=after.day), after)
-        for news in parts.values():
-            for position, item in enumerate(news):
-                if item.cause == "new_data" and item.input in surprises:
-                    expected, actual = surprises[item.input]
-                    news[position] = replace(item, expected=expected, actual=actual)
-        return parts
+        return with_surprises(super().news(fit, before, after), surprises)
 
     def expect(self, known: Snapshot) -> dict[str, ExpectedLevel]:
         """Return the next level of each index behind the target."""
@@ -139,7 +143,7 @@ class InflationNowcast(TargetModel):
                 expected[id] = ExpectedLevel(accounts.months.start(month), *levels.tolist())
         return expected
 
-    def _values(self, fit: Fit, known: Snapshot) -> dict[str, float]:
+    def values(self, fit: Fit, known: Snapshot) -> dict[str, float]:
         accounts = self._accounts(known)
         own, values = accounts.project(fit)[self.series], {}
         for month in range(own.prices.last + 1, accounts.months.count):
@@ -223,7 +227,9 @@ class InflationNowcast(TargetModel):
         if not self.oil or self.oil not in known.series:
             return None
         oil = known.arrays(self.oil)
-        return oil if pump.days[-1] - oil.days[-1] <= np.timedelta64(31, "D") else None
+        return (
+            oil.last(OIL_DAYS) if pump.days[-1] - oil.days[-1] <= np.timedelta64(31, "D") else None
+        )
 
     def _absent(self, accounts: Accounts, known: Snapshot) -> tuple[str, ...]:
         used: set[str | None] = set(accounts.prices)

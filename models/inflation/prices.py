@@ -8,16 +8,13 @@ import numpy as np
 import pandas as pd
 
 from models.base import Arrays, Floats, ModelError
+from models.growth.caching import cached
+from models.periods import month_numbers
 
 YEAR = 12
 QUARTER = 3
 PAST_MONTHS = 180
 MOST_OPEN_MONTHS = 6
-
-
-def month_numbers(days: Any) -> Any:
-    """Return the month of each day, counted from January 1970."""
-    return days.astype("datetime64[M]").astype(int)
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class Months:
         return numbers.astype("datetime64[M]").astype("datetime64[D]").astype(int)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prices:
     """One index by month, with NaN before its first value and after its last."""
 
@@ -71,18 +68,19 @@ class Prices:
     """Months before the last that have no published value."""
 
     @classmethod
+    @cached(64)
     def of(cls, id: str, index: Arrays, months: Months) -> "Prices | None":
         """Return the index, or None if it has no more than a year on these months.
 
         Prices are taken to have moved evenly across a skipped month, such as the CPI's
         October 2025, so that the change over the whole gap is the published one.
         """
-        positions = month_numbers(index.days[-2 * months.count :]) - months.first
+        days, values = index.last(2 * months.count)
+        positions = month_numbers(days) - months.first
         if (positions[1:] == positions[:-1]).any():
             raise ModelError(f"{id} has several values in a month; a price index must be monthly")
         start, stop = positions.searchsorted([0, months.count])
-        values = index.values[-2 * months.count :][start:stop]
-        positions = positions[start:stop]
+        positions, values = positions[start:stop], values[start:stop]
         if len(positions) <= YEAR:
             return None
         if values.min() <= 0:

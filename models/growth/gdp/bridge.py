@@ -1,11 +1,13 @@
 """The bridge equations, which forecast each component of GDP from its monthly source data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from models.base import Floats, ModelError
+from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp.accounts import Accounts, Component, Line
 from models.growth.gdp.grid import HISTORY_QUARTERS
@@ -26,8 +28,19 @@ TRADE_SIGMAS = 3.0
 LAST_PUBLISHED = HISTORY_QUARTERS - 1
 OTHER_COMPONENTS = "other components"
 
-Source = tuple[Floats, float]
-"""A monthly series' growth by quarter, and the elasticity that accounting suggests."""
+
+class Source(NamedTuple):
+    """A monthly series that a component is bridged from."""
+
+    indicator: Indicator
+    is_stock: bool
+    """Whether it is followed from quarter's end to end, as inventories are, not by its means."""
+    elasticity: float
+    """The one that accounting suggests."""
+
+    def growth(self) -> Floats:
+        levels = self.indicator.levels
+        return log_change(levels[2::3] if self.is_stock else quarter_means(levels))
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,7 @@ def add_up(
     growth = 100 * (gdp / lagged(gdp) - 1)
     growth[known:] = np.nan
     if absent:
-        trend, _ = _extend(log_change(gdp), [])
+        trend, _ = _extend(log_change(gdp))
         lines = _lines(held, published, months, compound(gdp, trend))
         lines |= _remainder(absent, growth - Accounts(lines).points(), months)
     else:
@@ -107,7 +120,7 @@ def _spending(
         raise ModelError(
             f"{component.series} is not always positive, as all but inventories must be"
         )
-    growth, error = _extend(log_change(levels), _sources(component, months))
+    growth, error = _extend(log_change(levels), *_sources(component, months))
     levels = compound(levels, growth)
     return levels, error * levels[LAST_PUBLISHED] / 100
 
@@ -119,7 +132,7 @@ def _inventories(
     sales: Floats,
 ) -> tuple[Floats, float]:
     """Return inventory investment, and the usual size of an error, in chained dollars."""
-    share, error = _extend(100 * published[component.series] / sales, _sources(component, months))
+    share, error = _extend(100 * published[component.series] / sales, *_sources(component, months))
     return share * sales / 100, error * sales[LAST_PUBLISHED] / 100
 
 
@@ -132,8 +145,8 @@ def _remainder(
     """
     sources = []
     for component in absent.values():
-        sources += [(growth, 0.0) for growth, _ in _sources(component, months)]
-    points, error = _extend(left_over, sources)
+        sources += [source._replace(elasticity=0.0) for source in _sources(component, months)]
+    points, error = _extend(left_over, *sources)
     if len(absent) > 1:
         return {OTHER_COMPONENTS: Line("spending", points, error**2)}
     [(name, component)] = absent.items()
@@ -141,26 +154,25 @@ def _remainder(
 
 
 def _sources(component: Component, months: Mapping[str, Indicator]) -> list[Source]:
-    """Return a component's sources. Inventories follow their stock from quarter's end to end."""
     sources = []
     for id, elasticity in component.sources.items():
         if id in months:
-            levels = months[id].levels
-            by_quarter = levels[2::3] if component.role == "inventories" else quarter_means(levels)
-            sources.append((log_change(by_quarter), elasticity))
+            sources.append(Source(months[id], component.role == "inventories", elasticity))
     return sources
 
 
-def _extend(values: Floats, sources: Sequence[Source]) -> tuple[Floats, float]:
+@cached(32)
+def _extend(values: Floats, *sources: Source) -> tuple[Floats, float]:
     """Forecast a quarterly series from its own lag, and its sources in this quarter and the last.
 
     Returns the completed series and the equation's standard error.
     """
     columns, prior = [lagged(values)], [0.0]
-    for growth, elasticity in sources:
+    for source in sources:
+        growth = source.growth()
         columns += [growth, lagged(growth)]
-        prior += [elasticity, 0.0]
-    x = np.column_stack(columns)
+        prior += [source.elasticity, 0.0]
+    x = np.array(columns).T
     equation = regress(values, x, np.array(prior), EQUATION)
     filled = values.copy()
     for quarter in range(last_observed(values) + 1, len(values)):
@@ -175,7 +187,7 @@ def _at_current_prices(lines: Mapping[str, Line], gdp_growth: Floats) -> dict[st
     That is 1 in the base year, and then drifts with the component's price against GDP's. The
     accounts are an identity, so recent quarters reveal it without the current-dollar series.
     """
-    points = np.column_stack([line.points for line in lines.values()])
+    points = np.array([line.points for line in lines.values()]).T
     prices = regress(gdp_growth, points, np.ones(len(lines)), IDENTITY).slopes
     scaled = {}
     for (name, line), price in zip(lines.items(), prices, strict=True):

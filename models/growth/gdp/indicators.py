@@ -1,7 +1,7 @@
 """Monthly indicators, with the months not yet published forecast from timelier ones."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,14 @@ MIN_MONTHS = 36
 TREND_MONTHS = 12
 OWN_LAGS = 3
 RANGE_MONTHS = 36
+OWN_TERMS = np.vstack(
+    [np.eye(TREND_MONTHS)[::-1][:OWN_LAGS], np.full(TREND_MONTHS, 1 / TREND_MONTHS)]
+)
+"""Each lag and then the trend, as weights on the last year's months."""
 EQUATION = Shrinkage(prior_rows=4, half_life=180, intercept_half_life=120)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Indicator:
     """One indicator on the grid."""
 
@@ -36,40 +40,26 @@ def usable(levels: Floats, survey: bool) -> bool:
     return len(held) >= MIN_MONTHS and (survey or bool((held > 0).all()))
 
 
-def complete(
-    levels: Mapping[str, Floats], helpers: Mapping[str, Sequence[str]], surveys: Sequence[str]
-) -> dict[str, Indicator]:
-    """Extend each series in turn, from its own past and from the helpers before it."""
-    done: dict[str, Indicator] = {}
-    for id, values in levels.items():
-        done[id] = _completed(
-            values, id in surveys, *(done[h].changes for h in helpers[id] if h in done)
-        )
-    return done
-
-
 @cached(128)
-def _completed(levels: Floats, survey: bool, *helpers: Floats) -> Indicator:
-    if survey:
-        filled = extend(levels, helpers)
-        return Indicator(levels, filled, filled)
-    published = log_change(levels)
-    changes = extend(published, helpers)
-    return Indicator(published, changes, compound(levels, changes))
+def completed(levels: Floats, survey: bool, *helpers: Indicator) -> Indicator:
+    """Return one series, extended from its own past and from some helpers."""
+    published = levels if survey else log_change(levels)
+    changes = _extend(published, helpers)
+    return Indicator(published, changes, changes if survey else compound(levels, changes))
 
 
-def extend(values: Floats, helpers: Sequence[Floats]) -> Floats:
+def _extend(values: Floats, helpers: Sequence[Indicator]) -> Floats:
     """Forecast a stationary series from its lags, its year's trend and its helpers."""
     usual = RobustScale.of(observed(values))
-    calm = usual.clip(values)
+    calm, first = usual.clip(values), last_observed(values) + 1
     x, equation = _fitted(values, calm, helpers)
+    own, outside = equation.slopes[: OWN_LAGS + 1], equation.slopes[OWN_LAGS + 1 :]
+    on_last_year, (lowest, highest) = own @ OWN_TERMS, usual.bounds()
     filled: Floats = values.copy()
-    for month in range(last_observed(values) + 1, len(values)):
-        year = calm[month - TREND_MONTHS : month]
-        x[month, :OWN_LAGS] = year[::-1][:OWN_LAGS]
-        x[month, OWN_LAGS] = year.sum() / TREND_MONTHS
-        filled[month] = equation.at(x[month])
-        calm[month] = usual.clip(filled[month])
+    filled[first:] = equation.intercept + x[first:, OWN_LAGS + 1 :] @ outside
+    for month in range(first, len(values)):
+        filled[month] += calm[month - TREND_MONTHS : month] @ on_last_year
+        calm[month] = min(max(filled[month], lowest), highest)
     return filled
 
 
@@ -90,7 +80,7 @@ def _reach80(values: Floats, helpers: Sequence[Indicator], month: int) -> float:
     A helper that has yet to publish the month is held at its median, as it is no help yet.
     """
     calm = RobustScale.of(observed(values)).clip(values)
-    x, equation = _fitted(values, calm, [helper.changes for helper in helpers])
+    x, equation = _fitted(values, calm, helpers)
     for position, helper in enumerate(helpers):
         if np.isnan(helper.published[month]):
             x[:, OWN_LAGS + 1 + 2 * position] = np.nanmedian(helper.published)
@@ -100,11 +90,13 @@ def _reach80(values: Floats, helpers: Sequence[Indicator], month: int) -> float:
     return float(np.quantile(np.abs(errors[-RANGE_MONTHS:]), 0.8, method="weibull"))
 
 
-def _fitted(values: Floats, calm: Floats, helpers: Sequence[Floats]) -> tuple[Floats, Equation]:
+def _fitted(values: Floats, calm: Floats, helpers: Sequence[Indicator]) -> tuple[Floats, Equation]:
     """Return the regressors (own lags, trend, then each helper and its lag) and their equation."""
-    outside = [column for helper in helpers for column in (helper, lagged(helper))]
-    trend = np.convolve(calm, np.full(TREND_MONTHS, 1 / TREND_MONTHS))[: len(calm)]
+    columns = [lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)]
+    trend = np.convolve(calm, OWN_TERMS[-1])[: len(calm)]
     trend[: TREND_MONTHS - 1] = np.nan
-    own = [*(lagged(calm, lag) for lag in range(1, OWN_LAGS + 1)), lagged(trend)]
-    x = np.column_stack([*own, *outside])
-    return x, regress(values, x, np.zeros(x.shape[1]), EQUATION)
+    columns.append(lagged(trend))
+    for helper in helpers:
+        columns += [helper.changes, lagged(helper.changes)]
+    x = np.array(columns).T
+    return x, regress(values, x, np.zeros(len(columns)), EQUATION)

@@ -1,6 +1,6 @@
 """The nowcast's inputs, and what each member makes of one day's data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,9 +14,9 @@ from models.growth.gdp.accounts import Component
 from models.growth.gdp.bridge import OTHER_COMPONENTS, Bridge, add_up
 from models.growth.gdp.factor_member import Factors, estimate
 from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
-from models.growth.gdp.indicators import Indicator, complete, next_level, usable
+from models.growth.gdp.indicators import Indicator, completed, next_level, usable
 from models.growth.gdp.simple import GdpModel
-from models.growth.timeseries import log_change, month_after, observed
+from models.growth.timeseries import log_change, observed
 from models.periods import annualise
 
 MEMBERS = {
@@ -118,29 +118,30 @@ class Members(GdpModel):
         months = self.months(grid, known)
         changes = {id: months[id].published for id in self.factor_inputs if id in months}
         try:
-            return estimate(changes, log_change(grid.quarterly(known.series[self.series])))
+            return estimate(changes, log_change(grid.quarterly(known.arrays(self.series))))
         except ModelError as error:
             return str(error)
 
     def months(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Indicator]:
         """Return the indicators that have enough data, forecast to the end of the grid."""
-        levels = {}
-        for id in self.indicators:
+        done: dict[str, Indicator] = {}
+        for id, helpers in self.indicators.items():
             if id in known.series:
-                values = grid.monthly(known.series[id])
-                if usable(values, id in self.surveys):
-                    levels[id] = values
-        return complete(levels, self.indicators, self.surveys)
+                levels, survey = grid.monthly(known.arrays(id)), id in self.surveys
+                if usable(levels, survey):
+                    done[id] = completed(levels, survey, *_held(helpers, done))
+        return done
 
     def expect(self, known: Snapshot) -> dict[str, ExpectedLevel]:
         """Return each indicator's next month, as the bridge fills it in."""
         grid = QuarterGrid.of(known, self.series)
         months, expected = self.months(grid, known), {}
         for id, indicator in months.items():
-            if grid.last_month(known.series[id]) + 1 < len(indicator.levels):
-                helpers = [months[helper] for helper in self.indicators[id] if helper in months]
+            month = grid.last_month(known.arrays(id)) + 1
+            if month < len(indicator.levels):
+                helpers = _held(self.indicators[id], months)
                 levels = next_level(indicator, helpers, id in self.surveys)
-                expected[id] = ExpectedLevel(month_after(known.series[id]), *levels)
+                expected[id] = ExpectedLevel(grid.start(month), *levels)
         return expected
 
     def _quarters(self, grid: QuarterGrid, known: Snapshot) -> dict[str, Floats]:
@@ -151,7 +152,7 @@ class Members(GdpModel):
         quarterly = {}
         for id in self.quarterly:
             if id in known.series:
-                levels = grid.quarterly(known.series[id]).copy()
+                levels = grid.quarterly(known.arrays(id)).copy()
                 levels[HISTORY_QUARTERS:] = np.nan
                 if len(observed(levels)) >= MIN_QUARTERS:
                     quarterly[id] = levels
@@ -163,7 +164,7 @@ class Members(GdpModel):
         """Run every member. `factors` is the fitted factor model, or why there is none."""
         grid = QuarterGrid.of(known, self.series)
         monthly = self.months(grid, known)
-        gdp, quarterly = grid.quarterly(known.series[self.series]), self._quarters(grid, known)
+        gdp, quarterly = grid.quarterly(known.arrays(self.series)), self._quarters(grid, known)
         growth, failures, bridge = {}, {}, None
         if self.components:
             try:
@@ -179,7 +180,7 @@ class Members(GdpModel):
         elif self.factor_inputs:
             failures["factor"] = factors
         path = simple.project(grid, known, self.series, index)
-        reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.series[id]) for id in monthly)]
+        reached = [3 * HISTORY_QUARTERS - 1, *(grid.last_month(known.arrays(id)) for id in monthly)]
         wanted = dict.fromkeys((*self.indicators, index, *self.quarterly))
         used = {*monthly, *quarterly, *path.parts}
         return MemberForecasts(
@@ -191,3 +192,7 @@ class Members(GdpModel):
             absent=tuple(id for id in wanted if id and id not in used),
             failures=failures,
         )
+
+
+def _held(ids: Sequence[str], months: Mapping[str, Indicator]) -> list[Indicator]:
+    return [months[id] for id in ids if id in months]

@@ -1,13 +1,13 @@
 """The GDP nowcast: its members, combined by their past errors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from models.base import Floats, Forecast, News, RealTimeData, Snapshot, revised
+from models.base import Floats, Forecast, News, RealTimeData, Snapshot, revised, with_surprises
 from models.growth.gdp.accounts import PRIVATE_FINAL_SALES, Accounts, measure_of
 from models.growth.gdp.bridge import OTHER_COMPONENTS
 from models.growth.gdp.factor_member import Factors
@@ -113,27 +113,17 @@ class GdpNowcast(Members):
                     without_new[id] = kept
         expected = self._expected_months(after, without_new)
         expected |= self._expected_quarters(fit, after, without_new)
-        split = super().news(fit, before, after)
-        for parts in split.values():
-            for position, part in enumerate(parts):
-                if part.cause == "new_data":
-                    actual = float(after.series[part.input].iloc[-1])
-                    parts[position] = replace(
-                        part, expected=expected.get(part.input), actual=actual
-                    )
-        return split
+        surprises = {}
+        for id in after.series.keys() & self.reads:
+            surprises[id] = expected.get(id), float(after.arrays(id).values[-1])
+        return with_surprises(super().news(fit, before, after), surprises)
 
-    @shared
-    def growth_by_quarter(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
-        """Return the forecasts alone, which is quicker than explaining them."""
-        return self._values(fit, known)
-
-    def _values(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
-        """Return the same without keeping it: the steps of a split of news never come again."""
+    def values(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
         nowcasts = self._nowcasts(fit, known)
         labels = map(nowcasts.members.grid.label, nowcasts.combinations)
         return dict(zip(labels, nowcasts.growth.tolist(), strict=True))
 
+    @shared
     def _nowcasts(self, fit: NowcastFit, known: Snapshot) -> Nowcasts:
         members = self.forecast_members(fit.factors, fit.index, known)
         scored = fit.record.scored(list(members.growth))
@@ -166,7 +156,7 @@ class GdpNowcast(Members):
         expected = {}
         for id in without_new.keys() & self.indicators.keys():
             months = self.months(grid, after.with_series({id: without_new[id]})).get(id)
-            month = grid.last_month(after.series[id])
+            month = grid.last_month(after.arrays(id))
             if months and month < len(months.levels):
                 expected[id] = float(months.levels[month])
         return expected
@@ -190,7 +180,7 @@ class GdpNowcast(Members):
                     paths[self.components[name].series] = line.levels
         expected = {}
         for id in held_back.keys() & paths.keys():
-            quarter = grid.last_month(after.series[id]) // 3
+            quarter = grid.last_month(after.arrays(id)) // 3
             if quarter < grid.size:
                 expected[id] = float(paths[id][quarter])
         return expected

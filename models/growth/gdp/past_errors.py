@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import Floats, ModelError, RealTimeData, Snapshot
+from models.growth.caching import cached
 from models.growth.gdp.factor_member import Factors
 from models.growth.gdp.members import MEMBERS, Members
 
@@ -16,7 +17,7 @@ DAY_OF_MONTH = 22
 """The day to forecast on: after retail sales and production, and before any GDP release."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PastErrors:
     """A row for each earlier forecast whose quarter has been published."""
 
@@ -28,11 +29,12 @@ class PastErrors:
         """Return the members with enough errors in common to be judged on."""
         kept: list[str] = []
         for member in members:
-            if len(self.of([*kept, member]).errors) >= MIN_ERRORS:
+            if len(self.of(*kept, member).errors) >= MIN_ERRORS:
                 kept.append(member)
         return kept
 
-    def of(self, members: Sequence[str]) -> "PastErrors":
+    @cached(8)
+    def of(self, *members: str) -> "PastErrors":
         """Return these members' columns, in the rows where all of them answered."""
         errors = self.errors[:, [list(MEMBERS).index(member) for member in members]]
         complete = np.isfinite(errors).all(axis=1)

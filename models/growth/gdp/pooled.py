@@ -126,13 +126,13 @@ class PooledGdp(TargetModel):
 
     def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Return our own model's news, and the change in the gap as the peer's."""
-        split = self.nowcast.news(fit, before, after)
+        split = dict(self.nowcast.news(fit, before, after))
         was, now, update = self._gaps(fit, before), self._gaps(fit, after), _update_in(after)
         for target, parts in split.items():
             change = PEER_WEIGHT * (now.get(target, 0.0) - was.get(target, 0.0))
             if change:
                 actual = update.value if update and target in now else None
-                parts.append(News(self.peer, "new_data", change, actual=actual))
+                split[target] = [*parts, News(self.peer, "new_data", change, actual=actual)]
         return split
 
     def _gaps(self, fit: NowcastFit, known: Snapshot) -> dict[str, float]:
@@ -140,7 +140,7 @@ class PooledGdp(TargetModel):
         update = _update_in(known)
         if update is None or self.series not in update.known.series:
             return {}
-        ours = self.nowcast.growth_by_quarter(fit, update.known)
+        ours = self.nowcast.values(fit, update.known)
         if update.quarter not in ours:
             return {}
         return {update.quarter: update.value - ours[update.quarter]}

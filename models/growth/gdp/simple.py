@@ -6,9 +6,10 @@ import numpy as np
 
 from models.base import Floats, Forecast, RealTimeData, Snapshot
 from models.growth.base import TargetModel
+from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp.grid import QuarterGrid
-from models.growth.gdp.indicators import extend, usable
+from models.growth.gdp.indicators import completed, usable
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import lagged, log_change, observed, quarter_means
 from models.periods import annualise
@@ -36,14 +37,22 @@ def is_real_time(known: Snapshot, index: str | None) -> bool:
 
 def project(grid: QuarterGrid, known: Snapshot, target: str, index: str | None) -> Projection:
     """Regress growth on its lag and, if there is one, on the index's mean for the quarter."""
-    growth = annualise(log_change(grid.quarterly(known.series[target])))
+    months = None
+    if index and is_real_time(known, index):
+        months = grid.monthly(known.arrays(index))
+    return _project(grid, grid.quarterly(known.arrays(target)), index, months)
+
+
+@cached(4)
+def _project(
+    grid: QuarterGrid, gdp: Floats, index: str | None, months: Floats | None
+) -> Projection:
+    growth = annualise(log_change(gdp))
     usual = RobustScale.of(observed(growth))
     base = float(observed(usual.clip(growth)).mean())
     columns = {PAST_GROWTH: lagged(usual.clip(growth)) - base}
-    if index and is_real_time(known, index):
-        months = grid.monthly(known.series[index])
-        if usable(months, survey=True):
-            columns[index] = quarter_means(extend(months, []))
+    if index and months is not None and usable(months, survey=True):
+        columns[index] = quarter_means(completed(months, True).levels)
     x = np.column_stack(list(columns.values()))
     equation = regress(growth, x, np.zeros(len(columns)), EQUATION)
     for quarter in grid.targets:

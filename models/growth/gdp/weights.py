@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from models.base import Floats
+from models.growth.caching import cached
 from models.growth.gdp.past_errors import MIN_ERRORS, PastErrors
 from models.growth.outliers import RobustScale
 
@@ -52,7 +53,7 @@ def combine(record: PastErrors, values: Mapping[str, float], months_known: float
     The error to expect grows when their `values` are further apart than they used to be.
     """
     members, calls = list(values), np.array(list(values.values()))
-    shared = record.of(members)
+    shared = record.of(*members)
     errors, relevance = shared.errors, _relevance(shared, months_known)
     weights = _least_error_weights((errors.T * relevance) @ errors)
     disagreement = calls.std() / (relevance @ errors.std(axis=1) + _TINY)
@@ -66,6 +67,7 @@ def combine(record: PastErrors, values: Mapping[str, float], months_known: float
     return Combination(float(weights @ calls), by_member, mean_error)
 
 
+@cached(16)
 def _relevance(record: PastErrors, months_known: float) -> Floats:
     """Return a weight for each past forecast: high if it knew as much, and low for an outlier."""
     errors, stages = record.errors, record.months_known
@@ -76,6 +78,7 @@ def _relevance(record: PastErrors, months_known: float) -> Floats:
     return np.asarray(rows / rows.sum())
 
 
+@cached(16)
 def _least_error_weights(moments: Floats) -> Floats:
     """Return the weights, none negative and adding to one, with the least squared error."""
     moments = moments + np.diag(OWN_ERROR_PENALTY * moments.diagonal() + _TINY)

@@ -49,7 +49,7 @@ def test_the_stored_factor_model_forecasts_as_statsmodels_does(model, economy, m
     known = economy.as_of(day)
     grid = QuarterGrid.of(known, "GDP")
     changes = {id: m.published for id, m in model.months(grid, known).items() if id in model.factor}
-    gdp = log_change(grid.quarterly(known.series["GDP"]))
+    gdp = log_change(grid.quarterly(known.arrays("GDP")))
     factors = factor.estimate(changes, gdp)
     table = np.column_stack([*changes.values(), np.kron(gdp, [np.nan, np.nan, 1])])
     table = table[3 * (HISTORY_QUARTERS - factor.FILTER_QUARTERS) :]
