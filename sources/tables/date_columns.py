@@ -12,7 +12,16 @@ from sources.tables import headers
 from sources.tables.cell_patterns import QUARTER_CODE, SERIAL
 from sources.tables.dates import YEAR, Dates, in_order, read_periods
 from sources.tables.headers import DAY, MONTH, QUARTER, WEEK, says, written_above
-from sources.tables.sheet import Array, Cells, Kind, Sheet, are_parts_of_year, classify, matches
+from sources.tables.sheet import (
+    Array,
+    Cells,
+    Kind,
+    Sheet,
+    are_parts_of_year,
+    classify,
+    matches,
+    may_be_dates,
+)
 
 _JOINTS = {MONTH: "m", QUARTER: "q", WEEK: "w", "period": ":", DAY: "d"}  # As in 2024m03d28.
 Orientation = tuple[Sheet, list["DateColumn"]]
@@ -45,45 +54,43 @@ class RowPeriods:
 
 def orientations(sheet: Sheet) -> list[Orientation]:
     """Return the ways in which time may run, the likelier first."""
+    ways = []
+    for each in (sheet, sheet.turn()):
+        found = _date_columns(each)
+        if found:
+            ways.append((each, found))
+    return sorted(ways, key=_likelihood, reverse=True)
 
-    def merit(way: Orientation) -> tuple[bool, bool, int, bool]:
-        turned, best = way[0].turned, max(way[1], key=DateColumn.rank)
-        # A corner cell such as `vintage` heads the column below it, not the row beside it.
-        fits = best.may_be_periods or (turned and says(headers.VINTAGES_BELOW, *best.above[-1:]))
-        return fits, not turned and best.named, best.distinct, best.spelled
 
-    ways = [(each, found) for each in (sheet, sheet.turn()) if (found := _date_columns(each))]
-    return sorted(ways, key=merit, reverse=True)
+def _likelihood(way: Orientation) -> tuple[bool, bool, int, bool]:
+    turned, best = way[0].turned, max(way[1], key=DateColumn.rank)
+    # A corner cell such as `vintage` heads the column below it, not the row beside it.
+    fits = best.may_be_periods or (turned and says(headers.VINTAGES_BELOW, *best.above[-1:]))
+    return fits, not turned and best.named, best.distinct, best.spelled
 
 
 def _date_columns(sheet: Sheet) -> list[DateColumn]:
     """Return every column of dates that has figures beside it."""
     figures = sheet.kinds >= Kind.NUMBER
-    beside = figures.sum(axis=1, dtype=np.int32)
+    figures_in_row = figures.sum(axis=1, dtype=np.int32)
     width = headers.MAX_HEADER_ROWS if sheet.turned else sheet.width
-    dates = (sheet.kinds[:, :width] == Kind.DATE) | (sheet.kinds[:, :width] == Kind.NUMERIC_DATE)
-    likely = 2 * dates.sum(0) > figures[:, :width].sum(0)
+    likely = 2 * may_be_dates(sheet.kinds[:, :width]).sum(0) > figures[:, :width].sum(0)
     likely[:20] = True  # Day counts, which only a header marks as dates.
-    found = (_date_column(sheet, int(n), beside > figures[:, n]) for n in np.flatnonzero(likely))
+    found = []
+    for column in np.flatnonzero(likely).tolist():
+        found.append(_date_column(sheet, column, figures_in_row > figures[:, column]))
     return list(filter(None, found))
 
 
 def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | None:
+    """Return a column of dates, or None. `has_figures` marks the rows with figures elsewhere."""
     texts, kinds = sheet.texts[:, column], sheet.kinds[:, column]
-    dated = (kinds == Kind.DATE) | (kinds == Kind.NUMERIC_DATE)
-    plain = np.flatnonzero(kinds == Kind.NUMBER)
-    if plain.size and says(headers.TIME, *written_above(sheet, int(plain[0]), column)[-1:]):
-        dated[plain] = matches(texts[plain], SERIAL)
-    elif plain.size > 4 and re.fullmatch(QUARTER_CODE, texts[plain[0]]):
-        dated[plain] = matches(texts[plain], QUARTER_CODE).all()
+    dated = _dated_rows(sheet, column)
     for row in np.flatnonzero(dated[:-1] & ~dated[1:] & ~has_figures[:-1])[:3]:
         has_figures[row] = Kind.TEXT not in sheet.kinds[row] and _is_divided(sheet, row, column)
     if not (dated & has_figures).any():
         return None
-    top = int((dated & has_figures).argmax())
-    undated = np.flatnonzero(~dated[:top] & (sheet.kinds[:top] > Kind.MISSING).any(axis=1))
-    start = undated.max(initial=-1) + 1  # Dates may begin before the figures do.
-    top = int(start + dated[start:].argmax())
+    top = _first_dated_row(sheet, dated, int((dated & has_figures).argmax()))
     dated[:top] = False
     undated_kinds, count = kinds[top:][(has_figures & ~dated)[top:]], dated.sum()
     if count <= (undated_kinds == Kind.NUMBER).sum():
@@ -91,14 +98,45 @@ def _date_column(sheet: Sheet, column: int, has_figures: Array) -> DateColumn | 
     numbers, distinct = texts[dated & (kinds != Kind.DATE)], len(pd.unique(texts[dated]))
     above = written_above(sheet, top, column)
     named, periods = says(headers.TIME, *above), not says(headers.NOT_A_PERIOD, *above[-1:])
-    found = DateColumn(column, top, dated, above, named, periods, len(numbers) < count, distinct)
-    in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not periods)
-    if named or 2 * len(numbers) < count:
-        return found if named or not in_a_title else None
-    heading = kinds[np.flatnonzero(kinds[: top + 1])[-2:]]
-    are_figures = column > 0 and (Kind.DATE in heading or Kind.NUMBER in heading[:-1])
-    are_time = _counts_time(numbers) if distinct > 1 else _is_divided(sheet, top, column)
-    return found if are_time and not are_figures else None
+    if named:
+        are_dates = True
+    elif 2 * len(numbers) < count:
+        in_a_title = count == 1 and (Kind.BLANK in undated_kinds or not periods)
+        are_dates = not in_a_title
+    elif _heads_figures(sheet, top, column):
+        are_dates = False
+    elif distinct > 1:
+        are_dates = _counts_time(numbers)
+    else:
+        are_dates = _is_divided(sheet, top, column)
+    if not are_dates:
+        return None
+    return DateColumn(column, top, dated, above, named, periods, len(numbers) < count, distinct)
+
+
+def _dated_rows(sheet: Sheet, column: int) -> Array:
+    """Return which cells of a column may be dates, counting day counts and codes such as 20241."""
+    texts, kinds = sheet.texts[:, column], sheet.kinds[:, column]
+    dated, plain = may_be_dates(kinds), np.flatnonzero(kinds == Kind.NUMBER)
+    if plain.size and says(headers.TIME, *written_above(sheet, int(plain[0]), column)[-1:]):
+        dated[plain] = matches(texts[plain], SERIAL)
+    elif plain.size > 4 and re.fullmatch(QUARTER_CODE, texts[plain[0]]):
+        dated[plain] = matches(texts[plain], QUARTER_CODE).all()
+    return dated
+
+
+def _first_dated_row(sheet: Sheet, dated: Array, first_figures: int) -> int:
+    """Return the first date below the headers. Dates may begin before the figures do."""
+    has_content = (sheet.kinds[:first_figures] > Kind.MISSING).any(axis=1)
+    start = np.flatnonzero(has_content & ~dated[:first_figures]).max(initial=-1) + 1
+    return int(start + dated[start:].argmax())
+
+
+def _heads_figures(sheet: Sheet, top: int, column: int) -> bool:
+    """Return whether a date or a figure heads a column, so that its 2019s are figures too."""
+    kinds = sheet.kinds[: top + 1, column]
+    heading = kinds[np.flatnonzero(kinds)[-2:]]
+    return column > 0 and (Kind.DATE in heading or Kind.NUMBER in heading[:-1])
 
 
 def _is_divided(sheet: Sheet, row: int, column: int) -> bool:
@@ -120,7 +158,9 @@ def _counts_time(texts: Array) -> bool:
 def read_row_periods(sheet: Sheet, main: DateColumn, options: ReadOptions) -> RowPeriods:
     rows = np.flatnonzero(main.dated)
     labels = sheet.cells(rows, main.column)
-    parts = _parts_of_years(sheet, main) if matches(labels.texts, r"\d{4}(\.0|\D*)").all() else {}
+    parts = {}
+    if matches(labels.texts, r"\d{4}(\.0|\D*)").all():
+        parts = _parts_of_years(sheet, main)
     if parts or _parts_in(sheet, main, main.column).any():
         rows, labels = _join_parts(sheet, main, parts or {main.column: " "})
     dates = read_periods(labels, options)
@@ -178,7 +218,7 @@ def _join_parts(sheet: Sheet, years: DateColumn, parts: dict[int, str]) -> tuple
         labels += (joint + part.str.zfill(2 if joint in "md" else 0)).where(part != "", "")
     labels = labels.where(carried[rows] | (first != years.column), written)
     codes, distinct = pd.factorize(labels)
-    dated = np.isin(classify(pa.array(distinct)), (Kind.DATE, Kind.NUMERIC_DATE))[codes]
+    dated = may_be_dates(classify(pa.array(distinct)))[codes]
     if dated.any():  # The other rows are accounted for once the series is chosen.
         rows, labels = rows[dated], labels[dated]
     return rows, Cells.of(labels.to_numpy(object), lambda n: sheet.address(rows[n], first))

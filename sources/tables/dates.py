@@ -1,6 +1,7 @@
-"""A run of dates is read as a whole, because one cell rarely shows its order or its century."""
+"""Reads a column of dates as a whole, since one cell rarely shows its order or its century."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -17,6 +18,9 @@ from sources.tables.sheet import Array, Cells, matches
 DAY, MONTH, QUARTER, YEAR = 0, 1, 3, 12  # What a date names, as its length in months.
 DAY_ZERO = np.datetime64("1899-12-30")  # Spreadsheets count days from it.
 NOT_A_DATE = "is not a date. Write it like 2024-03-31, 2024-03, 2024Q1 or 2024."
+
+_NAMED = {"d": "day", "m": "month", "y": "year"}
+_ORDERS = ("dmy", "mdy", "ymd")
 
 Fields = dict[str, str]  # The named groups of a date's form. In 01/02/24 they are a, b and c.
 
@@ -53,8 +57,10 @@ def read_dates(cells: Cells, options: ReadOptions) -> Dates:
     fields = _fields(cells, notes)
     _settle_counts(cells, fields, options)
     written = set[str]().union(*fields)
-    order = _settle_order(cells, fields, options.dates)
-    starts = _starts(fields, order)
+    orders: Sequence[str] = [options.dates or "ymd"]
+    if "a" in written and not options.dates:
+        orders = _ORDERS
+    order, starts = _settle_order(cells, fields, orders)
     steps = set(np.diff(np.unique(starts.astype("M8[M]"))).astype(int))
     if steps not in ({MONTH}, {QUARTER}) or not np.ptp(starts.astype("M8[Y]")):
         reason = "may be a day or a year. Write the year in full."  # Unlike 23-Dec, 24-Jan.
@@ -63,10 +69,14 @@ def read_dates(cells: Cells, options: ReadOptions) -> Dates:
         notes.append("ISO weeks are dated on their Monday.")
     if "a" in written:
         notes.append(f"Dates are in the order {order}.")
-    if any(len(each.get("year") or each["c"]) == 2 for each in fields):
+    times, months, has_short_years = [], [], False
+    for each in fields:
+        times.append(each.get("time", ""))
+        months.append(_length(each))
+        has_short_years |= len(each.get("year") or each["c"]) == 2
+    if has_short_years:
         notes.append(f"Two-digit years are read as {str(starts.min())[:4]} onwards.")
-    months = np.array(list(map(_length, fields)))
-    return Dates(starts, months, [each.get("time", "") for each in fields], notes)
+    return Dates(starts, np.array(months), times, notes)
 
 
 def in_order(dates: Array) -> bool:
@@ -76,22 +86,29 @@ def in_order(dates: Array) -> bool:
 
 
 def _fields(cells: Cells, notes: list[str]) -> list[Fields]:
-    texts = [text.lower() for text in cells.texts]
+    """Return the year, month and other parts of each text, or refuse one that is not a date."""
+    texts = list(map(str.lower, cells.texts))
     if matches(cells.texts, patterns.QUARTER_CODE).all():
         texts = [f"{text[:4]}q{text[4]}" for text in texts]
     elif (serials := np.flatnonzero(matches(cells.texts, patterns.SERIAL))).size:
         notes.append("Five-digit dates are read as spreadsheet day counts (1900 system).")
-        for n in serials.tolist():
+        for n in serials:
             texts[n] = str(DAY_ZERO + int(float(texts[n])))
     foreign = np.flatnonzero(~matches(texts, f"{patterns.DATE}|{patterns.NUMERIC_DATE}"))
-    english = dict(zip(foreign.tolist(), in_english(cells.texts[foreign]), strict=True))
-    fields = []
-    for n, text in enumerate(texts):
-        tries = (re.fullmatch(form, english.get(n, text)) for form in patterns.DATE_FORMS)
-        if (found := next(filter(None, tries), None)) is None:
-            raise cells.refusal(n, NOT_A_DATE)
-        fields.append({key: value for key, value in found.groupdict().items() if value})
+    for n, english in zip(foreign, in_english(cells.texts[foreign]), strict=True):
+        texts[n] = english
+    fields = list(map(_fields_of, texts))
+    if {} in fields:
+        raise cells.refusal(fields.index({}), NOT_A_DATE)
     return fields
+
+
+def _fields_of(text: str) -> Fields:
+    for form in patterns.DATE_FORMS:
+        found = re.fullmatch(form, text)
+        if found:
+            return {key: value for key, value in found.groupdict().items() if value}
+    return {}
 
 
 def _settle_counts(cells: Cells, fields: list[Fields], options: ReadOptions) -> None:
@@ -101,32 +118,39 @@ def _settle_counts(cells: Cells, fields: list[Fields], options: ReadOptions) -> 
         if options.frequency is None and len({each["year"] for each in fields}) == 1:
             reason = "could be a month or a quarter. Set --frequency monthly or quarterly."
             raise cells.refusal(0, reason)
-        unit = "month" if options.frequency == "monthly" else "quarter"
+        if options.frequency != "monthly":
+            unit = "quarter"
     for each in fields:
         if "count" in each:
             each[unit] = each.pop("count")
 
 
-def _settle_order(cells: Cells, fields: list[Fields], asked: str | None) -> str:
-    """Return the one order of day, month and year that makes sense of every date."""
-    orders = [asked or "ymd"] if asked or "a" not in set().union(*fields) else ["dmy", "mdy", "ymd"]
-    tried = {order: _starts(fields, order) for order in orders}
-    valid = {order: starts for order, starts in tried.items() if len(starts) == len(fields)}
+def _settle_order(cells: Cells, fields: list[Fields], orders: Sequence[str]) -> tuple[str, Array]:
+    """Return the one order of day, month and year that makes sense of every date, and the dates."""
+    valid, even = {}, []
+    first_bad, best_order = -1, ""
+    for order in orders:
+        starts = _starts(fields, order)
+        if len(starts) > first_bad:
+            first_bad, best_order = len(starts), order
+        if len(starts) == len(fields):
+            valid[order] = starts
+            if _evenly_spaced(starts):
+                even.append(order)
     if not valid:
-        order = max(tried, key=lambda order: len(tried[order]))
-        bad = len(tried[order])
-        reason = f"is not a date in the order {order}. Correct it, or set --dates."
-        raise cells.refusal(bad, reason if "a" in fields[bad] else NOT_A_DATE)
-    even = [order for order, starts in valid.items() if _evenly_spaced(starts)]
-    days = pd.DatetimeIndex(valid[even[0]] if len(even) == 1 else [])
-    # A few scattered days can look evenly spaced the wrong way round.
-    if len(even) == 1 and (len(days) >= 20 or days.is_month_start.all() or days.is_month_end.all()):
-        return even[0]
-    first, *_ = valid
-    flags = " or ".join(f"--dates {order}" for order in valid)
-    differ = (np.array(list(valid.values())) != valid[first]).any(axis=0)
+        if "a" not in fields[first_bad]:
+            raise cells.refusal(first_bad, NOT_A_DATE)
+        reason = f"is not a date in the order {best_order}. Correct it, or set --dates."
+        raise cells.refusal(first_bad, reason)
+    if len(even) == 1:
+        days = pd.DatetimeIndex(valid[even[0]])
+        # A few scattered days can look evenly spaced the wrong way round.
+        if len(days) >= 20 or days.is_month_start.all() or days.is_month_end.all():
+            return even[0], valid[even[0]]
+    flags = "--dates " + " or --dates ".join(valid)
+    differ = (np.array(list(valid.values())) != valid[best_order]).any(axis=0)
     cells.refuse(differ, f"does not show which is the day and which the month. Set {flags}.")
-    return first
+    return best_order, valid[best_order]
 
 
 def _evenly_spaced(starts: Array) -> bool:
@@ -136,14 +160,20 @@ def _evenly_spaced(starts: Array) -> bool:
 
 def _starts(fields: list[Fields], order: str) -> Array:
     """Return the dates up to the first that does not exist."""
-    keys = [{"d": "day", "m": "month", "y": "year"}[letter] for letter in order]
-    ordered = [dict(zip(keys, f.values(), strict=False)) if "a" in f else f for f in fields]
-    first = _first_year({int(each["year"]) for each in ordered if len(each["year"]) <= 2})
-    days = []
+    keys, ordered, short_years = list(map(_NAMED.__getitem__, order)), [], set()
+    for each in fields:
+        if "a" in each:
+            each = dict(zip(keys, each.values(), strict=False))
+        if len(each["year"]) <= 2:
+            short_years.add(int(each["year"]))
+        ordered.append(each)
+    first, days = _first_year(short_years), []
     with suppress(ValueError):
         for each in ordered:
             year = int(each["year"])
-            days.append(str(_start(year if year > 99 else first + (year - first) % 100, each)))
+            if year < 100:
+                year = first + (year - first) % 100
+            days.append(str(_start(year, each)))
     return np.array(days, "M8[D]")
 
 
@@ -157,7 +187,8 @@ def _first_year(short_years: set[int]) -> int:
 def _start(year: int, fields: Fields) -> date:
     if "week" in fields:
         return date.fromisocalendar(year, int(fields["week"]), 1)
-    if quarter := fields.get("quarter"):
+    if "quarter" in fields:
+        quarter = fields["quarter"]
         return date(year, 3 * (patterns.ORDINALS.get(quarter) or int(quarter)) - 2, 1)
     month = re.findall(r"\d+|[a-z]{3}", fields.get("month") or fields.get("month_range", "1"))[0]
     return date(year, patterns.MONTHS.get(month) or int(month), int(fields.get("day", 1)))

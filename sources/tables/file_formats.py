@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sources import late, limits
 from sources.base import SourceError, listing, quote
@@ -47,7 +47,9 @@ def read_sheets(data: bytes, options: ReadOptions) -> Iterable[tuple[str, Sheet]
     for what, start in _OTHER_FORMATS.items():
         if re.match(start, data):
             raise SourceError(f"it is {what}. Save it as CSV or xlsx.")
-    return [("", _parquet(data) if data.startswith(b"PAR1") else _text(data, options.encoding))]
+    if data.startswith(b"PAR1"):
+        return [("", _parquet(data))]
+    return [("", _text(data, options.encoding))]
 
 
 def _text(data: bytes, encoding: str | None) -> Sheet:
@@ -120,22 +122,28 @@ def _delimited(records: Iterator[list[str]], delimiter: str) -> Sheet:
 
 def _workbook(data: bytes, wanted: str | None) -> Iterator[tuple[str, Sheet]]:
     with open_workbook(data, limits.MAX_EXPANDED_BYTES) as book:
-        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-        titles = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
-        if wanted:
-            every = [tab.name for tab in tabs]
-            titles = [t for t in every if t.strip().casefold() == wanted.strip().casefold()]
-            if not titles:
-                advice = f"Set --sheet to {listing(every)}."
-                raise SourceError(f"it has no sheet {quote(wanted)}. {advice}")
         cells = 0
-        for title in titles:
+        for title in _titles(book, wanted):
             found = book.get_sheet_by_name(title, load_merged_cells=False)
             if found.end is not None:
                 cells += (found.end[0] + 1) * (found.end[1] + 1)
                 limits.check_cells(cells)
                 rows = np.array(found.to_python(skip_empty_area=False), dtype=object)
                 yield title, _written_out(rows.T)
+
+
+def _titles(book: CalamineWorkbook, wanted: str | None) -> list[str]:
+    """Return the title that was asked for, or else those of the visible worksheets."""
+    every, chosen = [], []
+    for tab in book.sheets_metadata:
+        if tab.typ == SheetTypeEnum.WorkSheet:
+            every.append(tab.name)
+            is_asked_for = wanted and tab.name.strip().casefold() == wanted.strip().casefold()
+            if is_asked_for or (not wanted and tab.visible == SheetVisibleEnum.Visible):
+                chosen.append(tab.name)
+    if wanted and not chosen:
+        raise SourceError(f"it has no sheet {quote(wanted)}. Set --sheet to {listing(every)}.")
+    return chosen
 
 
 def _parquet(data: bytes) -> Sheet:
@@ -145,7 +153,8 @@ def _parquet(data: bytes) -> Sheet:
         size = sum(meta.row_group(n).total_byte_size for n in range(meta.num_row_groups))
         limits.check_size(size, limits.MAX_EXPANDED_BYTES, "its unpacked content")
         schema = meta.schema.to_arrow_schema()
-        if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
+        nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+        if nested:
             raise SourceError(f"it has lists or records in {listing(nested)}. Drop those columns.")
         # As dictionaries, a long text that repeats is held once.
         frame = pd.read_parquet(io.BytesIO(data), read_dictionary=schema.names)
@@ -164,7 +173,9 @@ def _written_out(columns: Iterable[Array], header: Sequence[str] = ()) -> Sheet:
     for n, column in enumerate(columns, 1):
         codes, distinct = pd.factorize(column)
         codes = np.where(codes < 0, 0, codes + sum(map(len, texts)))
-        coded.append(np.insert(codes, 0, n) if header else codes)
+        if header:
+            codes = np.insert(codes, 0, n)
+        coded.append(codes)
         texts.append(_as_texts(np.asarray(distinct)))
     return Sheet.of(np.column_stack(coded), pa.chunked_array(texts))
 

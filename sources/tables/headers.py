@@ -42,8 +42,11 @@ _STATED_ID = re.compile(r"(?i)series[ _]?(?:id|code|key)[: ]+(\S+)(?: +\w[\w ]*:
 
 def says(word: str, *headers: str) -> bool:
     """Return whether any header is the word, spaces aside. SDMX's `GEO: Area` counts as GEO."""
-    tidy = (re.sub(r"[\W_]+", " ", each[:300].split(":")[0]).strip().lower() for each in headers)
-    return any(re.fullmatch(word.replace(" ", " ?"), header) for header in tidy)
+    for header in headers:
+        words = re.sub(r"[\W_]+", " ", header[:300].split(":")[0]).strip().lower()
+        if re.fullmatch(word.replace(" ", " ?"), words):
+            return True
+    return False
 
 
 def written_above(sheet: Sheet, top: int, column: int) -> list[str]:
@@ -68,50 +71,106 @@ def read_headers(sheet: Sheet, top: int, date_column: int, figures: Array) -> He
     corner = list(sheet.texts[:top, date_column])
     if sheet.turned:  # A column of row labels may have its header a row or two above the dates.
         corner = [fill_blanks(line)[-1] for line in sheet.texts[:top, : date_column + 1]]
-        above = [row for row in above if not says(NOTES, corner[row])]
-    filled = [row for row in above if (sheet.kinds[row, figures] != Kind.BLANK).any()]
-    blank = set(range(top)[-MAX_HEADER_ROWS:]) - set(filled)
-    numbers = [row for row in filled if _holds_figures(sheet.kinds[row, figures])]
-    periods = {row for row in numbers if _FISCAL_YEAR.search(corner[row])}
-    if not sheet.turned:  # Below the first header, any year marks a row of data.
-        periods |= {row for row in numbers if row > filled[0] and re.search(r"\d\d", corner[row])}
-    filled = [row for row in filled if row not in periods]
+    filled, numeric, other_periods = _sort_rows(sheet, above, corner, figures)
     if not filled:
-        return Headers(None, [""] * sheet.width, np.array([], int), corner, periods)
-    naming = [filled[0]]
-    for row in filled[1:]:  # Haver's `.DESC`, or `Released` below the names, only states facts.
-        dotted = re.match(r" *\.[A-Z]", " ".join(sheet.texts[row, : date_column + 2]))
-        full = (n for n in naming if len({"", *sheet.texts[n, figures]}) > len(figures))
-        if row in numbers and not says(CODE, corner[row]):  # Figures below the table's own header.
-            facts = any(not corner[n] or says(TIME, corner[n]) for n in full)
-        else:
-            facts = says(NOT_A_PERIOD, corner[row]) and len(figures) > 1 and bool(list(full))
-        if not (dotted or facts):
-            naming.append(row)
+        return Headers(None, [""] * sheet.width, np.array([], int), corner, other_periods)
+    naming = _naming_rows(sheet, filled, numeric, corner, date_column, figures)
+    blank = set(range(top)[-MAX_HEADER_ROWS:]) - {*filled, *other_periods}
     last_gap = max(blank & set(range(naming[-1])), default=-1)
 
     def merit(row: int) -> tuple[bool, int, bool, bool, int]:
         kinds = sheet.kinds[row, figures]
-        numeric = kinds >= Kind.NUMBER if sheet.turned else kinds == Kind.NUMBER
-        labels = set(sheet.texts[row, figures[~numeric]]) - {""}
-        apt = row > last_gap and row in naming
         if sheet.turned:  # Labels that average over 100 characters are notes.
+            labels = set(sheet.texts[row, figures[kinds < Kind.NUMBER]]) - {""}
             apt = sum(map(len, labels)) < 100 * len(labels) and not says(UNIT, corner[row])
+        else:
+            labels = set(sheet.texts[row, figures[kinds != Kind.NUMBER]]) - {""}
+            apt = row > last_gap and row in naming
         return apt, len(labels), says(CODE, corner[row]), says(TIME, corner[row]), -row
 
     best = max(filled, key=merit)
-    return Headers(best, list(sheet.texts[best]), np.array(filled), corner, periods)
+    return Headers(best, list(sheet.texts[best]), np.array(filled), corner, other_periods)
 
 
-def _holds_figures(kinds: Array) -> bool:
-    return bool(kinds.max() >= Kind.NUMBER and not (kinds == Kind.TEXT).any())
+def _sort_rows(
+    sheet: Sheet, above: list[int], corner: list[str], figures: Array
+) -> tuple[list[int], set[int], set[int]]:
+    """Return the header rows, the rows of numbers, and the rows of data for another period."""
+    filled, numeric, other_periods = list[int](), set[int](), set[int]()
+    for row in above:
+        kinds = sheet.kinds[row, figures]
+        if not kinds.any() or (sheet.turned and says(NOTES, corner[row])):
+            continue
+        if kinds.max() >= Kind.NUMBER and Kind.TEXT not in kinds:
+            numeric.add(row)
+        # Below the first header, any year marks a row of data.
+        has_year = (
+            (filled or other_periods) and not sheet.turned and re.search(r"\d\d", corner[row])
+        )
+        if row in numeric and (has_year or _FISCAL_YEAR.search(corner[row])):
+            other_periods.add(row)
+        else:
+            filled.append(row)
+    return filled, numeric, other_periods
+
+
+def _naming_rows(
+    sheet: Sheet,
+    filled: list[int],
+    numeric: set[int],
+    corner: list[str],
+    dates: int,
+    figures: Array,
+) -> list[int]:
+    """Return the header rows less those that only state facts, as `Released` or `.DESC` does."""
+    naming, names_all, has_own_header = list[int](), False, False
+    for row in filled:
+        havers_own = re.match(r" *\.[A-Z]", " ".join(sheet.texts[row, : dates + 2]))
+        if row in numeric and not says(CODE, corner[row]):
+            states_facts = has_own_header
+        else:
+            states_facts = names_all and len(figures) > 1 and says(NOT_A_PERIOD, corner[row])
+        if naming and (havers_own or states_facts):
+            continue
+        naming.append(row)
+        if len({"", *sheet.texts[row, figures]}) > len(figures):
+            names_all = True
+            has_own_header |= not corner[row] or says(TIME, corner[row])
+    return naming
 
 
 def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
     """Return the headers, with `columns` told apart by sections, other header rows or position."""
-    best, names = headers.row or 0, np.full(len(columns), "", object)
+    names = np.full(len(columns), "", object)
     if headers.row is not None:
-        names = _merged_headers(sheet, headers, best, columns)
+        names = _merged_headers(sheet, headers, headers.row, columns)
+    if sheet.turned:
+        _add_ids_and_sections(sheet, columns, names)
+    _add_other_headers(sheet, headers, columns, names)
+    count, every = Counter(names), list(headers.names)
+    for column, name in zip(columns, names, strict=True):
+        every[column] = name
+        if count[name] > 1 or (not name and len(names) > 1):
+            every[column] = f"{name} {sheet.place(column)}".strip()
+    return every
+
+
+def _add_ids_and_sections(sheet: Sheet, columns: Array, names: Array) -> None:
+    """Where tables with time across are stacked, add to each name the id or heading above it."""
+    ids = stated_ids(sheet.turn())[columns]
+    rows_under = Counter(ids)
+    if len(rows_under) > 1:
+        for n, stated in enumerate(ids):
+            alone = stated and rows_under[stated] == 1
+            names[n] = stated if alone else join_labels(stated, names[n])
+    in_sections = list(map(join_labels, section_headings(sheet.turn())[columns], names))
+    if len(set(in_sections)) > 1.25 * len(set(names)):  # Whole blocks repeat, not a few labels.
+        names[:] = in_sections
+
+
+def _add_other_headers(sheet: Sheet, headers: Headers, columns: Array, names: Array) -> None:
+    """Add labels from the other header rows to the names that repeat, until none does."""
+    best = headers.row or 0
 
     def rank(row: int) -> tuple[bool, bool, bool, int]:
         """Words come before numbers, codes before other words, and outer labels before inner."""
@@ -120,31 +179,19 @@ def distinct_names(sheet: Sheet, headers: Headers, columns: Array) -> list[str]:
         return numeric, not says(CODE, headers.corner[row]), inner, abs(row - best)
 
     others = headers.filled if sheet.turned else range(len(headers.corner))[-MAX_HEADER_ROWS:]
-    if sheet.turned:
-        ids = stated_ids(sheet.turn())[columns]
-        rows_under = Counter(ids)
-        if len(rows_under) > 1:  # Tables are stacked, each under its id.
-            for n, stated in enumerate(ids):
-                alone = stated and rows_under[stated] == 1
-                names[n] = stated if alone else join_labels(stated, names[n])
-        in_sections = list(map(join_labels, section_headings(sheet.turn())[columns], names))
-        if len(set(in_sections)) > 1.25 * len(set(names)):  # Whole blocks repeat, not a few labels.
-            names[:] = in_sections
-    for row in sorted((row for row in others if row not in headers.other_periods), key=rank):
+    for row in sorted(sorted(set(others) - headers.other_periods), key=rank):
         if len(set(names)) == len(names):
-            break
+            return
         labels = _merged_headers(sheet, headers, row, columns)
         labels_to_a_name = Counter(name for name, _ in set(zip(names, labels, strict=True)))
         needed = np.array([labels_to_a_name[name] > 1 for name in names])
         for n in np.flatnonzero(needed | (sheet.turned and needed.mean() > 0.7)).tolist():
-            pair = (names[n], labels[n]) if row > best else (labels[n], names[n])
-            names[n] = join_labels(*pair) if sheet.turned else f"{labels[n]} {names[n]}".strip()
-    count = Counter(names)
-    for n, name in enumerate(names):
-        if count[name] > 1 or (not name and len(names) > 1):
-            names[n] = f"{name} {sheet.place(columns[n])}".strip()
-    renamed = dict(zip(columns, names, strict=True))
-    return [renamed.get(column, name) for column, name in enumerate(headers.names)]
+            if not sheet.turned:
+                names[n] = f"{labels[n]} {names[n]}".strip()
+            elif row > best:
+                names[n] = join_labels(names[n], labels[n])
+            else:
+                names[n] = join_labels(labels[n], names[n])
 
 
 def join_labels(*labels: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -51,8 +52,9 @@ def find_blocks(way: Orientation, options: ReadOptions) -> list[Block]:
     spans = _spans(sheet, date_columns)
     if not spans:
         raise SourceError("its dates have more words than numbers beside them.")
-    first = min((dates for dates, _ in spans), key=lambda dates: dates.top)
-    heads = read_headers(sheet, first.top, first.column, np.concatenate([f for _, f in spans]))
+    dates, figures = zip(*spans, strict=True)
+    first = min(dates, key=attrgetter("top"))
+    heads = read_headers(sheet, first.top, first.column, np.concatenate(figures))
     blocks = [_block(sheet, *span, heads, len(spans) == 1, options) for span in spans]
     names = distinct_names(sheet, heads, np.concatenate([each.values for each in blocks]))
     return [replace(each, headers=replace(heads, names=names)) for each in blocks]
@@ -63,25 +65,14 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
     main = max(date_columns, key=DateColumn.rank)
     # A year may be written once for several rows, the last of them included.
     last = max(np.flatnonzero(each.dated)[-1] for each in date_columns)
-    kinds = sheet.kinds[main.top : last + 12]
-    kinds = kinds[(np.delete(kinds, main.column, axis=1) >= Kind.NUMBER).any(axis=1)]
-    worded = ((kinds == Kind.TEXT) | (kinds == Kind.DATE)).sum(axis=0)
-    numeric = (kinds >= Kind.NUMBER_AND_MORE).sum(axis=0)
-    figures = numeric >= np.maximum(worded, 1)
-    if sheet.turned:  # A title or a unit has a line to itself, though it may hold a number.
-        figures[: main.column] &= 2 * numeric[: main.column] > len(kinds)
-        figures &= (numeric > 1) | (kinds >= Kind.NUMBER).any(axis=0) | (len(kinds) == 1)
-        figures &= ~matches(sheet.texts[0], headers.FOOTNOTE)
-        above = sheet.kinds[main.dated, : main.column]
-        under_figures = (above.all(axis=0) & (above >= Kind.NUMBER).any(axis=0)).any()
-        if under_figures and not (main.spelled or main.named):
-            raise sheet.refusal(main.top, main.column, "may be a figure. Head the dates 'date'.")
-    used = kinds.max(axis=0, initial=0) > Kind.MISSING
+    body = sheet.kinds[main.top : last + 12]
+    body = body[(np.delete(body, main.column, axis=1) >= Kind.NUMBER).any(axis=1)]
+    figures, used = _columns_of_figures(sheet, main, body), body.max(0, initial=0) > Kind.MISSING
     periods = [each for each in date_columns if each is main or _gives_periods(sheet, each, main)]
-    figures[[each.column for each in periods]] = False
+    starts = [each.column for each in periods]
+    figures[starts] = False
     spans, run = list[tuple[DateColumn, Array]](), list[DateColumn]()
-    ends = [each.column for each in periods[1:]] + [sheet.width]
-    for dates, end in zip(periods, ends, strict=True):
+    for dates, end in zip(periods, [*starts[1:], sheet.width], strict=True):
         if run and not used[run[-1].column : dates.column].all():
             run = []  # Those dates belong to a series that has no values.
         run.append(dates)
@@ -94,6 +85,22 @@ def _spans(sheet: Sheet, date_columns: list[DateColumn]) -> list[tuple[DateColum
     if spans and run and repeated and spans[0][1][0] < spans[0][0].column:
         raise sheet.refusal(main.top, main.column, "follows its values. Put each date first.")
     return spans
+
+
+def _columns_of_figures(sheet: Sheet, main: DateColumn, body: Array) -> Array:
+    """Return which columns hold more numbers than words, given the kinds of the table's body."""
+    worded = ((body == Kind.TEXT) | (body == Kind.DATE)).sum(axis=0)
+    numeric = (body >= Kind.NUMBER_AND_MORE).sum(axis=0)
+    figures: Array = numeric >= np.maximum(worded, 1)
+    if sheet.turned:  # A title or a unit has a line to itself, though it may hold a number.
+        figures[: main.column] &= 2 * numeric[: main.column] > len(body)
+        figures &= (numeric > 1) | (body >= Kind.NUMBER).any(axis=0) | (len(body) == 1)
+        figures &= ~matches(sheet.texts[0], headers.FOOTNOTE)
+        above = sheet.kinds[main.dated, : main.column]
+        under_figures = (above.all(axis=0) & (above >= Kind.NUMBER).any(axis=0)).any()
+        if under_figures and not (main.spelled or main.named):
+            raise sheet.refusal(main.top, main.column, "may be a figure. Head the dates 'date'.")
+    return figures
 
 
 def _gives_periods(sheet: Sheet, other: DateColumn, main: DateColumn) -> bool:
@@ -125,49 +132,69 @@ def _block(
 ) -> Block:
     """Give each column beside the dates its role. `figures` are those that mostly hold numbers."""
     periods, names = read_row_periods(sheet, dates, asked), heads.names
-    kinds, numeric = sheet.kinds[periods.rows], set(figures)
-    free = sorted(set(np.flatnonzero(kinds.any(axis=0)).tolist()) - periods.columns)
-    dated = set(np.flatnonzero((kinds == Kind.DATE).any(axis=0))) - numeric
-    repeats = len(periods.labels.texts) < len(periods.rows)
+    kinds, numeric = sheet.kinds[periods.rows], set(figures.tolist())
+    free = _columns_with(kinds) - periods.columns
+    dated = _columns_with(kinds == Kind.DATE) - numeric
 
-    def headed(word: str) -> list[int]:
-        return [n for n in free if says(word, names[n])]
+    def headed(word: str) -> set[int]:
+        return {column for column in free if says(word, names[column])}
 
-    vintage = [n for n in headed(headers.VINTAGE) if (kinds[:, n] > Kind.MISSING).any()]
-    if repeats:  # Otherwise a release date does not show that the value is the first print.
-        vintage += [n for n in headed(headers.RELEASE) if n in dated]
-    until = headed(headers.VALID_UNTIL)[:1] if vintage else []
-    keys = headed(f"{headers.SERIES}|{headers.SUBJECT}") if repeats else []
-    codes = {n for n in figures if _is_date_code(sheet, periods, n, names[n])}
+    vintages = sorted(headed(headers.VINTAGE) & _columns_with(kinds > Kind.MISSING))
+    keys, ends = set[int](), list[int]()
+    # Unless periods repeat, a release date does not show that the value is the first print.
+    if len(periods.labels.texts) < len(periods.rows):
+        vintages += sorted(headed(headers.RELEASE) & dated)
+        keys = headed(f"{headers.SERIES}|{headers.SUBJECT}")
+    if vintages:
+        ends = sorted(headed(headers.VALID_UNTIL))[:1]
     if headed(headers.TIME) and not (dates.named or dates.spelled or sheet.turned):
-        raise sheet.refusal(dates.top, headed(headers.TIME)[0], NOT_A_DATE)
-    codes |= {*headed(f"{headers.TIME}|half [12]"), *dated & set(headed(headers.NOT_A_PERIOD))}
-    first_row = list(zip(names, sheet.texts[periods.rows[0]], strict=True))
-    codes |= {n for n in free if sheet.turned and first_row[n] == first_row[periods.main.column]}
-    values = sorted(set(free) & numeric - {*codes, *vintage, *until, *keys})
-    labels = sorted(set(free) - {*codes, *vintage, *until, *values})
-    values = sorted(set(values) - set(headed(r".+\bcode")))
-    named = [n for n in headed(headers.VALUE) if n in numeric]
+        raise sheet.refusal(dates.top, min(headed(headers.TIME)), NOT_A_DATE)
+    codes = _date_codes(sheet, periods, names, numeric, free)
+    codes |= headed(f"{headers.TIME}|half [12]") | (headed(headers.NOT_A_PERIOD) & dated)
+    others = free - {*codes, *vintages, *ends}
+    values = (others & numeric) - keys
+    labels = sorted(others - values)
+    values -= headed(r".+\bcode")
+    named = headed(headers.VALUE) & numeric
     other_asked = asked.column and asked.column.casefold() in {names[n].casefold() for n in values}
     if named and not other_asked:
         # The other numbers of a long table describe the value: its scale, say.
-        long_table = len(labels) > 1 or keys or vintage
-        values = named if long_table else sorted(set(values) - set(headed(headers.REMARK)))
+        long_table = len(labels) > 1 or keys or vintages
+        values = named if long_table else values - headed(headers.REMARK)
     if not values:
         refuse_undated_months(sheet, dates.distinct)
         raise SourceError(f"its dates in {sheet.place(periods.main.column)} have no values.")
-    own = np.arange(sheet.width) if alone else np.r_[dates.column, values]
-    roles = np.r_[values], labels, codes, _headings(sheet, periods, own, labels)
-    units = _unit_columns(sheet, periods, names, sorted(set(free) - set(values))) if alone else []
-    return Block(sheet, periods, heads, alone, *roles, units, *vintage[:1], *until)
+    columns = np.array(sorted(values))
+    own, units = np.r_[dates.column, columns], []
+    if alone:
+        own, units = np.arange(sheet.width), _unit_columns(sheet, periods, names, free - values)
+    roles = columns, labels, codes, _headings(sheet, periods, own, labels), units
+    return Block(sheet, periods, heads, alone, *roles, *vintages[:1], *ends)
+
+
+def _columns_with(marked: Array) -> set[int]:
+    return set(np.flatnonzero(marked.any(axis=0)).tolist())
+
+
+def _date_codes(
+    sheet: Sheet, periods: RowPeriods, names: list[str], numeric: set[int], free: set[int]
+) -> set[int]:
+    """Return the columns that number the rows, or give their dates a second time."""
+    codes = {column for column in numeric if _is_date_code(sheet, periods, column, names[column])}
+    if sheet.turned:  # The line of dates may come again further down.
+        first_row, main = sheet.texts[periods.rows[0]], periods.main.column
+        for column in free:
+            if (names[column], first_row[column]) == (names[main], first_row[main]):
+                codes.add(column)
+    return codes
 
 
 def _unit_columns(
-    sheet: Sheet, periods: RowPeriods, names: list[str], columns: list[int]
+    sheet: Sheet, periods: RowPeriods, names: list[str], columns: set[int]
 ) -> list[int]:
     """Return the columns headed as units, and the full columns of labels that include `Percent`."""
     found = []
-    for column in columns:
+    for column in sorted(columns):
         if says(headers.UNIT_OF_ROW, names[column]):
             found.append(column)
         elif sheet.kinds[periods.rows, column].all() and not says(headers.REMARK, names[column]):
@@ -191,14 +218,22 @@ def _headings(sheet: Sheet, periods: RowPeriods, columns: Array, labels: list[in
         texts, at_top = sheet.texts[*cells.T], set(sheet.texts[:first].flat)
         repeated = np.array([text in at_top for text in texts])  # As on each printed page.
         found += cells[~repeated & ~matches(texts, f"{_SAME_MEASURE}|{headers.FOOTNOTE}")].tolist()
-    for column in labels if sheet.turned else []:  # There, headings stand above the dates.
+    if sheet.turned:
+        found += _headings_above_dates(sheet, periods, labels)
+    return np.array(sorted(found), int).reshape(-1, 2)
+
+
+def _headings_above_dates(sheet: Sheet, periods: RowPeriods, labels: list[int]) -> list[list[int]]:
+    """Return the cells at which a line above dates that run across turns to changes, or back."""
+    last, found = periods.rows[-1], []
+    for column in labels:
         written = periods.rows[sheet.kinds[periods.rows, column] != Kind.BLANK]
         unbroken = len(written) == periods.rows.searchsorted(written[-1]) + 1
         if sheet.kinds[0, column] and (len(written) == 1 or (unbroken and written[-1] < last)):
             continue  # A title that commas have split, or a line such as `Unit:,,Percent`.
         changes = matches(sheet.texts[written, column], _CHANGE)
         found += [[row, column] for row in written[np.diff(changes, prepend=False)]]
-    return np.array(sorted(found), int).reshape(-1, 2)
+    return found
 
 
 def _is_date_code(sheet: Sheet, periods: RowPeriods, column: int, header: str) -> bool:

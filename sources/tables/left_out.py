@@ -27,9 +27,10 @@ def account_for_figures(chosen: list[Candidate], picked: bool) -> Iterator[str]:
     """Yield a note for each reason. If one series is `picked`, the others need not make sense."""
     left_out = defaultdict[str, dict[str, None]](dict)
     for series in {id(each.block): each for each in chosen}.values():
-        block, keys = series.block, series.keys if picked else {}
-        rows, columns = block.periods.rows, block.values
+        block = series.block
+        rows, columns, keys = block.periods.rows, block.values, {}
         if picked:
+            keys = series.keys
             rows, columns = np.unique(series.entries["row"]), np.unique(series.entries["column"])
         _check_alignment(block, rows)
         for reason, label in (*_undated_rows(block, columns, keys), *_unread_columns(series)):
@@ -39,7 +40,10 @@ def account_for_figures(chosen: list[Candidate], picked: bool) -> Iterator[str]:
 
 
 def _reason_in(label: str) -> str | None:
-    return next((why for why, words in _REASONS.items() if re.search(words, label.lower())), None)
+    for reason, words in _REASONS.items():
+        if re.search(words, label.lower()):
+            return reason
+    return None
 
 
 def _undated_rows(block: Block, columns: Array, keys: dict[int, str]) -> Iterator[tuple[str, str]]:
@@ -48,12 +52,7 @@ def _undated_rows(block: Block, columns: Array, keys: dict[int, str]) -> Iterato
     undated = np.ones(len(sheet.texts), bool)
     undated[dated] = undated[: max(main.top - 1, 0) * sheet.turned] = False  # Row labels.
     undated[list(block.headers.other_periods)] = True
-    for row in dated[0] + np.flatnonzero(undated[dated[0] : dated[-1]]):
-        corner, worded = sheet.texts[row, main.column], sheet.kinds[row, block.values] == Kind.TEXT
-        if corner and (worded.all() or (corner in main.above[-1:] and worded.any())):
-            repeats = sheet.texts[: main.top, block.values] == sheet.texts[row, block.values]
-            if not repeats.all(axis=1).any():  # A printed page may repeat a header.
-                raise sheet.refusal(row, block.values[0], SECOND_TABLE)
+    _refuse_second_table(block, dated[0] + np.flatnonzero(undated[dated[0] : dated[-1]]))
     for column in keys.keys() - {SECTION, STATED_ID}:
         undated[undated] = np.isin(sheet.texts[undated, column], [keys[column], ""])
     rows = np.flatnonzero(undated)
@@ -67,6 +66,17 @@ def _undated_rows(block: Block, columns: Array, keys: dict[int, str]) -> Iterato
             raise sheet.refusal(row, column, _NOT_A_DATE)
         if row != block.headers.row:
             yield reason or "notes on the series", label or next(filter(None, sheet.texts[row]))
+
+
+def _refuse_second_table(block: Block, undated: Array) -> None:
+    """Refuse a new header among the dated rows. A printed page may repeat the first one."""
+    sheet, main = block.sheet, block.periods.main
+    for row in undated:
+        corner, worded = sheet.texts[row, main.column], sheet.kinds[row, block.values] == Kind.TEXT
+        if corner and (worded.all() or (corner in main.above[-1:] and worded.any())):
+            repeats = sheet.texts[: main.top, block.values] == sheet.texts[row, block.values]
+            if not repeats.all(axis=1).any():
+                raise sheet.refusal(row, block.values[0], SECOND_TABLE)
 
 
 def _needs_period(block: Block, row: int, label: str) -> bool:

@@ -1,13 +1,11 @@
 """Numbers as people write them. Units and flags are dropped: 2.5% is 2.5."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sources.tables.cell_patterns import DIGITS, EXACT, MINUS, PLAIN_NUMBER, SPACE
-from sources.tables.sheet import Array, Cells, matches
+from sources.tables.sheet import Array, Cells, Kind, Sheet, matches
 
 
 def _written_with(decimal: str, thousands: str) -> str:
@@ -22,8 +20,10 @@ _FORMS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 def read_numbers(cells: Cells, decimal: str) -> Array:
     """Return one float for each cell."""
     texts = pa.array(cells.texts, "string")
-    plain = decimal == "." and matches(texts, PLAIN_NUMBER).all()
-    values = np.asarray(texts.cast("float64")) if plain else _with_marks(cells, texts, decimal)
+    if decimal == "." and matches(texts, PLAIN_NUMBER).all():
+        values = np.asarray(texts.cast("float64"))
+    else:
+        values = _with_marks(cells, texts, decimal)
     cells.refuse(np.isinf(values), "is too large a number.")
     return np.asarray(values[cells.codes])
 
@@ -45,7 +45,7 @@ def _with_marks(cells: Cells, texts: pa.Array, decimal: str) -> Array:
     return np.asarray(np.where(negative, np.negative(size), size))
 
 
-def decimal_mark(cells: Cells, neighbours: Callable[[], Array], semicolons: bool) -> str:
+def decimal_mark(cells: Cells, sheet: Sheet, body: tuple[Array, ...]) -> str:
     """Return the mark shown by these numbers, else by the rest of their table."""
     digits = _digits(pa.array(cells.texts, "string"))
     points, commas = _marks_shown(digits)
@@ -54,11 +54,14 @@ def decimal_mark(cells: Cells, neighbours: Callable[[], Array], semicolons: bool
     doubtful = matches(digits, r"\d+[.,]\d{3}")
     if not doubtful.any():
         return "."
-    points, commas = _marks_shown(_digits(pa.array(set(neighbours()), "string")))
+    neighbours = set(sheet.texts[body][sheet.kinds[body] == Kind.NUMBER])
+    points, commas = _marks_shown(_digits(pa.array(neighbours, "string")))
     if bool(points) != bool(commas):
         return "," if commas else "."
     reason = "may hold a decimal mark or thousands. Name the mark: --decimal . or --decimal ,"
-    cells.refuse(doubtful if semicolons or points else matches(digits, r"\d+,\d{3}"), reason)
+    if sheet.delimiter != ";" and not points:  # Nothing suggests decimal commas.
+        doubtful = matches(digits, r"\d+,\d{3}")
+    cells.refuse(doubtful, reason)
     return "."
 
 
@@ -73,5 +76,5 @@ def _digits(texts: pa.Array) -> pa.Array:
 
 def _marks_shown(digits: pa.Array) -> tuple[int, int]:
     """Count the numbers that need a decimal point, and those that need a decimal comma."""
-    point, comma = (matches(digits, form) for form in _FORMS.values())
+    point, comma = matches(digits, _FORMS["."]), matches(digits, _FORMS[","])
     return int((point & ~comma).sum()), int((comma & ~point).sum())

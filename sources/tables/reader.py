@@ -45,7 +45,8 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
     try:
         sheets = _dated_sheets(dict(read_sheets(data, options)))
         title = _choose_sheet(sheets, options)
-        where = f"{name}, sheet {quote(title)}" if title else name
+        if title:
+            where += f", sheet {quote(title)}"
         offered = _candidates(sheets[title], PurePath(name).stem, options)
         return _table(_choose_series(offered, options), title, options)
     except SourceError as error:
@@ -54,7 +55,11 @@ def read_table(data: bytes, name: str, options: ReadOptions) -> Table:
 
 def _dated_sheets(every: dict[str, Sheet]) -> dict[str, list[Orientation]]:
     """Return the ways in which time may run in each sheet that has dates. One of them must."""
-    sheets = {title: ways for title, sheet in every.items() if (ways := orientations(sheet))}
+    sheets = {}
+    for title, sheet in every.items():
+        ways = orientations(sheet)
+        if ways:
+            sheets[title] = ways
     if not sheets:
         for sheet in every.values():
             refuse_undated_months(sheet, years=0)
@@ -77,10 +82,14 @@ def _choose_sheet(sheets: dict[str, list[Orientation]], options: ReadOptions) ->
 
 def _holds_notes(title: str, ways: list[Orientation]) -> bool:
     """Return whether a sheet only describes data, as a list of series with their spans does."""
-    columns = [each for _, found in ways for each in found]
-    others = [each for each in columns if not says(SERIES_FACTS, *each.above[-1:])]
-    describes = says("cover|about|structure", title) or len(others) < len(columns)
-    return says(_NOTES_SHEET, title) or (describes and all(each.distinct <= 2 for each in others))
+    describes, most_dates = says("cover|about|structure", title), 0
+    for _, columns in ways:
+        for column in columns:
+            if says(SERIES_FACTS, *column.above[-1:]):
+                describes = True
+            else:
+                most_dates = max(most_dates, column.distinct)
+    return says(_NOTES_SHEET, title) or (describes and most_dates <= 2)
 
 
 def _has_series(ways: list[Orientation], wanted: str, options: ReadOptions) -> bool:
@@ -93,8 +102,9 @@ def _has_series(ways: list[Orientation], wanted: str, options: ReadOptions) -> b
 
 def _candidates(ways: list[Orientation], stem: str, options: ReadOptions) -> list[Candidate]:
     for way in ways:
-        blocks = find_blocks(way, options)
-        offered = [each for block in blocks for each in unpivot(block, stem, options)]
+        offered: list[Candidate] = []
+        for block in find_blocks(way, options):
+            offered += unpivot(block, stem, options)
         if len(ways) == 1 or not values_postdate_vintages(offered):
             return offered
     advice = "Save it with the columns series, period, vintage, value."
@@ -135,9 +145,13 @@ def _parts(*labels: str) -> set[str]:
 
 
 def _table(chosen: list[Candidate], title: str, options: ReadOptions) -> Table:
-    notes = [f"Read sheet {quote(title)}."] if title else []
-    notes += [f"Picked {quote(chosen[0].name)}."] if options.column else []
-    notes += [note for each in chosen for note in each.notes]
+    notes = []
+    if title:
+        notes.append(f"Read sheet {quote(title)}.")
+    if options.column:
+        notes.append(f"Picked {quote(chosen[0].name)}.")
+    for each in chosen:
+        notes += each.notes
     notes += account_for_figures(chosen, picked=options.column is not None)
     frequencies, entries = zip(*read_series(chosen, options, notes), strict=True)
     names = [options.series or each.name for each in chosen]

@@ -8,6 +8,7 @@ import pandas as pd
 from sources.base import SourceError, quote
 from sources.read_options import Frequency, ReadOptions
 from sources.tables.dates import DAY, MONTH, QUARTER, YEAR
+from sources.tables.layout import Block
 from sources.tables.numbers import decimal_mark, read_numbers
 from sources.tables.sheet import Array, Kind
 from sources.tables.unpivot import SECTION, Candidate
@@ -21,38 +22,47 @@ def read_series(
 ) -> Iterator[tuple[Frequency, Array]]:
     """Yield each series' frequency, and its entries in order of period and vintage."""
     _fill_values(chosen, options)
-    block, ends = chosen[0].block, None
-    if block.valid_until is not None:
-        texts = block.sheet.texts[:, block.valid_until]
-        ends = pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("M8[us]")
-        # The latest end in the file is that of the download, not of a value. NaT sorts last.
-        ends = np.where(ends >= np.sort(ends[block.periods.rows])[-1], np.datetime64("NaT"), ends)
+    ends = _validity_ends(chosen[0].block)
     for each in chosen:
         frequency, entries = _of_one_frequency(each, options.frequency, notes)
         _check_one_measure(each, entries["row"])
         _check_one_unit(each, entries[entries["present"]])
-        if length := _MONTHS[frequency]:
+        if _MONTHS[frequency]:
             months = entries["period"].astype("M8[M]")
-            entries["period"] = months - months.view(np.int64) % length
+            entries["period"] = months - months.view(np.int64) % _MONTHS[frequency]
         entries = _without_repeats(each, frequency, entries, notes)
-        yield frequency, entries if ends is None else _with_lapses(entries, ends)
+        if ends is not None:
+            entries = _with_lapses(entries, ends)
+        yield frequency, entries
+
+
+def _validity_ends(block: Block) -> Array | None:
+    """Return the last day on which each row's value stood, if the table has a column for it."""
+    if block.valid_until is None:
+        return None
+    texts = block.sheet.texts[:, block.valid_until]
+    ends = pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("M8[us]")
+    # The latest end in the file is that of the download, not of a value. NaT sorts last.
+    return np.where(ends >= np.sort(ends[block.periods.rows])[-1], np.datetime64("NaT"), ends)
 
 
 def _fill_values(chosen: list[Candidate], options: ReadOptions) -> None:
     """Read the values of all the series together, so that they share one decimal mark."""
     block, sheet = chosen[0].block, chosen[0].block.sheet
-    rows = np.concatenate([each.entries["row"][each.entries["present"]] for each in chosen])
-    columns = np.concatenate([each.entries["column"][each.entries["present"]] for each in chosen])
-    if (wrong := np.flatnonzero(sheet.kinds[rows, columns] < Kind.NUMBER)).size:
+    places = []
+    for each in chosen:
+        present = each.entries["present"]
+        places.append((each.entries["row"][present], each.entries["column"][present]))
+    rows, columns = np.hstack(places)
+    wrong = np.flatnonzero(sheet.kinds[rows, columns] < Kind.NUMBER)
+    if wrong.size:
         reason = "is not a number. Correct or empty it, or pick another series with --column."
         raise sheet.refusal(rows[wrong[0]], columns[wrong[0]], reason)
     cells, body = sheet.cells(rows, columns), np.ix_(block.periods.rows, block.values)
-    decimal = options.decimal or decimal_mark(
-        cells, lambda: sheet.texts[body][sheet.kinds[body] == Kind.NUMBER], sheet.delimiter == ";"
-    )
-    ends = np.cumsum([each.entries["present"].sum() for each in chosen])
-    for each, values in zip(chosen, np.split(read_numbers(cells, decimal), ends[:-1]), strict=True):
-        each.entries["value"][each.entries["present"]] = values
+    values = read_numbers(cells, options.decimal or decimal_mark(cells, sheet, body))
+    for each, (own, _) in zip(chosen, places, strict=True):
+        each.entries["value"][each.entries["present"]] = values[: len(own)]
+        values = values[len(own) :]
 
 
 def _of_one_frequency(
@@ -62,24 +72,26 @@ def _of_one_frequency(
     # In a table of changes, a missing value is a withdrawal.
     entries = series.entries[series.entries["present"] | series.block.changes_only]
     starts, months, name = entries["period"], entries["months"], quote(series.name)
-    lengths = np.unique(months).tolist()
+    lengths = np.unique(months)
     if asked:
-        usable = [length for length in lengths if length <= _MONTHS[asked]]
-        if not usable:
+        usable = lengths[lengths <= _MONTHS[asked]]
+        if not usable.size:
             raise SourceError(f"{name} has no {asked} values. Change or leave out --frequency.")
         frequency, keep = asked, months == usable[-1]
     else:
-        days = {length: np.unique(starts[months == length]) for length in lengths}
-        if len(lengths) == 1 and len(days[lengths[0]]) < 3:  # Too few to show a spacing.
+        dated = entries
+        if len(lengths) == 1 and len(np.unique(starts)) < 3:  # Too few to show a spacing.
             dated = series.entries  # The rows without a value show the spacing too.
-            days = {n: np.unique(dated["period"][dated["months"] == n]) for n in lengths}
-        found = {length: _frequency(name, days[length], length) for length in lengths}
-        frequency = found[lengths[0]]
-        keep = np.isin(months, [length for length in lengths if found[length] == frequency])
+        found = []
+        for length in lengths:
+            days = np.unique(dated["period"][dated["months"] == length])
+            found.append(_frequency(name, days, length))
+        frequency = found[0]
+        keep = np.isin(months, lengths[np.array(found) == frequency])
         if not keep.all() and len(np.unique(starts[keep])) == 1:
             advice = "Write them alike, or choose with --frequency."
             raise SourceError(f"{name} has {starts[keep][0]} written unlike the rest. {advice}")
-        if lengths == [DAY] and len(days[DAY]) == 1:
+        if list(lengths) == [DAY] and len(days) == 1:
             notes.append(f"One date is taken as {frequency}; --frequency changes that.")
     if not keep.all():
         notes.append(f"Kept the {frequency} values only; --frequency picks others.")
@@ -135,7 +147,9 @@ def _frequency(name: str, days: Array, length: int) -> Frequency:
         fault = f"{name} has dates {steps.min()} months apart, as fiscal years like 2009-10 would"
         raise SourceError(f"{fault} be. Label each with one year, or set --frequency.")
     step = int(np.gcd.reduce(steps))
-    return "annual" if step % YEAR == 0 else "quarterly" if step % QUARTER == 0 else "monthly"
+    if step % QUARTER:
+        return "monthly"
+    return "quarterly" if step % YEAR else "annual"
 
 
 def _without_repeats(series: Candidate, frequency: str, entries: Array, notes: list[str]) -> Array:

@@ -82,7 +82,8 @@ class Sheet:
         return Cells.of(self.texts[down, across], lambda n: self.address(down[n], across[n]))
 
     def address(self, row: int, column: int) -> str:
-        row, column = (column, row) if self.turned else (row, column)
+        if self.turned:
+            row, column = column, row
         return f"{_letters(column)}{row + 1}"
 
     def place(self, column: int) -> str:
@@ -99,6 +100,11 @@ def matches(texts: Array | list[str] | pa.Array, pattern: str) -> Array:
         return np.zeros(0, bool)
     whole = f"^(?:{pattern})$"
     return np.array(pc.match_substring_regex(pa.array(texts, "string"), whole, ignore_case=True))
+
+
+def may_be_dates(kinds: Array) -> Array:
+    """Return which cells hold a date, or a number such as 2019 that may be one."""
+    return np.asarray((kinds == Kind.DATE) | (kinds == Kind.NUMERIC_DATE))
 
 
 def fill_blanks(texts: Array) -> Array:

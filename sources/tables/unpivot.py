@@ -7,6 +7,7 @@ Its column may give its series, its vintage, or its month within the row's year.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,14 @@ class Candidate:
     notes: list[str]
 
 
+class _RowGroup(NamedTuple):
+    """The rows of one series in a long table."""
+
+    keys: dict[int, str]
+    labels: list[str]
+    rows: Array
+
+
 def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate]:
     """Yield the block's series. One with no name takes the id above the table, or else `stem`."""
     sheet, main = block.sheet, block.periods.main
@@ -47,23 +56,28 @@ def unpivot(block: Block, stem: str, options: ReadOptions) -> Iterator[Candidate
     entries, names = _named_entries(block, options, notes)
     groups = list(_row_groups(block))
     if (entries["months"][:, 0] == YEAR).all():
-        _check_keys_are_not_months(block, [keys for keys, _, _ in groups], options)
+        _check_keys_are_not_months(block, groups, options)
     by_header = defaultdict[str, list[int]](list)
     for position, name in enumerate(names):
         by_header[name].append(position)
     limits.check_count(len(groups) * len(by_header), limits.MAX_SERIES, "series")
-    upright = sheet.turn() if sheet.turned else sheet
-    stated = stated_ids(upright)[-1] if len(groups) * len(by_header) == 1 and block.alone else ""
-    ticker = [] if block.alone else main.above  # Terminals put it above the dates.
+    stated, ticker = "", []
+    if not block.alone:
+        ticker = main.above  # Terminals put it above the dates.
+    elif len(groups) * len(by_header) == 1:
+        stated = stated_ids(sheet.turn() if sheet.turned else sheet)[-1]
     for keys, labels, rows in groups:
         for header, columns in by_header.items():
             own = entries[rows[:, None], columns]
-            idle = len(by_header) == 1 and (keys or says(f"{headers.VALUE}|annual", header))
-            name = join_labels(*keys.values(), "" if idle else header) or stated or stem
-            if block.changes_only or own["present"].any():
-                above = sheet.texts[np.ix_(block.headers.filled, own["column"][0])].flat
-                every = [header, stated, *labels, *ticker, *(above if header else [])]
-                yield Candidate(name, header, every, own.ravel(), block, keys, notes)
+            if not (block.changes_only or own["present"].any()):
+                continue
+            name_parts, every = list(keys.values()), [header, stated, *labels, *ticker]
+            if len(by_header) > 1 or not (keys or says(f"{headers.VALUE}|annual", header)):
+                name_parts.append(header)
+            if header:
+                every += list(sheet.texts[np.ix_(block.headers.filled, own["column"][0])].flat)
+            name = join_labels(*name_parts) or stated or stem
+            yield Candidate(name, header, every, own.ravel(), block, keys, notes)
 
 
 def values_postdate_vintages(offered: list[Candidate]) -> bool:
@@ -99,40 +113,45 @@ def _named_entries(block: Block, options: ReadOptions, notes: list[str]) -> tupl
     coded = says(headers.CODE, block.headers.corner[row])  # MAR is also Morocco.
     if not coded and (block.periods.dates.months == YEAR).all():
         labels = spell_parts(sheet, block.headers, row, columns, options)
-        years = block.periods.main.column  # Months that have no figures count too.
-        beside = labels[years + 1 :] if columns[-1] > years else labels[:years]
-        months = beside[are_parts_of_year(beside)] if len(beside) > 1 else beside
-        parts, money = np.isin(labels[columns], months), matches(months, "m[1-4]").all()
-        if len(months) > max(1, 0.4 * len(columns)) and parts.any() and not money:
+        parts = _parts_of_year(labels, block.periods.main.column, columns)
+        if parts.any():
             cells = Cells.of(labels[columns[parts]], sheet.cells(row, columns[parts]).address)
             return within_years(cells, entries[:, parts], options), [""] * parts.sum()
-    if not block.changes_only and (series := series_in_vintage_headers(sheet.texts[row, columns])):
+    series = series_in_vintage_headers(sheet.texts[row, columns])
+    if series and not block.changes_only:
         notes.append("Each header names a vintage.")
         entries["vintage"] = read_vintages(sheet.cells(row, columns), options, notes)
         return entries, series
     return entries, names
 
 
-def _check_keys_are_not_months(
-    block: Block, keys: list[dict[int, str]], asked: ReadOptions
-) -> None:
-    for column in keys[0].keys() - {SECTION, STATED_ID}:
-        labels = pd.unique(np.array([each[column] for each in keys], object))
-        if doubt := doubt_about_parts(labels, block.headers.names[column], asked):
+def _parts_of_year(labels: Array, years: int, columns: Array) -> Array:
+    """Return which columns are headed by a month or a quarter. None is, if too few are."""
+    # Months that have no figures count too.
+    beside = labels[years + 1 :] if columns[-1] > years else labels[:years]
+    if len(beside) > 1:
+        beside = beside[are_parts_of_year(beside)]
+    enough = len(beside) > max(1, 0.4 * len(columns))
+    are_money = matches(beside, "m[1-4]").all()
+    return np.asarray(np.isin(labels[columns], beside) & (enough and not are_money))
+
+
+def _check_keys_are_not_months(block: Block, groups: list[_RowGroup], asked: ReadOptions) -> None:
+    for column in groups[0].keys.keys() - {SECTION, STATED_ID}:
+        labels = pd.unique(np.array([group.keys[column] for group in groups], object))
+        doubt = doubt_about_parts(labels, block.headers.names[column], asked)
+        if doubt:
             raise block.sheet.refusal(block.periods.rows[0], column, doubt)
 
 
-def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array]]:
-    """Yield the series that a long table stacks in the same columns: their keys, labels and rows.
+def _row_groups(block: Block) -> Iterator[_RowGroup]:
+    """Yield the series that a long table stacks in the same columns.
 
     A column headed like an identifier always counts. Any other counts only if it separates rows
     that share a period and vintage, since it may be no more than a remark. So do section headings.
     """
     sheet, rows, names = block.sheet, block.periods.rows, block.headers.names
-    usable = [n for n in block.labels if block.alone and not says(headers.REMARK, names[n])]
-    if sheet.turned:  # A line such as `Ticker:, A` that comes again is true of one table only.
-        lines = [n for n in usable if np.count_nonzero(sheet.kinds[rows, n]) == 1 and names[n]]
-        usable = [n for n in usable if n not in lines or names.count(names[n]) == 1]
+    usable = _label_columns(block)
     series = [n for n in usable if says(headers.SERIES, names[n])]
     identifiers = series + [n for n in usable if says(headers.SUBJECT, names[n])]
     labels = {column: sheet.texts[rows, column] for column in identifiers + usable}
@@ -158,7 +177,23 @@ def _row_groups(block: Block) -> Iterator[tuple[dict[int, str], list[str], Array
             groups, keys = finer, [*keys, column]
     limits.check_count(int(groups.max()) + 1, limits.MAX_SERIES, "series")
     for own in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
-        yield {n: labels[n][own[0]] for n in keys}, [labels[n][own[0]] for n in usable], own
+        first = own[0]
+        yield _RowGroup(
+            {n: labels[n][first] for n in keys}, [labels[n][first] for n in usable], own
+        )
+
+
+def _label_columns(block: Block) -> list[int]:
+    """Return the columns whose labels may tell one series from another."""
+    sheet, names, found = block.sheet, block.headers.names, []
+    if block.alone:
+        found = [column for column in block.labels if not says(headers.REMARK, names[column])]
+    if sheet.turned:  # A line such as `Ticker:, A` that comes again is true of one table only.
+        for column in list(found):
+            has_one_cell = np.count_nonzero(sheet.kinds[block.periods.rows, column]) == 1
+            if has_one_cell and names[column] and names.count(names[column]) > 1:
+                found.remove(column)
+    return found
 
 
 def _pair(codes: Array, others: Array) -> Array:

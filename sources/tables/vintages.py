@@ -1,4 +1,4 @@
-"""When each version of a series was known."""
+"""Reads vintage dates, from a column or from headers such as GDPC1_20240125."""
 
 import re
 from collections import Counter
@@ -21,12 +21,12 @@ def series_in_vintage_headers(headers: Array) -> list[str] | None:
     """Return each column's series, if every header names a vintage. The quick tests come first."""
     if not (matches(headers, r".*\d.*\d.*").all() and matches(headers, _LABEL).all()):
         return None
-    parts = list(map(_split, headers))
-    columns = Counter(name for name, _ in parts)
-    for name, day in parts:
+    names, days = zip(*map(_split, headers), strict=True)
+    columns = Counter(names)
+    for name, day in zip(names, days, strict=True):
         if not day or (columns[name] == 1 and not re.fullmatch(r"\d{4}-?\d\d-?\d\d", day)):
             return None
-    return [name for name, _ in parts]
+    return list(names)
 
 
 def read_vintages(cells: Cells, options: ReadOptions, notes: list[str]) -> Array:
@@ -50,7 +50,7 @@ def read_vintages(cells: Cells, options: ReadOptions, notes: list[str]) -> Array
 
 def _split(label: str) -> tuple[str, str]:
     """Return the series and the date, if any, in a label like GDPC1_20240125 or ROUTPUT65Q4."""
-    found = re.fullmatch(_LABEL, label, re.IGNORECASE) if len(label) <= _LONGEST_LABEL else None
+    found = len(label) <= _LONGEST_LABEL and re.fullmatch(_LABEL, label, re.IGNORECASE)
     return (found[1].strip(" _-("), found[2]) if found else (label, "")
 
 
