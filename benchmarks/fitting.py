@@ -1,6 +1,5 @@
 """The worker's slow jobs, with libraries already loaded on both sides."""
 
-import multiprocessing
 import warnings
 from dataclasses import replace
 
@@ -23,34 +22,41 @@ from pathlib import Path
 from monitor.clock import utc_now
 from monitor.config.load import load
 from monitor.pipeline.jobs import FillHistory
-for name in ("probit", "network"):
+for name in sys.argv[3:]:
     FillHistory(load(Path(sys.argv[1])), Path(sys.argv[2]), name, "", utc_now()).run()
 """
 """Run apart for its memory, since this process holds the baselines' too."""
 
 
 def history(folder):
+    """Every weekly history that the packaged config fills, in one worker, as in the daemon."""
     home, config = filled_home(folder).home, load(data.CONFIG)
     with Publishers(data.mirror()) as publishers:
         inputs, recessions = cron_alert.download(publishers.url)
-    jobs = [FillHistory(config, home, name, "", utc_now()) for name in ("probit", "network")]
+        lenses = loops.lens_inputs(publishers.url)
+    filled = [name for name, entry in config.models.items() if entry.history_from]
+    odds = [name for name in filled if name in config.recession_models]
+    prices = [name for name in filled if name not in odds]
+    assert odds == ["recession_pool", "probit", "network"], "the plain loop has other models"
 
-    def in_two_processes():
-        with multiprocessing.get_context("fork").Pool(2) as pool:
-            pool.map(FillHistory.run, jobs)
+    def fill(names):
+        jobs = [FillHistory(config, home, name, "", utc_now()) for name in names]
+        return call(lambda: [job.run() for job in jobs])
 
-    one, two, loop = side_by_side(
-        lambda: call(lambda: [job.run() for job in jobs]),
-        lambda: call(in_two_processes),
-        lambda: call(lambda: loops.weekly_history(inputs, recessions)),
+    def with_memory(timing, names):
+        worker = process([*python(ONE_WORKER), data.CONFIG, home, *names])
+        return replace(timing, peak_mb=worker.peak_mb)
+
+    ours, loop, inflation = side_by_side(
+        lambda: fill(odds),
+        lambda: call(lambda: loops.weekly_history(inputs, lenses, recessions)),
+        lambda: fill(prices),
         rounds=3,
     )
-    worker = process([*python(ONE_WORKER), data.CONFIG, home])
-    one, two = (replace(timing, peak_mb=worker.peak_mb) for timing in (one, two))
-    yield Row(
-        "Weekly history with SHAP, two workers, as in `run --once`", two, loop, "2x; 5x faster"
-    )
-    yield Row("The same with one worker, as in the daemon", one, loop, "2x; 5x faster")
+    path = "Weekly history of the pool, probit and network with SHAP, one worker"
+    yield Row(path, with_memory(ours, odds), loop, "4x; 8x faster")
+    # No library has this model, so there is no plain loop to set beside it.
+    yield Row("Weekly history of the inflation nowcasts", with_memory(inflation, prices))
 
 
 def arima(folder):
