@@ -22,23 +22,25 @@ Worth = Callable[[Kept], Floats]
 
 FEW_INPUTS = 11
 """Up to here shap tries every coalition, so Shapley's own formula gives the same values."""
+ROWS_AT_ONCE = 16_000
+"""Few enough to stay in the processor's cache."""
 
 
 def shap_values(predict: Predict, background: Floats, rows: Floats) -> tuple[float, Floats]:
     """Return the mean prediction over the background, and each row's values, which add the rest."""
     background, rows = np.asarray(background, float), np.asarray(rows, float)
     base = float(predict(background).mean())
-
-    def mean(kept: Kept) -> Floats:
-        if kept.all():
-            return predict(rows)
-        if not kept.any():
-            return np.full(len(rows), base)
-        mixed = np.where(kept, rows[:, None], background)
-        return np.asarray(_predict_each(predict, mixed).mean(axis=1))
+    batch_size = max(1, ROWS_AT_ONCE // (len(rows) * len(background)))
 
     def worth(coalitions: Kept) -> Floats:
-        return np.array([mean(kept) for kept in coalitions])
+        whole, empty = coalitions.all(axis=1), ~coalitions.any(axis=1)
+        worths = np.where(np.expand_dims(whole, 1), predict(rows), base)
+        mixed = np.flatnonzero(~whole & ~empty)
+        for start in range(0, len(mixed), batch_size):
+            batch = mixed[start : start + batch_size]
+            said = _predict_mixed(predict, coalitions[batch], rows[:, None], background[None])
+            worths[batch] = said.mean(axis=-1)
+        return worths
 
     return base, _shares(worth, rows.shape[1])
 
@@ -50,13 +52,22 @@ def shap_changes(predict: Predict, before: Floats, after: Floats) -> Floats:
         return np.zeros(after.shape)
 
     def worth(coalitions: Kept) -> Floats:
-        return _predict_each(predict, np.where(coalitions[:, None], after, before))
+        return _predict_mixed(predict, coalitions, after, before)
 
     return np.where(moved, _shares(worth, after.shape[1]), 0.0)
 
 
-def _predict_each(predict: Predict, tables: Floats) -> Floats:
-    return predict(tables.reshape(-1, tables.shape[-1])).reshape(len(tables), -1)
+def _predict_mixed(predict: Predict, coalitions: Kept, kept: Floats, dropped: Floats) -> Floats:
+    """Return the predictions from each coalition's inputs in `kept` and the rest in `dropped`.
+
+    Each input's values are laid out together, which is several times quicker than row by row.
+    """
+    *shape, width = np.broadcast(kept, dropped).shape
+    columns = np.empty((width, len(coalitions), *shape))
+    for number, column in enumerate(columns):
+        column[:] = dropped[..., number]
+        column[coalitions[:, number]] = kept[..., number]
+    return predict(columns.reshape(width, -1).T).reshape(columns.shape[1:])
 
 
 def _shares(worth: Worth, width: int) -> Floats:

@@ -73,7 +73,7 @@ def experiment(
         for name in calls.paper
     }
     fits, failures = run_all(training, 1, lambda finished: None)
-    shap = {name: _shap(fit) for name, fit in fits.items()}
+    shap = {name: _shap(fit, sample) for name, fit in fits.items()}
     tables = {
         "The sample": facts(sample, flags),
         "Accuracy over the test cycles": validation.accuracy(calls, labels, folds),
@@ -92,7 +92,7 @@ def experiment(
     base, weekly = _weekly(network, validation.train(network, earlier, unaware, alphas), known)
     progress("SHAP")
     return RecessionStudy(
-        TITLE, tables, notes, exhibits=_exhibits(fits, shap, unaware, weekly, base)
+        TITLE, tables, notes, exhibits=_exhibits(fits, shap, sample, unaware, weekly, base)
     )
 
 
@@ -167,27 +167,26 @@ def coefficients(sample: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def _shap(fit: Fit) -> pd.DataFrame:
-    rows = fit.sample.to_numpy()
-    _, values = shap_values(fit.predict, rows, rows)
-    return pd.DataFrame(values, fit.sample.index, fit.sample.columns)
+def _shap(fit: Fit, sample: pd.DataFrame) -> pd.DataFrame:
+    _, values = shap_values(fit.predict, fit.sample, fit.sample)
+    return pd.DataFrame(values, sample.index, sample.columns[: values.shape[1]])
 
 
 def _weekly(model: Classifier, fit: Fit, known: Snapshot) -> tuple[float, pd.DataFrame]:
     knowns = [through(known, day.to_period("D")) for day in WEEKS]
     forecasts = [each[0] for each in model.forecast_each(fit, knowns)]
-    base = float(fit.predict(fit.sample.to_numpy()).mean())
+    base = float(fit.predict(fit.sample).mean())
     return base, pd.DataFrame([forecast.contributions for forecast in forecasts], WEEKS)
 
 
 def _exhibits(
     fits: Mapping[str, Fit],
     shap: Mapping[str, pd.DataFrame],
+    sample: pd.DataFrame,
     labels: pd.Series,
     weekly: pd.DataFrame,
     base: float,
 ) -> Exhibits:
-    sample = fits[name_of("probit", 3)].sample
     spreads, levels = _span(sample["spread"]), _span(sample["ads"])
     grid = np.stack(np.meshgrid(spreads, levels), axis=-1).reshape(-1, 2)
     curves, surfaces, by_algorithm = pd.DataFrame(index=spreads), {}, {}

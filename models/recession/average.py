@@ -52,11 +52,5 @@ class ProbitAverage(Classifier):
         return Mixture(self._curves(sample, labels), (1 / errors) / (1 / errors).sum())
 
     def _curves(self, sample: Floats, labels: Floats) -> list[Curve]:
-        """Each member's curve, with a slope of zero on the inputs that it does not read."""
-        curves = []
-        for member in self.members:
-            reads = np.isin(list(self.inputs), member)
-            own, slopes = fit_curve(sample[:, reads], labels), np.zeros(len(reads))
-            slopes[reads] = own.slopes
-            curves.append(Curve(own.intercept, slopes))
-        return curves
+        names = list(self.inputs)
+        return [fit_curve(sample, labels, np.isin(names, member)) for member in self.members]

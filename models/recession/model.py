@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from itertools import pairwise
 from statistics import fmean
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, StringConstraints
 
 from models.base import (
@@ -25,7 +27,14 @@ from models.base import (
     Settings,
     Snapshot,
 )
-from models.recession.months import Monthly, month_number, periods
+from models.recession.months import (
+    any_ahead,
+    means_between,
+    month_edges,
+    month_number,
+    monthly_means,
+    within,
+)
 from models.shapley import FEW_INPUTS, Predict, shap_changes, shap_values
 
 Month = Annotated[str, StringConstraints(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
@@ -44,8 +53,16 @@ class Input(Settings):
 
     def read(self, series: Arrays) -> float:
         if self.month_so_far:
-            return float(Monthly.means(series).values[-1])
+            month = int(series.days[-1].astype("datetime64[M]").view(np.int64))
+            return float(means_between(series, month_edges(month, month))[0])
         return fmean(series.values[-self.mean_of_last :].tolist())
+
+
+class TrainingSet(NamedTuple):
+    months: NDArray[np.int64]
+    sample: Floats
+    """A row of the inputs' means for each month."""
+    labels: Floats
 
 
 @dataclass(frozen=True)
@@ -53,7 +70,7 @@ class Fit:
     """A fitted classifier, with what it needs to explain its forecasts."""
 
     predict: Predict
-    sample: pd.DataFrame
+    sample: Floats
     """The monthly means that it was trained on, which are also SHAP's background."""
 
 
@@ -120,37 +137,37 @@ class Classifier(RecessionModel):
         return self.model_copy(update={"inputs": inputs})
 
     def features(self, known: Snapshot) -> pd.DataFrame:
-        return self._frame(self._features(known))
+        """Return each input's monthly means, over the months that they all have."""
+        known.require(*self.rests_on)
+        means = {name: monthly_means(known.series[i.series]) for name, i in self.inputs.items()}
+        return pd.DataFrame(means).dropna()
 
     def labels(self, known: Snapshot) -> pd.Series:
-        return self._labels(known).series()
-
-    def training_set(self, known: Snapshot) -> tuple[pd.DataFrame, pd.Series]:
-        features, labels = self._features(known), self._labels(known)
-        served = month_number(known.day.date() + timedelta(days=1))
-        newest = served - self.horizon_months - self.label_wait_months
-        months = np.intersect1d(features.months, labels.months, assume_unique=True)
-        kept = (months >= month_number(self.train_from)) & (months <= newest)
-        for first, last in self.leave_out:
-            kept &= (months < month_number(first)) | (months > month_number(last))
-        return self._frame(features.at(months[kept])), labels.at(months[kept]).series()
-
-    def _frame(self, table: Monthly) -> pd.DataFrame:
-        names = pd.Index(self.inputs, dtype=object)  # An index of Arrow strings is slow to make.
-        return pd.DataFrame(table.values, periods(table.months), names)
-
-    def _features(self, known: Snapshot) -> Monthly:
-        known.require(*self.reads[:-1])
-        return Monthly.table([Monthly.means(known.arrays(i.series)) for i in self.inputs.values()])
-
-    def _labels(self, known: Snapshot) -> Monthly:
         known.require(self.recessions)
-        return Monthly.means(known.arrays(self.recessions)).any_within(self.horizon_months)
+        return within(monthly_means(known.series[self.recessions]), self.horizon_months)
+
+    def training_set(self, known: Snapshot) -> TrainingSet:
+        """Return the months that have every input and a settled label, less those left out."""
+        (inputs,) = self._series([known])
+        known.require(self.recessions)
+        served = month_number(known.day.date() + timedelta(days=1))
+        first = month_number(self.train_from)
+        months = np.arange(first, served - self.horizon_months - self.label_wait_months + 1)
+        edges = month_edges(first, first + len(months) + self.horizon_months - 1)
+        flags = means_between(known.arrays(self.recessions), edges)
+        labels = any_ahead(flags, self.horizon_months)
+        columns = np.array([means_between(series, edges[: len(months) + 1]) for series in inputs])
+        kept = ~np.isnan(columns.sum(axis=0) + labels)
+        for start, end in self.leave_out:
+            kept &= (months < month_number(start)) | (months > month_number(end))
+        return TrainingSet(months[kept], columns.T[kept], labels[kept])
 
     def fit(self, past: RealTimeData) -> Fit:
-        return self.fit_to(*self.training_set(past.as_of(past.day)))
+        _, sample, labels = self.training_set(past.as_of(past.day))
+        return self.fit_to(sample, labels)
 
-    def fit_to(self, sample: pd.DataFrame, labels: pd.Series) -> Fit:
+    def fit_to(self, sample: ArrayLike, labels: ArrayLike) -> Fit:
+        sample, labels = np.array(sample, float, order="F"), np.array(labels, float)
         if len(sample) < LEAST_MONTHS:
             raise ModelError(
                 f"only {len(sample)} months have every input and a settled label; "
@@ -158,38 +175,39 @@ class Classifier(RecessionModel):
             )
         if set(labels.tolist()) != {0, 1}:
             raise ModelError(f"{self.recessions} must hold both 0 and 1, and nothing else")
-        return Fit(self.estimate(sample.to_numpy(), labels.to_numpy()), sample)
+        return Fit(self.estimate(sample, labels), sample)
 
     def forecast(self, fit: Fit, known: Snapshot) -> list[Forecast]:
         return self.forecast_each(fit, [known])[0]
 
     def forecast_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
-        days, sample = self._series(snapshots), fit.sample.to_numpy()
-        lows, highs = sample.min(axis=0).tolist(), sample.max(axis=0).tolist()
+        days = self._series(snapshots)
         rows = self._rows(days)
+        lows, highs = fit.sample.min(axis=0).tolist(), fit.sample.max(axis=0).tolist()
         forecasts = []
-        for day, row, forecast in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
+        for day, row, make in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
             readings, outside = {}, []
-            for name, value, series, low, high in zip(
-                self.inputs, row, day, lows, highs, strict=True
+            for (name, input), value, series, low, high in zip(
+                self.inputs.items(), row, day, lows, highs, strict=True
             ):
                 through = series.days[-1].astype("datetime64[D]").item()
-                readings[name] = Reading(value, through, self.inputs[name].series)
+                readings[name] = Reading(value, through, input.series)
                 if not low <= value <= high:
                     span = f"{low:.2f} to {high:.2f}"
                     outside.append(f"{name} at {value:.2f} is outside the training range, {span}")
-            forecasts.append([replace(forecast, readings=readings, extrapolations=tuple(outside))])
+            forecasts.append([make(readings=readings, extrapolations=tuple(outside))])
         return forecasts
 
-    def _explained(self, fit: Fit, rows: Floats) -> list[Forecast]:
-        values = fit.predict(rows).tolist()
+    def _explained(self, fit: Fit, rows: Floats) -> list[partial[Forecast]]:
+        """Return each row's forecast, which still lacks its readings."""
+        values, target = fit.predict(rows).tolist(), self.target
         try:
-            base, shares = shap_values(fit.predict, fit.sample.to_numpy(), rows)
+            base, shares = shap_values(fit.predict, fit.sample, rows)
         except Exception as error:  # The probability stands, whatever stops its explanation.
             note = f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}"
-            return [Forecast(self.target, value, notes=(note,)) for value in values]
+            return [partial(Forecast, target, value, notes=(note,)) for value in values]
         return [
-            Forecast(self.target, value, base, dict(zip(self.inputs, share, strict=True)))
+            partial(Forecast, target, value, base, dict(zip(self.inputs, share, strict=True)))
             for value, share in zip(values, shares.tolist(), strict=True)
         ]
 
@@ -222,9 +240,10 @@ class Classifier(RecessionModel):
 
     def _series(self, snapshots: Sequence[Snapshot]) -> list[list[Arrays]]:
         """The series behind each input, for each snapshot."""
+        ids = [input.series for input in self.inputs.values()]
         for known in snapshots:
-            known.require(*self.reads[:-1])
-        return [[known.arrays(i.series) for i in self.inputs.values()] for known in snapshots]
+            known.require(*dict.fromkeys(ids))
+        return [list(map(known.arrays, ids)) for known in snapshots]
 
     def _rows(self, days: Sequence[Sequence[Arrays]]) -> Floats:
         return np.array([list(map(Input.read, self.inputs.values(), day)) for day in days])

@@ -1,74 +1,58 @@
 """Monthly means and recession labels.
 
-A weekly history takes 500 fits, so months are plain numbers here, which is many times quicker
-than `resample`.
+A weekly history takes 2,000 fits, so months are plain numbers here, which is many times quicker
+than `resample`. They count from January 1970, as in pandas and numpy.
 """
 
-from collections.abc import Sequence
 from datetime import date
-from functools import partial, reduce
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from models.base import Arrays, Floats
 
-Months = NDArray[np.int64]
-"""Counted from January 1970, as pandas and numpy both do."""
-
-
-class Monthly(NamedTuple):
-    """A value, or a row of them, for each of some months in order."""
-
-    months: Months
-    values: Floats
-
-    @classmethod
-    def means(cls, series: Arrays) -> "Monthly":
-        first, last = series.days[[0, -1]].astype("datetime64[M]")
-        months = np.arange(first, last + 2)
-        edges = series.days.searchsorted(months.astype(series.days.dtype))
-        counts = np.diff(edges)
-        held = np.flatnonzero(counts)
-        sums = np.add.reduceat(series.values, edges[held])
-        return cls(months[held].astype(np.int64), sums / counts[held])
-
-    @classmethod
-    def table(cls, columns: Sequence["Monthly"]) -> "Monthly":
-        """The columns side by side, over the months that they all have."""
-        months = reduce(partial(np.intersect1d, assume_unique=True), [c.months for c in columns])
-        return cls(months, np.column_stack([column.at(months).values for column in columns]))
-
-    def at(self, months: Months) -> "Monthly":
-        return Monthly(months, self.values[self.months.searchsorted(months)])
-
-    def any_within(self, horizon: int) -> "Monthly":
-        """1 where a month of 1 lies within the horizon; no row where that is unknown."""
-        first = self.months[0]
-        flags = np.full(self.months[-1] - first + 1 + horizon, np.nan)
-        flags[self.months - first] = self.values
-        ahead = sliding_window_view(flags[1:], horizon).max(axis=1) if horizon else flags
-        known = np.flatnonzero(~np.isnan(ahead))
-        return Monthly(first + known, ahead[known])
-
-    def series(self) -> pd.Series:
-        return pd.Series(self.values, periods(self.months))
-
-
-def monthly_means(values: pd.Series) -> pd.Series:
-    return Monthly.means(Arrays.of(values)).series()
-
-
-def within(flags: pd.Series, horizon: int) -> pd.Series:
-    return Monthly(flags.index.asi8, flags.to_numpy()).any_within(horizon).series()
-
-
-def periods(months: Months) -> pd.PeriodIndex:
-    return pd.PeriodIndex.from_ordinals(months, freq="M")
+Days = NDArray[np.datetime64]
 
 
 def month_number(month: str | date) -> int:
-    return int(np.datetime64(month, "M").astype(int))
+    return int(np.datetime64(month, "M").view(np.int64))
+
+
+def month_edges(first: int, last: int) -> Days:
+    """Return the first day of each month in a span, and of the month after it."""
+    return np.arange(first, last + 2).view("datetime64[M]").astype("datetime64[D]")
+
+
+def means_between(series: Arrays, edges: Days) -> Floats:
+    """Return the mean from each edge up to the next, or NaN where there is no value."""
+    rows = series.days.searchsorted(edges)
+    counts = rows[1:] - rows[:-1]
+    held, means = counts > 0, np.full(len(counts), np.nan)
+    means[held] = np.add.reduceat(series.values[: rows[-1]], rows[:-1][held]) / counts[held]
+    return means
+
+
+def any_ahead(flags: Floats, horizon: int) -> Floats:
+    """Return 1 where a month of 1 lies within the horizon, and NaN where that is unknown.
+
+    There is an answer for each month but the last `horizon`. A horizon of 0 is the month itself.
+    """
+    count = len(flags) - horizon
+    labels = flags[horizon:]
+    for months in range(1, horizon):
+        labels = np.maximum(labels, flags[months : months + count])
+    return labels
+
+
+def monthly_means(values: pd.Series) -> pd.Series:
+    months = pd.period_range(values.index[0], values.index[-1], freq="M")
+    edges = month_edges(months[0].ordinal, months[-1].ordinal)
+    return pd.Series(means_between(Arrays.of(values), edges), months).dropna()
+
+
+def within(flags: pd.Series, horizon: int) -> pd.Series:
+    """Return each month's label, where it is known, from flags by month."""
+    months = pd.period_range(flags.index[0], flags.index[-1] + horizon)
+    labels = any_ahead(flags.reindex(months).to_numpy(float), horizon)
+    return pd.Series(labels, months[: len(labels)]).dropna()

@@ -24,13 +24,14 @@ class TrainedNetwork:
     """Each layer's weights and intercepts. The hidden ones are rectified, and the last logistic."""
 
     def __call__(self, rows: Floats) -> Floats:
-        *hidden, (last_weights, last_intercept) = self.layers
-        units = (rows - self.means) / self.scales
-        for weights, intercepts in hidden:
-            units = np.maximum(units @ weights + intercepts, 0)
-        log_odds = units @ last_weights[:, 0] + last_intercept
+        units = ((rows - self.means) / self.scales).T
+        for number, (weights, intercepts) in enumerate(self.layers):
+            if number:
+                units.clip(0, np.inf, out=units)
+            units = weights.T @ units
+            units += intercepts[:, None]
         with np.errstate(over="ignore"):  # Odds too long for a float are a probability of 0.
-            return np.asarray(1 / (1 + np.exp(-log_odds)))
+            return np.asarray(1 / (1 + np.exp(-units[0])))
 
 
 class Network(Classifier):

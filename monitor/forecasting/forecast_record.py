@@ -20,6 +20,7 @@ class Provenance:
     fit: FitRecord
     through_release: int
     pseudo_real_time: bool
+    replayed: bool = False
 
 
 def to_records(
@@ -65,6 +66,7 @@ def _record(
         fit=provenance.fit.key,
         through_release=provenance.through_release,
         pseudo_real_time=provenance.pseudo_real_time,
+        replayed=provenance.replayed,
     )
 
 

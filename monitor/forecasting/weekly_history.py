@@ -49,9 +49,10 @@ def walk(
             if explain:
                 splits = forecaster.news(fitted, [last_known or snapshots[0], *snapshots])
             for moment, known, forecasts, news in zip(group, snapshots, runs, splits, strict=True):
-                provenance = Provenance(moment, fit, forecaster.through, bool(known.pseudo))
+                pseudo = bool(known.pseudo)
+                provenance = Provenance(moment, fit, forecaster.through, pseudo, replayed=True)
                 records = to_records(forecasts, provenance, previous, news)
-                history.forecasts += [replace(record, replayed=True) for record in records]
+                history.forecasts += records
                 if explain:
                     previous, last_known = records, known
         except ModelError as error:
@@ -75,7 +76,9 @@ def fill(
         moments.pop()
     history = walk(forecaster, [*moments, live_from], progress)
     just_before = live_from - timedelta(seconds=1)
-    history.forecasts = [replace(f, as_of=min(f.as_of, just_before)) for f in history.forecasts]
+    for number, forecast in enumerate(history.forecasts):
+        if forecast.as_of > just_before:
+            history.forecasts[number] = replace(forecast, as_of=just_before)
     return history
 
 

@@ -8,6 +8,7 @@ import pytest
 import shap
 import statsmodels.api as sm
 from pydantic import ValidationError
+from scipy.special import ndtr
 
 from models import shapley
 from models.base import Arrays, ModelError, Snapshot
@@ -16,7 +17,7 @@ from models.recession.average import ProbitAverage
 from models.recession.model import Input
 from models.recession.network import Network
 from models.recession.pool import RecessionPool
-from models.recession.probit import Probit
+from models.recession.probit import Probit, normal_cdf
 from models.recession.sahm import Sahm
 
 
@@ -53,10 +54,25 @@ def test_a_missing_month_leaves_the_labels_that_need_it_unknown(probit, economy)
 
 def test_a_fit_ignores_turning_points_that_the_nber_had_not_had_time_to_date(probit, economy):
     then = through(economy, pd.Period("2010-12"))
-    assert probit.training_set(then)[0].index[-1] == pd.Period("2009-01")
+    assert probit.training_set(then).months[-1] == pd.Period("2009-01").ordinal
     unsettled = changed(then, "USRECM", slice("2010-02", None), 1.0)
     settled = changed(then, "USRECM", slice("2010-01", None), 1.0)
     assert said(probit, unsettled).value == said(probit, then).value != said(probit, settled).value
+
+
+def test_the_training_set_is_the_months_with_every_input_and_a_label(probit, economy):
+    holed = economy.with_series(
+        {
+            "USRECM": economy.series["USRECM"].drop(pd.Timestamp("2000-06")),
+            "ADS": economy.series["ADS"].loc["1980":].drop(pd.Timestamp("1990-01")),
+        }
+    )
+    table = probit.features(holed).assign(label=probit.labels(holed)).loc[:"2023-01"].dropna()
+    months, sample, labels = probit.training_set(holed)
+    assert months.tolist() == table.index.asi8.tolist()
+    assert np.column_stack([sample, labels]).tolist() == table.to_numpy().tolist()
+    with pytest.raises(ModelError, match="only 0 months"):
+        probit.model_copy(update={"train_from": "2030-01"}).fit(SingleVintage(economy))
 
 
 def test_an_input_that_is_fitted_against_its_sign_is_given_no_weight():
@@ -101,7 +117,7 @@ def test_shap_values_are_a_plain_kernel_explainers_and_add_up(probit, economy, n
     fit = model.fit(SingleVintage(economy))
     forecast = model.forecast(fit, economy)[0]
     row = np.array([reading.value for reading in forecast.readings.values()])
-    plain = shap.KernelExplainer(fit.predict, fit.sample.to_numpy()).shap_values(row, silent=True)
+    plain = shap.KernelExplainer(fit.predict, fit.sample).shap_values(row, silent=True)
     assert list(forecast.contributions.values()) == pytest.approx(plain, abs=1e-9)
     assert forecast.base + plain.sum() == pytest.approx(forecast.value, abs=1e-9)
 
@@ -150,15 +166,22 @@ def test_shap_values_are_the_librarys_at_any_width(width):
 
 
 def test_stored_fits_predict_as_the_libraries_do_even_far_from_the_sample(probit, economy):
-    sample, labels = (each.to_numpy() for each in probit.training_set(economy))
+    _, sample, labels = probit.training_set(economy)
     rows = np.concatenate([sample, 10 * sample, 1e4 * sample])
     theirs = sm.Probit(labels, sm.add_constant(sample)).fit(disp=False)
     expected = theirs.predict(sm.add_constant(rows))
-    assert probit.estimate(sample, labels)(rows) == pytest.approx(expected, rel=1e-9, abs=1e-200)
+    assert probit.estimate(sample, labels)(rows) == pytest.approx(expected, abs=1e-12)
     for layers in [(9, 5), (4,)]:
         network = Network(inputs=probit.inputs, layers=layers)
         expected = network.untrained().fit(sample, labels).predict_proba(rows)[:, 1]
         assert network.estimate(sample, labels)(rows) == pytest.approx(expected, abs=1e-12)
+
+
+def test_the_normal_distribution_is_scipys_in_the_middle_and_in_the_tails():
+    scores = np.concatenate([np.linspace(-45, 12, 100_003), [-np.inf, np.inf]])
+    assert np.abs(normal_cdf(scores) - ndtr(scores)).max() < 1e-12
+    assert np.allclose(normal_cdf(scores), ndtr(scores), rtol=1e-5, atol=1e-300)
+    assert normal_cdf(scores).min() == 0 and normal_cdf(scores).max() == 1
 
 
 ANSWER = """

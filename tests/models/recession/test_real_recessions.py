@@ -1,5 +1,6 @@
 """The paper's checkable facts, and figures from an independent script on the same files."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -64,13 +65,13 @@ def test_the_papers_figures_are_drawn(study, tmp_path):
 
 def test_the_expanding_window(known):
     model = Probit(inputs=recession.INPUTS, leave_out=PANDEMIC)
-    features, (sample, labels) = model.features(known), model.training_set(known)
+    features, (trained, sample, labels) = model.features(known), model.training_set(known)
     months = pd.period_range("1985-01", "2025-03", freq="M")
 
     def said(month, width):
-        settled = sample.index <= month - 24
-        curve = fit_curve(sample.to_numpy()[settled, :width], labels.to_numpy()[settled])
-        return curve(features.loc[[month]].to_numpy()[:, :width])[0]
+        settled = trained <= month.ordinal - 24
+        curve = fit_curve(sample[settled], labels[settled], np.arange(3) < width)
+        return curve(features.loc[[month]].to_numpy())[0]
 
     flags = monthly_means(known.series["USRECM"]).combine_first(
         monthly_means(known.series["USREC"])
