@@ -119,7 +119,7 @@ def _about_a_series(alert: Alert) -> bool:
 def _move(db: Connection, alert: Alert, after: ForecastRecord) -> Change | None:
     if alert.since is None:
         return None
-    earlier = chart_data.points(db, after.model, after.target, alert.since)
+    earlier = chart_data.points(db, after.model, after.target, alert.since, explained=False)
     start = earlier[-1].as_of if earlier else alert.since
     path = forecasts.steps(db, after.model, after.target, start - timedelta.resolution, after.as_of)
     path = [f for f in path if not f.replayed and f.id <= after.id]

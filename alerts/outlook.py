@@ -150,10 +150,12 @@ def load_outlook(
 
     With `last_prints`, each indicator's `latest` is its print in its market unit, not its level.
     """
-    models, errors = catalog.models(db), {}
+    models, errors, refitting = catalog.models(db), {}, []
     for name, run in progress.runs(db).items():
         if run.error and name in models:
             errors[name] = run.error
+        if run.fingerprint == forecasts.AWAITING_REFIT and name in models:
+            refitting.append(name)
     statuses = catalog.statuses(db, now)
     return Outlook(
         now,
@@ -165,7 +167,7 @@ def load_outlook(
         ZoneInfo(catalog.desk(db).timezone),
         updates,
         whole_releases,
-        forecasts.awaiting_refit(db),
+        refitting,
         outbox.silences(db, now),
         first,
         headline_records.load(db),

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
 
 from storage.rows import Connection
 
@@ -31,13 +31,29 @@ def points(
     db: Connection, model: str, target: str, until: datetime, explained: bool = True
 ) -> list[Point]:
     """The last forecast of a target on each day, replayed or live, oldest first."""
-    more = ", base, contributions, measures['low80'], measures['high80']" if explained else ""
+    more = ", base, map_keys(contributions), map_values(contributions)"
+    more += ", measures['low80'], measures['high80']"
     query = f"""
-        SELECT as_of, value, replayed{more} FROM raw.forecasts
+        SELECT as_of, value, replayed{more if explained else ""} FROM raw.forecasts
         WHERE model = ? AND target = ? AND as_of <= ? ORDER BY as_of, id
     """
     found = db.execute(query, [model, target, until]).fetchall()
-    return [Point(*row) for row in {row[0].date(): row for row in found}.values()]
+    last_of_day = {row[0].date(): row for row in found}
+    return list(starmap(_explained_point if explained else Point, last_of_day.values()))
+
+
+def _explained_point(*row: Any) -> Point:
+    """DuckDB hands over a map's keys and values five times as fast as the map."""
+    as_of, value, replayed, base, names, sizes, low80, high80 = row
+    return Point(as_of, value, replayed, base, dict(zip(names, sizes, strict=True)), low80, high80)
+
+
+def models_with_history(db: Connection) -> set[str]:
+    """Return the models that have forecasts from more than one day."""
+    query = (
+        "SELECT model FROM raw.forecasts GROUP BY ALL HAVING min(as_of)::DATE < max(as_of)::DATE"
+    )
+    return {model for (model,) in db.execute(query).fetchall()}
 
 
 def unbroken_spans(history: Sequence[Point]) -> list[tuple[int, int]]:

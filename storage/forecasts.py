@@ -30,7 +30,7 @@ def add(
 ) -> list[ForecastRecord]:
     first = rows.next_id(db, "forecasts")
     numbered = [replace(forecast, id=id) for id, forecast in enumerate(forecasts, start=first)]
-    rows.insert(db, "forecasts", [_row(forecast) for forecast in numbered])
+    rows.insert(db, "forecasts", numbered)
     rows.replace(db, "fits", "key", list({fit.key: vars(fit) for fit in fits}.values()))
     return numbered
 
@@ -51,10 +51,14 @@ def latest(db: Connection) -> dict[str, list[ForecastRecord]]:
 
 def recent(db: Connection, start: datetime) -> dict[str, list[ForecastRecord]]:
     """Each model's live forecasts since `start`, and the two runs before, oldest first."""
-    where = """NOT replayed AND (as_of > $1 OR (model, as_of) IN (
-        SELECT model, as_of FROM raw.forecasts WHERE NOT replayed AND position = 0 AND as_of <= $1
-        QUALIFY row_number() OVER (PARTITION BY model ORDER BY as_of DESC) <= 2
-    ))"""
+    # With the ids found first, the wide columns of the other years are never read.
+    where = """id IN (
+        SELECT id FROM raw.forecasts LEFT JOIN (
+            SELECT model, max(as_of, 2)[-1] AS last_but_one FROM raw.forecasts
+            WHERE NOT replayed AND position = 0 AND as_of <= $1 GROUP BY model
+        ) USING (model)
+        WHERE NOT replayed AND as_of >= coalesce(last_but_one, $1)
+    )"""
     return _by_model(_select(db, where, [start]))
 
 
@@ -87,23 +91,36 @@ def fit_of(db: Connection, forecast: ForecastRecord) -> FitRecord:
     return FitRecord(**row)
 
 
-def awaiting_refit(db: Connection) -> list[str]:
-    """The configured models that will not run again until the worker has fitted them."""
-    query = "SELECT name FROM raw.models JOIN raw.runs ON model = name WHERE fingerprint = ?"
-    return [name for (name,) in db.execute(query, [AWAITING_REFIT]).fetchall()]
-
-
-def _row(forecast: ForecastRecord) -> dict[str, Any]:
-    nested = {name: [vars(x) for x in getattr(forecast, name)] for name in ("readings", "parts")}
-    return {**vars(forecast), **nested}
-
-
 def _select(db: Connection, where: str, parameters: Sequence[Any] = ()) -> list[ForecastRecord]:
-    found = rows.select(db, f"FROM raw.forecasts WHERE {where} ORDER BY as_of, id", parameters)
-    for row in found:
-        row["readings"] = [ReadingRecord(**reading) for reading in row["readings"]]
-        row["parts"] = [Part(**part) for part in row["parts"]]
-    return [ForecastRecord(**row) for row in found]
+    """Return some forecasts, oldest first.
+
+    Maps and structs are read as lists, which DuckDB hands over two to five times as fast.
+    """
+    query = f"""
+        SELECT map_keys(contributions), map_values(contributions),
+               map_keys(measures), map_values(measures),
+               {_as_lists("readings", ReadingRecord._fields)}, {_as_lists("parts", Part._fields)},
+               model, as_of, target, value, position, base, category, absent, notes, fit,
+               through_release, pseudo_real_time, replayed, id
+        FROM raw.forecasts WHERE {where} ORDER BY as_of, id
+    """
+    found = []
+    for row in db.execute(query, parameters).fetchall():
+        found.append(
+            ForecastRecord(
+                *row[13:],
+                contributions=dict(zip(*row[0:2], strict=True)),
+                measures=dict(zip(*row[2:4], strict=True)),
+                readings=list(map(ReadingRecord, *row[4:8])),
+                parts=list(map(Part, *row[8:13])),
+            )
+        )
+    return found
+
+
+def _as_lists(column: str, fields: Sequence[str]) -> str:
+    """Return SQL for a list of each field in a list of structs."""
+    return ", ".join(f"[x.{name} FOR x IN {column}]" for name in fields)
 
 
 def _by_model(found: Sequence[ForecastRecord]) -> dict[str, list[ForecastRecord]]:

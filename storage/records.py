@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from storage.market_units import Magnitude
 
@@ -124,16 +124,18 @@ class ModelInfo:
     """The decimals to which a growth forecast is shown."""
 
 
-@dataclass(frozen=True)
-class ReadingRecord:
+class ReadingRecord(NamedTuple):
+    """An input as a model read it. Like `Part` it is a tuple, as a replay makes 50,000 of them."""
+
     input: str
     series: str
     value: float
     through: date
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
+    """The share of a change that one input made, for one cause."""
+
     input: str
     cause: Literal["new_data", "revision", "refit"]
     change: float
@@ -149,13 +151,13 @@ class ForecastRecord:
     value: float
     position: int = 0
     base: float | None = None
-    contributions: Mapping[str, float] = field(default_factory=dict)
-    readings: Sequence[ReadingRecord] = ()
-    measures: Mapping[str, float] = field(default_factory=dict)
+    contributions: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    readings: Sequence[ReadingRecord] = field(default=(), kw_only=True)
+    measures: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     category: str | None = None
     absent: Sequence[str] = ()
     notes: Sequence[str] = ()
-    parts: Sequence[Part] = ()
+    parts: Sequence[Part] = field(default=(), kw_only=True)
     """These add up to the change since the model's last forecast of the same target."""
     fit: str = ""
     through_release: int = 0

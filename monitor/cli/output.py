@@ -157,6 +157,8 @@ def _json_ready(value: Any) -> Any:
         return value.isoformat()
     if is_dataclass(value) and not isinstance(value, type):
         return _json_ready(asdict(value))
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return _json_ready(value._asdict())
     if isinstance(value, Mapping):
         return {str(key): _json_ready(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

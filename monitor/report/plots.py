@@ -53,9 +53,9 @@ class Plots:
             start, end = datetime.combine(first, time.min), datetime.combine(last, time.max)
             self._recessions.append((_seconds(start), _seconds(end)))
         self._points: dict[str, list[Point]] = {}
-        for name, info in outlook.models.items():
+        for name in chart_data.models_with_history(db).intersection(outlook.models):
             # A failing model has no current forecast, but its past is still worth drawing.
-            latest = outlook.model(name).last_said[:1]
+            info, latest = outlook.models[name], outlook.model(name).last_said[:1]
             if latest and (info.quantity == "probability" or info.role in ("gdp", "member")):
                 explained = info.role in ("recession", "gdp")
                 target, until = latest[0].target, latest[0].as_of

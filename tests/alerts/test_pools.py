@@ -148,7 +148,9 @@ def test_an_alert_on_a_recession_pool_shows_each_lens_and_the_record():
     measures = {"probit": 0.5, "probit_weight": 2 / 3, "credit": 0.2, "credit_weight": 1 / 3}
     said = {
         "pool": [ForecastRecord("pool", START, "12m", 0.4, measures=measures)],
-        "credit": [ForecastRecord("credit", START, "12m", 0.2, 0, 0.25, {"ebp": -0.05})],
+        "credit": [
+            ForecastRecord("credit", START, "12m", 0.2, 0, 0.25, contributions={"ebp": -0.05})
+        ],
     }
     late = {"CREDIT": SeriesStatus("CREDIT", "Credit", "monthly", fresh_until=date(2024, 1, 1))}
     record = HeadlineRecord("pool", "Brier", 0.1, "long-run rate", 0.15, 99, 99, 60, "1985", "2020")

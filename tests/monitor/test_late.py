@@ -1,4 +1,5 @@
 import ast
+import gc
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,9 @@ def declared():
 @pytest.mark.parametrize(("name", "module"), list(declared()))
 def test_a_name_loads_the_module_that_the_type_checker_is_shown(name, module):
     assert getattr(late, name).__name__ == module
+
+
+def test_garbage_is_collected_again_after_an_import_that_fails():
+    with pytest.raises(ImportError):
+        late._load("monitor.no_such_module")
+    assert gc.isenabled()
