@@ -1,6 +1,8 @@
-"""Whole processes, beside Python importing the libraries that each needs."""
+"""Whole processes, beside a bare query or beside Python importing the libraries that each needs."""
 
 from datetime import date, timedelta
+from functools import partial
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,12 @@ from tests.processes import COMMAND, Nowcast
 
 ALWAYS = "import click, duckdb"
 CONFIGURED = f"from pydantic import BaseModel; {ALWAYS}, pandas"
-MODELLING = f"{CONFIGURED}, sklearn.neural_network, statsmodels.tsa.statespace.dynamic_factor_mq"
-FITTING = f"{MODELLING}, statsmodels.discrete.discrete_model, shap"
+WRITING = f"{CONFIGURED}, filelock, pyarrow.csv"
+FITTING = (
+    f"{CONFIGURED}, sklearn.neural_network, statsmodels.discrete.discrete_model, "
+    "statsmodels.tsa.statespace.dynamic_factor_mq"
+)
+QUERY = "SELECT count(*) FROM forecasts"
 
 
 def filled_home(folder):
@@ -32,38 +38,43 @@ def commands(folder):
             "First `run --once`, with history and challengers", nowcast.first_pass, goal="60 s"
         )
 
-    def beside(arguments, code, goal, rounds, case=""):
-        ours, theirs = [*COMMAND, *arguments], python(code)
-        timings = side_by_side(
-            lambda: process(ours, nowcast.env), lambda: process(theirs), rounds=rounds
-        )
+    history = str(nowcast.home / "history.duckdb")
+    bare_query = f"import duckdb; duckdb.connect({history!r}, True).sql({QUERY!r}).fetchall()"
+
+    def beside(code, goal, *arguments, case="", rounds=9):
+        ours = partial(process, [*COMMAND, *arguments], nowcast.env)
+        timings = side_by_side(ours, partial(process, python(code)), rounds=rounds)
         return Row(f"`{arguments[0]}`{case}", *timings, goal)
 
-    query = "SELECT count(*) FROM forecasts"
-    one_query = f"import duckdb; duckdb.connect({str(nowcast.home / 'history.duckdb')!r}, True).sql({query!r}).fetchall()"
-    for arguments in (["status"], ["sql", query], ["--help"]):
-        yield beside(arguments, one_query, "2.5x; 1.5x", 9)
-    for arguments, code in (
-        (["explain", "--from", date.today() - timedelta(days=1)], MODELLING),
-        (["whatif", "ads=-3"], MODELLING),
-        (["whatif", "RSAFS=-1%"], MODELLING),
-        (["next"], MODELLING),
-        (["forecast"], MODELLING),
-        (["report"], f"{ALWAYS}, jinja2"),
-        (["export", "--out", folder / "export"], f"{MODELLING}, matplotlib.figure, xlsxwriter"),
-        (["replay"], CONFIGURED),
-        (
-            ["import", folder / "mirror/DGS10.csv", "--series", "mine"],
-            f"{CONFIGURED}, filelock, pyarrow.csv",
-        ),
-    ):
-        case = f" of {arguments[1]}" if arguments[0] == "whatif" else ""
-        yield beside(arguments, code, "2x; 1.3x", 5, case)
-    for arguments, case in (
-        (["forecast", "--as-of", "2019-06-28"], " of a past day, fitted afresh"),
-        (["explain", "--from", "2019-06-10", "--to", "2019-07-10"], " across two past fits"),
-    ):
-        yield beside(arguments, FITTING, "2x; 1.3x", 3, case)
+    light = partial(beside, bare_query, "1.5x")
+    yield light("status")
+    yield light("sql", QUERY)
+    yield light("--help")
+
+    on_stored_fits = partial(beside, bare_query, "6x; 4x")
+    yield on_stored_fits("whatif", "ads=-3", case=" of an input")
+    yield on_stored_fits("whatif", "RSAFS=-1%", case=" of a print")
+    yield on_stored_fits("next")
+    yield on_stored_fits("explain", "--from", date.today() - timedelta(days=1))
+    yield on_stored_fits("forecast")
+
+    fitted_afresh = partial(beside, FITTING, "2x; 1.5x", rounds=5)
+    yield fitted_afresh("forecast", "--as-of", "2019-06-28", case=" of a past day")
+    yield fitted_afresh(
+        "explain", "--from", "2019-06-10", "--to", "2019-07-10", case=" across two past fits"
+    )
+
+    goal = "1.3x; 1.1x"
+    yield beside(f"{ALWAYS}, jinja2", goal, "report")
+    yield beside(CONFIGURED, goal, "replay")
+    yield beside(WRITING, goal, "import", folder / "mirror/DGS10.csv", "--series", "mine")
+    drawing = f"{CONFIGURED}, matplotlib.figure, matplotlib.backends.backend_agg, xlsxwriter"
+    yield beside(drawing, goal, "export", "--out", folder / "export", rounds=5)
+    yield beside(WRITING, "", "consensus", "PAYEMS=+180k", rounds=5)
+    yield beside(
+        WRITING, "", "judge", "gdp", "-0.3", "--reason", "A strike", "--for", "1h", rounds=5
+    )
+    yield beside(WRITING, "", "restore", rounds=5)
 
 
 def imports(folder):
@@ -87,3 +98,27 @@ def imports(folder):
             rounds=3,
         )
         yield Row(f"`import` of a {rows:,}-row vintage CSV", timing, goal=goal)
+    for days, columns in ((300, 3), (15_000, 40)):
+        yield _workbook(folder, days, columns)
+
+
+def _workbook(folder, days, columns):
+    """A desk's own spreadsheet, beside a script that reads it with pandas and stores it in DuckDB."""
+    path, values = (
+        folder / "sheet.xlsx",
+        np.random.default_rng(days).normal(100, 5, (days, columns)),
+    )
+    dates = pd.date_range(end="2025-12-31", periods=days, name="Date")
+    pd.DataFrame(values.round(2), dates).add_prefix("series_").to_excel(path, engine="xlsxwriter")
+    homes = (folder / f"sheet-{days}-{n}" for n in count())
+    script = (
+        "import sys, duckdb, pandas; "
+        "table = pandas.read_excel(sys.argv[1], engine='calamine').melt('Date'); "
+        "duckdb.connect(sys.argv[2]).execute('CREATE TABLE observations AS SELECT * FROM \"table\"')"
+    )
+    timings = side_by_side(
+        lambda: process([*COMMAND, "import", path, "--home", next(homes)]),
+        lambda: process([*python(script), path, next(homes)]),
+        rounds=3,
+    )
+    return Row(f"`import` of a workbook of {days * columns:,} values, into a new home", *timings)

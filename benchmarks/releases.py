@@ -204,6 +204,6 @@ def large_store(folder):
             yield Row(f"ADS to Slack, {case}", *side_by_side(large.ads, small.ads), goal)
             timings = side_by_side(large.retail_sales, small.retail_sales)
             yield Row("Retail sales to Slack, the same", *timings, goal)
-        for command in ("status", "forecast", "next"):
-            runs = [partial(process, [*COMMAND, command], d.nowcast.env) for d in (large, small)]
-            yield Row(f"`{command}`, the same", *side_by_side(*runs))
+        for command in (["status"], ["forecast"], ["whatif", "RSAFS=-1%"], ["next"], ["report"]):
+            runs = [partial(process, [*COMMAND, *command], d.nowcast.env) for d in (large, small)]
+            yield Row(f"`{command[0]}`, the same", *side_by_side(*runs))
