@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sources import late
-from sources.parsing import find_column, parse_dates, require_data, tidy
 from sources.publisher import FilePublisher, Url
+from sources.publisher_files import find_column, parse_dates, require_data, tidy
 
 if TYPE_CHECKING:
     import pandas as pd

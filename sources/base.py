@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ConfigDict
 
 from sources.errors import SourceError, listing, quote
-from sources.replies import PollState, digest
+from sources.poll_state import PollState, digest
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sources.parsing import csv_column
 from sources.publisher import FilePublisher, Url
+from sources.publisher_files import csv_column
 
 if TYPE_CHECKING:
     import pandas as pd

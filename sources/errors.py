@@ -1,6 +1,11 @@
-"""The errors that sources raise, and helpers for wording them."""
+"""The errors that sources raise, and the wording that keeps them short and free of secrets."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_QUERY = re.compile(r'\?[^\s"]+')  # httpx leaves an apostrophe in a query unescaped.
 
 
 class SourceError(Exception):
@@ -14,6 +19,26 @@ class RequestError(SourceError):
         super().__init__(text)
         self.status = status
         self.timed_out = timed_out
+
+
+@contextmanager
+def naming(place: str, key: str | None = None) -> Iterator[None]:
+    """Put the place in front of the text of any `SourceError`, and take an API key out of it."""
+    try:
+        yield
+    except SourceError as error:
+        # Reworded in place, as a new error would carry the old words in its chain.
+        error.args = (without_key(f"{place}: {error}", key),)
+        raise
+
+
+def without_key(text: str, key: str | None) -> str:
+    return text.replace(key, "[key]") if key else text
+
+
+def redact(text: str) -> str:
+    """Return a text without its addresses' credentials and query strings, where keys travel."""
+    return _QUERY.sub("", _CREDENTIALS.sub("", text))
 
 
 def quote(text: object) -> str:

@@ -6,14 +6,14 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from sources import late
 from sources.base import Download, Poll, PollState, Source, SourceError
 from sources.limits import read_bytes
+from sources.poll_state import if_changed
 from sources.publisher import Url
 from sources.read_options import ReadOptions
-from sources.replies import Reply, if_changed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from sources.web import Web
 
 
-class FileSource(ReadOptions, Source):
+class FilePlace(BaseModel):
+    """Where a user's file is: on disk, or at an address."""
+
+    model_config = ConfigDict(defer_build=True)
+
     path: Path | None = None
     """The file on disk. Give this or `url`."""
     url: Url | None = None
@@ -31,23 +35,29 @@ class FileSource(ReadOptions, Source):
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
         if (self.path is None) == (self.url is None):
-            raise ValueError("a file source needs either path or url, and not both")
+            raise ValueError("a file needs either path or url, and not both")
         return self
 
+    @property
+    def file_name(self) -> str:
+        """The name on disk or on a mirror. It is empty if the address has none."""
+        if self.path:
+            return self.path.name
+        return unquote(PurePosixPath(urlsplit(self.url or "").path).name)
+
+
+class FileSource(FilePlace, ReadOptions, Source):
     def poll(self, series: str, web: Web, poll_state: PollState) -> Poll:
-        name, reply = self._fetch(series, web, poll_state)
+        name = self.file_name or f"{series}.csv"
+        if self.path:
+            reply = if_changed(read_bytes(self.path), poll_state)
+        else:
+            reply = web.get(self.url or "", mirror_name=name, poll_state=poll_state)
         if reply is None:
             return Poll(None, poll_state)
         options = self.model_copy(update={"series": series})
         table = late.tables.read_table(reply.body, name, options)
         return Poll(_download(table, name, reply.sha256), reply.poll_state)
-
-    def _fetch(self, series: str, web: Web, poll_state: PollState) -> tuple[str, Reply | None]:
-        if self.path is None:
-            url = self.url or ""
-            name = unquote(PurePosixPath(urlsplit(url).path).name) or f"{series}.csv"
-            return name, web.get(url, mirror_name=name, poll_state=poll_state)
-        return self.path.name, if_changed(read_bytes(self.path), poll_state)
 
 
 def _download(table: Table, name: str, sha256: str) -> Download:

@@ -9,8 +9,9 @@ from xml.etree.ElementTree import Element
 
 import pandas as pd
 
-from sources.errors import SourceError
-from sources.parsing import number, parse_dates, tidy
+from sources.errors import SourceError, without_key
+from sources.http import HttpAnswer
+from sources.publisher_files import number, parse_dates, tidy
 from sources.web import Web
 
 
@@ -22,9 +23,7 @@ class FredApi:
     """The API's calls for one series."""
 
     def __init__(self, web: Web, root_url: str, code: str) -> None:
-        self._web = web
-        self._root_url = root_url.rstrip("/")
-        self._code = code
+        self._web, self._root_url, self._code = web, root_url, code
 
     def current(self) -> pd.Series:
         """Return the series as it stands today."""
@@ -66,19 +65,23 @@ class FredApi:
         return rows
 
     def _page(self, endpoint: str, query: dict[str, object]) -> Element:
-        query = {"series_id": self._code, **query, "api_key": self._web.fred_api_key}
-        answer = self._web.call(f"{self._root_url}/{endpoint}?{urlencode(query)}")
+        answer = call(self._web, self._root_url, endpoint, series_id=self._code, **query)
         try:
             root = ElementTree.fromstring(answer.body)
         except ElementTree.ParseError:
             root = Element("unreadable")
         if root.tag == "error":
-            raise _refusal(self._web.without_key(root.get("message", answer.summary)))
+            raise refusal(self._web, root.get("message", answer.summary))
         if answer.status != HTTPStatus.OK:
             raise SourceError(f"FRED's API answered {answer.summary}")
         if root.tag not in ("observations", "vintage_dates"):
             raise SourceError("FRED's API sent an HTML page, or a reply that is empty or cut short")
         return root
+
+
+def call(web: Web, root_url: str, endpoint: str, **query: object) -> HttpAnswer:
+    signed = urlencode({**query, "api_key": web.fred_api_key})
+    return web.call(f"{root_url.rstrip('/')}/{endpoint}?{signed}")
 
 
 def _cells(rows: Element, attribute: str) -> list[str]:
@@ -92,8 +95,9 @@ def _dates(cells: Sequence[str | None]) -> pd.DatetimeIndex:
     return parse_dates(cells, "%Y-%m-%d").as_unit("us")
 
 
-def _refusal(message: str) -> SourceError:
+def refusal(web: Web, message: str) -> SourceError:
     """Return the error for a refusal. Nearly all have status 400, so the wording decides."""
+    message = without_key(message, web.fred_api_key)
     text = f"FRED's API refused: {' '.join(message.split())[:300]}"
     if "does not exist in ALFRED" in message or "No vintage dates exist" in message:
         return NotInAlfredError(text)

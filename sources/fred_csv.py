@@ -12,9 +12,9 @@ from urllib.parse import urlencode
 from sources.base import Poll, PollState
 from sources.errors import RequestError, SourceError, listing
 from sources.http import HTTPX_USER_AGENT
-from sources.parsing import csv_column, csv_header, csv_rows
-from sources.publisher import poll_of, with_query
-from sources.replies import Reply, common_state, digest
+from sources.poll_state import Reply, common_state, digest
+from sources.publisher import poll_or_error, with_query
+from sources.publisher_files import csv_column, csv_header, csv_rows
 from sources.web import Web
 
 MAX_IDS = 8  # Requests of this many are in common use. FRED states no limit.
@@ -72,10 +72,7 @@ class FredCsv:
         results: Results = {}
         for item in wanted:
             self.web.unknown_ids.discard(self._address([item]))
-            try:
-                results[item.series] = _poll_from(tables, item)
-            except SourceError as error:
-                results[item.series] = error
+            results[item.series] = _poll_from(tables, item)
         return results
 
     def _download(self, wanted: Sequence[Wanted]) -> dict[str, Reply] | None:
@@ -135,14 +132,14 @@ def _unknown_id(item: Wanted) -> SourceError:
     return SourceError(f"FRED has no series {item.code} (HTTP 404 Not Found); check `id` and `url`")
 
 
-def _poll_from(tables: dict[str, Reply] | None, item: Wanted) -> Poll:
+def _poll_from(tables: dict[str, Reply] | None, item: Wanted) -> Poll | SourceError:
     if tables is None:
         return Poll(None, item.poll_state)
     table = tables.get(item.code.upper())
     if table is None:
-        raise SourceError(f"the download holds {listing(tables) or 'no values'}, not {item.code}")
+        return SourceError(f"the download holds {listing(tables) or 'no values'}, not {item.code}")
     parse = partial(csv_column, column=item.code, date_headers=DATE_HEADERS)
-    return poll_of(table, item.poll_state, parse)
+    return poll_or_error(table, item.poll_state, parse)
 
 
 def _unzip(reply: Reply) -> list[Reply]:

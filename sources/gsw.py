@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from sources.parsing import csv_column, tidy
 from sources.publisher import FilePublisher, Url
+from sources.publisher_files import csv_column, tidy
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,5 +1,6 @@
 """HTTP requests with timeouts, a size limit and retries."""
 
+import logging
 import re
 import time
 from collections.abc import Mapping
@@ -13,9 +14,8 @@ from typing import Any
 import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
-from sources.errors import RequestError, SourceError
+from sources.errors import RequestError, SourceError, redact
 from sources.pacing import Pacer, Timer
-from sources.redaction import redact, redact_http_logs
 
 # The ONS asks for this shape.
 USER_AGENT = "nowcast/Version0.2.0 (macroeconomic monitor)"
@@ -28,14 +28,6 @@ TIMEOUTS_PER_DOWNLOAD = 30
 
 class _TemporaryError(RequestError):
     """A failure that another attempt may not meet."""
-
-
-@dataclass(frozen=True)
-class Limits:
-    attempts: int
-    backoff_seconds: float
-    gap_seconds: float
-    max_bytes: int
 
 
 @dataclass(frozen=True)
@@ -65,35 +57,37 @@ def too_large(max_bytes: int) -> SourceError:
     return SourceError(f"larger than the limit of {max_bytes / 1e6:g} MB")
 
 
-class _RealTimer:
-    """Real time, with a sleep that ends early when the client is closed."""
+class Http:
+    """An HTTP client that threads can share. Its errors give the cause and never the address.
 
-    def __init__(self, closed: Future[Any]) -> None:
-        self._closed = closed
+    It is its own `Timer` unless it is given one, so that closing it ends every sleep.
+    """
+
+    def __init__(
+        self,
+        transport: httpx.BaseTransport | None,
+        timer: Timer | None,
+        attempts: int,
+        max_bytes: int,
+        gap_seconds: float,
+        backoff_seconds: float,
+    ) -> None:
+        for name in ("httpx", "httpcore.http11"):  # These log each URL, and each redirect's target.
+            logging.getLogger(name).addFilter(_redact_record)
+        self._transport, self._attempts, self._max_bytes = transport, attempts, max_bytes
+        self._client: httpx.Client | None = None
+        self._lock = Lock()
+        # A future, unlike an event, can be waited on together with a download.
+        self._closed: Future[Any] = Future()
+        self.timer = timer or self
+        self._pacer = Pacer(self.timer, gap_seconds, backoff_seconds)
 
     def monotonic(self) -> float:
         return time.monotonic()
 
     def sleep(self, seconds: float) -> None:
         wait([self._closed], seconds)
-        _check_open(self._closed)
-
-
-class Http:
-    """An HTTP client that threads can share. Its errors give the cause and never the address."""
-
-    def __init__(
-        self, limits: Limits, transport: httpx.BaseTransport | None, timer: Timer | None
-    ) -> None:
-        redact_http_logs()
-        self._limits = limits
-        self._transport = transport
-        self._client: httpx.Client | None = None
-        self._lock = Lock()
-        # A future, unlike an event, can be waited on together with a download.
-        self._closed: Future[Any] = Future()
-        self.timer = timer or _RealTimer(self._closed)
-        self._pacer = Pacer(self.timer, limits.gap_seconds, limits.backoff_seconds)
+        self.check_open()
 
     def close(self) -> None:
         with self._lock:
@@ -103,14 +97,15 @@ class Http:
                 self._client.close()
 
     def check_open(self) -> None:
-        _check_open(self._closed)
+        if self._closed.done():
+            raise SourceError("stopped, as the monitor is shutting down")
 
     def get(self, url: httpx.URL, headers: Mapping[str, str], timeout_seconds: float) -> HttpAnswer:
         """Return the first answer, of any status, that is not worth another attempt."""
         # The pause between attempts is the host's back-off, which each attempt waits for.
         retrying = Retrying(
             retry=retry_if_exception_type(_TemporaryError),
-            stop=stop_after_attempt(self._limits.attempts),
+            stop=stop_after_attempt(self._attempts),
             reraise=True,
         )
         return retrying(self._attempt, url, headers, timeout_seconds)
@@ -185,8 +180,8 @@ class Http:
         for chunk in response.iter_bytes():
             transfer.last_heard = time.monotonic()
             body += chunk
-            if len(body) > self._limits.max_bytes:
-                raise too_large(self._limits.max_bytes)
+            if len(body) > self._max_bytes:
+                raise too_large(self._max_bytes)
             if transfer.abandoned:
                 raise httpx.ReadTimeout("nobody is waiting for the rest")
         return bytes(body)
@@ -200,9 +195,9 @@ class Http:
             return self._client
 
 
-def _check_open(closed: Future[Any]) -> None:
-    if closed.done():
-        raise SourceError("stopped, as the monitor is shutting down")
+def _redact_record(record: logging.LogRecord) -> bool:
+    record.msg, record.args = redact(record.getMessage()), ()
+    return True
 
 
 def _new_client(transport: httpx.BaseTransport | None) -> httpx.Client:

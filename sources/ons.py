@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from sources.base import Download, Poll, PollState, SourceError, quote
-from sources.parsing import csv_rows, parse_period, tidy
+from sources.poll_state import Reply
 from sources.publisher import Publisher, Url, dated_poll, with_query
-from sources.replies import Reply
+from sources.publisher_files import csv_rows, parse_period, tidy
 
 if TYPE_CHECKING:
     import pandas as pd

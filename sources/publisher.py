@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from pydantic import StringConstraints
 
-from sources.base import Download, Poll, PollState, Source
-from sources.replies import Reply, digest
+from sources.base import Download, Poll, PollState, Source, SourceError
+from sources.poll_state import Reply, digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,6 +66,16 @@ def poll_of(
     if same_bytes or new_state["values"] == poll_state.get("values"):
         return Poll(None, new_state)
     return Poll(Download(values, reply.sha256), new_state)
+
+
+def poll_or_error(
+    reply: Reply | None, poll_state: PollState, parse: Callable[[bytes], pd.Series]
+) -> Poll | SourceError:
+    """Return `poll_of` or its error, so that one series of a shared file fails alone."""
+    try:
+        return poll_of(reply, poll_state, parse)
+    except SourceError as error:
+        return error
 
 
 def digest_values(values: pd.Series) -> str:

@@ -1,7 +1,7 @@
 """Downloads files from publishers, or from the mirror that stands in for them all."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -9,11 +9,10 @@ from urllib.parse import quote
 
 import httpx
 
-from sources.errors import RequestError, SourceError
-from sources.http import Http, HttpAnswer, Limits, too_large
+from sources.errors import RequestError, SourceError, naming, redact
+from sources.http import Http, HttpAnswer, too_large
 from sources.pacing import Timer, UnknownIds
-from sources.redaction import redact
-from sources.replies import PollState, Reply, digest, if_changed
+from sources.poll_state import PollState, Reply, digest, if_changed
 
 _CONDITIONS = {"etag": "If-None-Match", "last_modified": "If-Modified-Since"}
 
@@ -46,8 +45,8 @@ class Web:
         self._mirror = mirror or ""
         self._timeout_seconds = timeout_seconds
         self._max_bytes = max_bytes
-        limits = Limits(attempts, backoff_seconds, 0 if mirror else gap_seconds, max_bytes)
-        self._http = Http(limits, transport, timer)
+        gap_seconds = 0 if mirror else gap_seconds
+        self._http = Http(transport, timer, attempts, max_bytes, gap_seconds, backoff_seconds)
         self.unknown_ids = UnknownIds(self._http.timer)
 
     def close(self) -> None:
@@ -70,10 +69,10 @@ class Web:
         """
         timeout_seconds = self._timeout_seconds * patience
         if not self.mirrored:
-            with self._naming(redact(url)):
+            with naming(redact(url), self.fred_api_key):
                 headers = _user_agent_header(user_agent)
                 return self._download(_parse_url(url), headers, poll_state, timeout_seconds)
-        with self._naming(f"{mirror_name} on the mirror"):
+        with naming(f"{mirror_name} on the mirror", self.fred_api_key):
             if "://" in self._mirror:
                 address = self._mirror_url(mirror_name)
                 return self._download(address, {}, poll_state, timeout_seconds)
@@ -82,11 +81,8 @@ class Web:
 
     def call(self, url: str) -> HttpAnswer:
         """Call an API that explains its refusals in the body. A mirror cannot stand in for it."""
-        with self._naming(redact(url)):
+        with naming(redact(url), self.fred_api_key):
             return self._http.get(_parse_url(url), {}, self._timeout_seconds)
-
-    def without_key(self, text: str) -> str:
-        return text.replace(self.fred_api_key, "[key]") if self.fred_api_key else text
 
     def _download(
         self, url: httpx.URL, headers: dict[str, str], poll_state: PollState, timeout_seconds: float
@@ -99,16 +95,6 @@ class Web:
         if answer.status != httpx.codes.OK:
             raise RequestError(answer.summary, answer.status)
         return if_changed(answer.body, poll_state, **self._validators(answer.headers, url))
-
-    @contextmanager
-    def _naming(self, place: str) -> Iterator[None]:
-        """Put the place in front of the text of any `SourceError`."""
-        try:
-            yield
-        except SourceError as error:
-            # Reworded in place, as a new error would carry the old words in its chain.
-            error.args = (self.without_key(f"{place}: {error}"),)
-            raise
 
     def _read_mirror_folder(self, name: str) -> bytes:
         folder = Path(self._mirror).expanduser()

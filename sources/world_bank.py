@@ -9,9 +9,9 @@ from urllib.parse import quote
 from pydantic import BaseModel, PositiveInt, StringConstraints, TypeAdapter, ValidationError
 
 from sources.base import Download, Poll, PollState, SourceError
-from sources.parsing import parse_period, require_data, tidy
+from sources.poll_state import Reply, digest
 from sources.publisher import Publisher, Url, dated_poll
-from sources.replies import Reply, digest
+from sources.publisher_files import parse_period, require_data, tidy
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from alerts import formatting
 from alerts.delivery.route import DeliveryError, Post, Receipt, Route
+from alerts.delivery.sent_file import SentFile
 from storage import outbox
 from storage.alert_records import Alert, Delivery
 from storage.store import Store
@@ -39,7 +40,7 @@ class Outbox:
         illustrate: Callable[[Alert], bytes | None] = lambda alert: None,
     ) -> None:
         self._store, self._route, self._clock, self._zone = store, route, clock, zone
-        self._illustrate = illustrate
+        self._illustrate, self._sent = illustrate, SentFile(store)
         self._stopping = threading.Event()
         self._unrecorded: list[Delivery] = []
         self._not_before: dict[str | None, datetime] = {}
@@ -99,7 +100,8 @@ class Outbox:
                 picture = self._illustrate(alert)
                 if picture is None:
                     continue
-                self._route.upload(picture, f"Alert {alert.id}", thread)
+                if thread not in self._sent.skipped:
+                    self._route.upload(picture, f"Alert {alert.id}", thread)
             except Exception as error:
                 log.warning("chart failed", extra={"alert": alert.id, "reason": error})
                 done = replace(done, outcome="chart_failed", detail=str(error))
@@ -155,7 +157,7 @@ class Outbox:
     def _send(self, post: Post) -> tuple[Post, Receipt]:
         """Send a post, doing without any part that Slack refuses. Return the one it accepted."""
         try:
-            return post, self._route.send(post)
+            return post, self._sent.send_once(post, self._route)
         except DeliveryError as error:
             if error.refused == "thread" and post.thread:
                 return self._send(post.at_top_level())

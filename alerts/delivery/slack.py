@@ -12,6 +12,7 @@ from typing import Any
 
 from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.webhook import WebhookResponse
 
 from alerts.delivery.blocks import payload
 from alerts.delivery.route import DeliveryError, Post, Receipt, Refused, Route
@@ -59,14 +60,13 @@ class Webhook(Route):
     name = "webhook"
 
     def __init__(self, url: str) -> None:
-        self._client = WebhookClient(url, TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT)
+        self._url = url
 
     def send(self, post: Post) -> Receipt:
         body = {**payload(post.alert, post.plain), "unfurl_links": False}
-        with translated_errors():
-            reply = self._client.send_dict(body)
-        if reply.status_code != 200 or reply.body.strip() != "ok":
-            raise refusal(reply.status_code, reply.body.strip(), reply.headers)
+        reply = post_to(self._url, body, TIMEOUT_SECONDS)
+        if reply.body.strip() != "ok":
+            raise _refusal(reply.status_code, reply.body.strip(), reply.headers)
         return Receipt()
 
 
@@ -76,9 +76,7 @@ class Bot(Route):
 
     def __init__(self, token: str, channel: str, api_url: str | None = None) -> None:
         self._channel = channel
-        self._client = WebClient(
-            token, api_url or WebClient.BASE_URL, TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT
-        )
+        self._client = web_client(token, api_url, TIMEOUT_SECONDS)
 
     def address(self, channel: str | None) -> str:
         return channel_address(channel or self._channel)
@@ -173,6 +171,21 @@ class Bot(Route):
             yield from page["messages"]
 
 
+def web_client(token: str | None, api_url: str | None, timeout_seconds: int) -> WebClient:
+    url = api_url or WebClient.BASE_URL
+    return WebClient(token, url, timeout_seconds, retry_handlers=[], logger=SILENT)
+
+
+def post_to(url: str, body: dict[str, Any], timeout_seconds: int) -> WebhookResponse:
+    """Post to a webhook or a command's response address, or raise `DeliveryError`."""
+    client = WebhookClient(url, timeout_seconds, retry_handlers=[], logger=SILENT)
+    with translated_errors():
+        reply = client.send_dict(body)
+    if reply.status_code != 200:
+        raise _refusal(reply.status_code, reply.body.strip(), reply.headers)
+    return reply
+
+
 def is_channel_id(channel: str) -> bool:
     """Return whether this is an id such as C0123ABCD. Slack's channel names are in lower case."""
     return channel.isalnum() and channel.isupper()
@@ -200,7 +213,7 @@ def translated_errors() -> Iterator[None]:
         reply = error.response
         if hasattr(reply, "status_code"):
             code = reply.data.get("error", "") if isinstance(reply.data, dict) else ""
-            raise refusal(reply.status_code, code, reply.headers) from None
+            raise _refusal(reply.status_code, code, reply.headers) from None
         raise DeliveryError("Slack's reply could not be read") from None
     except (OSError, HTTPException, SlackClientError, ValueError) as error:
         reason = getattr(error, "reason", error)
@@ -208,7 +221,7 @@ def translated_errors() -> Iterator[None]:
         raise DeliveryError(f"no answer from Slack ({kind})") from None
 
 
-def refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryError:
+def _refusal(status: int, code: str, headers: Mapping[str, Any]) -> DeliveryError:
     """Return the error for a reply of Slack's."""
     if not (code.isidentifier() and len(code) < 60):  # Perhaps a proxy's page, quoting the URL.
         code = "an unexpected reply"

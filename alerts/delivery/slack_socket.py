@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
 
-from slack_sdk import WebClient, WebhookClient
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
@@ -17,7 +16,7 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
 
 from alerts.delivery.route import DeliveryError
-from alerts.delivery.slack import SILENT, refusal, translated_errors
+from alerts.delivery.slack import SILENT, post_to, translated_errors, web_client
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +82,7 @@ class Connection:
         self._client = SocketModeClient(
             app_token,
             logger=SILENT,
-            web_client=_web_client(api_url),
+            web_client=web_client(None, api_url, TIMEOUT_SECONDS),
             auto_reconnect_enabled=False,
             ping_interval=PING_SECONDS,
             concurrency=1,  # So commands are taken in the order in which they were typed.
@@ -153,7 +152,7 @@ def check_app_token(app_token: str, api_url: str | None) -> None:
     It does not connect, since a second connection would take commands away from the daemon.
     """
     with translated_errors():
-        _web_client(api_url).apps_connections_open(app_token=app_token)
+        web_client(None, api_url, TIMEOUT_SECONDS).apps_connections_open(app_token=app_token)
 
 
 def _may_pass(error: BaseException) -> bool:
@@ -175,13 +174,4 @@ def _seconds_to_retry(state: RetryCallState) -> float:
 )
 def respond(command: SlashCommand, message: Message) -> None:
     """Send a message in answer to a command, or raise `DeliveryError`."""
-    client = WebhookClient(command.response_url, TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT)
-    with translated_errors():
-        reply = client.send_dict(message)
-    if reply.status_code != 200:
-        raise refusal(reply.status_code, reply.body.strip(), reply.headers)
-
-
-def _web_client(api_url: str | None) -> WebClient:
-    base_url = api_url or WebClient.BASE_URL
-    return WebClient(base_url=base_url, timeout=TIMEOUT_SECONDS, retry_handlers=[], logger=SILENT)
+    post_to(command.response_url, message, TIMEOUT_SECONDS)

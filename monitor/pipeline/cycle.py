@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from alerts import charts
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
-from alerts.delivery.send_once import SendOnce
 from alerts.rules.base import Event
 from monitor import late
 from monitor.clock import Clock, SteadyClock
@@ -60,7 +59,6 @@ class Monitor:
         cache = self._cache = Cache(CACHED_VALUES)
         with store.session():
             self._steady_clock = SteadyClock(clock)
-            route = SendOnce(route, store)
             self.outbox = Outbox(store, route, clock, config.general.timezone, self._chart)
             self.updater = Updater(
                 config, store, self._steady_clock, cache, self.outbox.destination

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from monitor.environment import without_secrets
 from sources.base import Poll, PollState, Source, SourceError
-from sources.batches import poll_together
+from sources.shared_requests import poll_together
 from sources.web import Web
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from functools import partial
 from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.fetching import Fetched
 from monitor.releases.poll_plan import Expected, PollPlan
-from sources.batches import shared_requests
+from sources.shared_requests import shared_requests
 
 # Series that are polled together should make one message, but a slow one must not hold the rest.
 PATIENCE_SECONDS = 3

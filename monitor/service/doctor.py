@@ -20,7 +20,7 @@ from monitor.errors import UsageError
 from monitor.releases import schedules
 from monitor.running import command_process
 from sources.base import Poll, SourceError
-from sources.batches import poll_together, shared_requests
+from sources.shared_requests import poll_together, shared_requests
 from sources.web import Web
 from storage import archive, catalog, checksums, history, periods, schema
 from storage.alert_records import Alert

@@ -1,10 +1,9 @@
-"""What every calendar answers."""
+"""The class that every calendar extends, and the dates that it gives."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from http import HTTPStatus
@@ -73,12 +72,3 @@ def check_size(body: bytes) -> None:
     """Refuse what is too large to be a calendar. The BLS's takes 40 KB a year."""
     if len(body) > MAX_BYTES:
         raise SourceError(f"it is over the limit of {MAX_BYTES // 2**20} MiB for a calendar.")
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Say which calendar an error is about."""
-    try:
-        yield
-    except SourceError as error:
-        raise SourceError(f"{place}: {error}") from None

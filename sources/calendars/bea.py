@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from sources.calendars.base import Calendar, ScheduledDate, check_size, download, naming, one_a_day
-from sources.calendars.names import titles_of
-from sources.errors import SourceError, quote
-from sources.parsing import require_data
+from sources.calendars.base import Calendar, ScheduledDate, check_size, download, one_a_day
+from sources.calendars.release_titles import titles_of
+from sources.errors import SourceError, naming, quote
 from sources.publisher import Url
+from sources.publisher_files import require_data
 
 if TYPE_CHECKING:
     from sources.web import Web
@@ -40,7 +40,7 @@ class BeaCalendar(Calendar):
 
 
 def _releases(body: bytes) -> dict[str, dict[str, Any]]:
-    """The entries that are releases. Others are not, such as the time of the file's last change."""
+    """Return the entries that are releases, and not the time of the file's last change."""
     check_size(body)
     require_data(body)
     try:

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import re
 from http import HTTPStatus
-from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Literal, Self
-from urllib.parse import unquote, urlsplit
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from sources import late
-from sources.calendars.base import Calendar, ScheduledDate, check_size, download, naming, one_a_day
-from sources.errors import RequestError, SourceError
+from sources.calendars.base import Calendar, ScheduledDate, check_size, download, one_a_day
+from sources.errors import RequestError, SourceError, naming, redact
+from sources.file import FilePlace
 from sources.limits import read_bytes
-from sources.publisher import Url
 from sources.read_options import ReadOptions
-from sources.redaction import redact
 
 if TYPE_CHECKING:
     from sources.web import Web
@@ -25,13 +23,9 @@ if TYPE_CHECKING:
 _ICS_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*BEGIN:VCALENDAR", re.IGNORECASE)
 
 
-class FileCalendar(Calendar):
+class FileCalendar(FilePlace, Calendar):
     """An ICS file, such as the BLS's, or a CSV file or workbook with a column of dates."""
 
-    path: Path | None = None
-    """The file on disk. Give this or `url`."""
-    url: Url | None = None
-    """The address to download it from."""
     name: str | None = Field(None, min_length=1)
     """The release, as the file names it, less the period. Leave out if the file holds no other."""
     user_agent: str | None = None
@@ -45,20 +39,13 @@ class FileCalendar(Calendar):
     sheet: str | None = Field(None, min_length=1)
     """A workbook's sheet, by name."""
 
-    @model_validator(mode="after")
-    def _has_one_place(self) -> Self:
-        if (self.path is None) == (self.url is None):
-            raise ValueError("a calendar file needs either path or url, and not both")
-        return self
-
     def scheduled(self, series: str, web: Web) -> list[ScheduledDate] | None:
         if self.path is not None:
             body = read_bytes(self.path)
             with naming(self.path.name):
                 return self._read(body, web)
-        address = urlsplit(self.url or "")
-        place = f"the calendar at {address.hostname}"
-        mirror_name = unquote(PurePosixPath(address.path).name) or "calendar.ics"
+        place = f"the calendar at {urlsplit(self.url or '').hostname}"
+        mirror_name = self.file_name or "calendar.ics"
         try:
             downloaded = download(web, self.url or "", mirror_name, self.user_agent)
         except SourceError as error:

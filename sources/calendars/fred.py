@@ -6,13 +6,12 @@ import json
 from datetime import date
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
 from pydantic import PositiveInt
 
 from sources import late
-from sources.calendars.base import Calendar, ScheduledDate, check_size, naming, one_a_day
-from sources.errors import SourceError
+from sources.calendars.base import Calendar, ScheduledDate, check_size, one_a_day
+from sources.errors import SourceError, naming
 from sources.publisher import Url
 
 if TYPE_CHECKING:
@@ -60,15 +59,14 @@ class FredCalendar(Calendar):
         return one_a_day(ScheduledDate(date.fromisoformat(row["date"])) for row in rows)
 
     def _ask(self, web: Web, endpoint: str, **parameters: object) -> dict[str, Any]:
-        query = urlencode({**parameters, "file_type": "json", "api_key": web.fred_api_key})
-        answer = web.call(f"{self.api_url.rstrip('/')}/{endpoint}?{query}")
+        answer = late.fred_api.call(web, self.api_url, endpoint, **parameters, file_type="json")
         check_size(answer.body)
         try:
             reply = json.loads(answer.body)
         except (ValueError, RecursionError):
             reply = None
         if isinstance(reply, dict) and "error_message" in reply:
-            raise late.fred_api._refusal(web.without_key(str(reply["error_message"])))
+            raise late.fred_api.refusal(web, str(reply["error_message"]))
         if answer.status != HTTPStatus.OK:
             raise SourceError(f"the API answered {answer.summary}")
         if not isinstance(reply, dict):

@@ -9,7 +9,7 @@ import icalendar
 from dateutil.rrule import rrulestr  # type: ignore[import-untyped]
 
 from sources.calendars.base import ScheduledDate
-from sources.calendars.names import titles_of
+from sources.calendars.release_titles import titles_of
 from sources.errors import SourceError, quote
 
 HORIZON = timedelta(days=2 * 366)

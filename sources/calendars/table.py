@@ -1,15 +1,15 @@
 """A release's dates in a table: a row for each date, with or without a time and a name."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
 from sources.calendars.base import ScheduledDate
-from sources.calendars.names import titles_of
-from sources.calendars.times import ZONES, named_zone, read_time
+from sources.calendars.release_titles import titles_of
 from sources.errors import SourceError, listing
 from sources.read_options import ReadOptions
 from sources.tables.dates import DAY, read_dates
@@ -21,6 +21,18 @@ _NAME_WORDS = ("name", "title", "subject", "summary", "event", "indicator", "rep
 _OTHER_DATES = {"period", "reference", "observation", "end", "updated", "previous", "next"}
 _UNSET = r"tb[acd]|to be \w+|postponed|cancell?ed"
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.IGNORECASE)
+_TIME = re.compile(
+    r"(?P<hour>\d\d?)(?:[:.h]?(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?| ?(?=[ap]))"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?\(?(?P<zone>[a-z]+|[-+]\d\d(?::?\d\d)?)?\)?"
+)
+ZONES = {
+    **dict.fromkeys(("et", "est", "edt", "eastern"), "America/New_York"),
+    **dict.fromkeys(("ct", "cst", "cdt", "central"), "America/Chicago"),
+    **dict.fromkeys(("pt", "pst", "pdt", "pacific"), "America/Los_Angeles"),
+    **dict.fromkeys(("cet", "cest"), "Europe/Berlin"),
+    **dict.fromkeys(("bst", "uk", "london"), "Europe/London"),
+    **dict.fromkeys(("z", "utc", "gmt"), "UTC"),
+}
 
 
 @dataclass(frozen=True)
@@ -194,10 +206,30 @@ def _with_time(
     zone = layout.header_zone or zone
     if layout.zone is not None and sheet.texts[row, layout.zone]:
         try:
-            zone = named_zone(sheet.texts[row, layout.zone])
+            zone = _named_zone(sheet.texts[row, layout.zone])
         except ValueError:
             raise sheet.refusal(row, layout.zone, "is not a time zone.") from None
     try:
-        return ScheduledDate.of(datetime.combine(day, read_time(text, zone)))
+        return ScheduledDate.of(datetime.combine(day, _read_time(text, zone)))
     except ValueError:
         raise sheet.refusal(row, column, "is not a time. Write it like 08:30.") from None
+
+
+def _read_time(text: str, zone: tzinfo) -> time:
+    """A time such as "08:30" or "8:30 a.m. et", in `zone` unless it names its own."""
+    found = _TIME.fullmatch(" ".join(text.split()))
+    if found is None or text.startswith("0."):  # 0.35 is a spreadsheet's share of a day.
+        raise ValueError(text)
+    hour, minute = int(found["hour"]), int(found["minute"] or 0)
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (found["half"] == "p")
+    if found["zone"] and found["zone"][0] in "+-":
+        return time.fromisoformat(f"{hour:02}:{minute:02}{found['zone']}")
+    return time(hour, minute, tzinfo=_named_zone(found["zone"]) if found["zone"] else zone)
+
+
+def _named_zone(name: str) -> ZoneInfo:
+    """The zone with this IANA name or short name. Any other name raises `ValueError`."""
+    with suppress(ZoneInfoNotFoundError, OSError):
+        return ZoneInfo(ZONES.get(name.lower(), name))
+    raise ValueError(name)

@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from sources.parsing import ends_far_from_the_rest
+from sources.publisher_files import ends_far_from_the_rest
 from sources.read_options import ReadOptions
 from sources.tables import cell_patterns as patterns
 from sources.tables.month_names import in_english

@@ -11,7 +11,6 @@ from alerts.delivery import blocks
 from alerts.delivery import slack as slack_routes
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Terminal, as_text
-from alerts.delivery.send_once import SendOnce
 from alerts.delivery.slack import Bot, Webhook
 from storage import outbox, schema
 from storage.alert_records import Alert, Section
@@ -240,16 +239,6 @@ def test_a_lost_reply_to_the_first_post_by_name_gives_one_message(bot, id, liste
     bot.deliver()
     assert bot.deliver(seconds=5) is None
     assert len(bot.slack.posts) == 1 and bot.outbox.destination("#risk") == id
-
-
-def test_the_guard_against_repeats_keeps_channels_and_threads(bot):
-    bot.route = SendOnce(bot.route, bot.store)
-    bot.restart()
-    assert bot.outbox.destination("C0RISK") != bot.outbox.destination(None)
-    bot.add()
-    bot.add("Cleared", thread=1)
-    bot.deliver()
-    assert bot.slack.posts[1]["thread_ts"] == bot.slack.posts[0]["ts"]
 
 
 def test_a_webhook_has_one_destination(hook):

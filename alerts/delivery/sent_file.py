@@ -1,11 +1,11 @@
-"""Keeps a restored store from repeating alerts.
+"""The file of sent alerts, which keeps a restored store from repeating them.
 
 Alerts go out before the history is published, so a store that is restored from the history may not
 know of the last few, and would raise them again. What was sent is therefore also listed in a file.
 """
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -45,47 +45,33 @@ class Sent:
 SENT_LIST = TypeAdapter(list[Sent])
 
 
-class SendOnce(Route):
-    """A route that skips an alert which it has delivered before and the store has lost track of."""
+class SentFile:
+    """Sends alerts and lists them, and skips one that was sent and that the store has lost."""
 
-    def __init__(self, route: Route, store: Store) -> None:
-        self._route, self._store = route, store
-        self._path = store.home / SENT
-        self._skipped: set[Receipt] = set()
-        vars(self).update(name=route.name, gap_seconds=route.gap_seconds, uploads=route.uploads)
+    def __init__(self, store: Store) -> None:
+        self._store, self._path = store, store.home / SENT
+        self.skipped: set[Receipt] = set()
+        """The earlier posts that stand for skipped alerts. They have their charts already."""
 
-    def send(self, post: Post) -> Receipt:
+    def send_once(self, post: Post, route: Route) -> Receipt:
         alert = post.alert
         sent = self._load(since=alert.created_at - REMEMBER_FOR)
         earlier = _copies_of(alert, sent) or self._forgotten_twins(alert, sent)
         if earlier:
             log.info("alert already delivered", extra={"alert": alert.id})
             receipt = earlier[0].receipt
-            self._skipped.add(receipt)
+            self.skipped.add(receipt)
             for item in earlier:
                 item.alert, item.created_at = alert.id, alert.created_at
         else:
-            receipt = self._route.send(post)
+            receipt = route.send(post)
             for statement in _statements(alert):
                 sent.append(Sent(statement, alert.id, alert.created_at, receipt))
         self._save(sent)
         return receipt
 
-    def address(self, channel: str | None) -> str | None:
-        return self._route.address(channel)
-
-    def channel_ids(self) -> dict[str, str]:
-        return self._route.channel_ids()
-
-    def find(self, post: Post, channel_ids: Mapping[str, str]) -> Receipt | None:
-        return self._route.find(post, channel_ids)
-
-    def upload(self, picture: bytes, title: str, thread: Receipt) -> None:
-        if thread not in self._skipped:
-            self._route.upload(picture, title, thread)
-
     def _forgotten_twins(self, alert: Alert, sent: Sequence[Sent]) -> list[Sent]:
-        """The deliveries that the store has lost, if they already said all that this alert says.
+        """Return the deliveries that the store has lost, if they said all that this alert says.
 
         Only a rule's last message counts: once it has cleared, its next firing is news again.
         """
@@ -118,7 +104,7 @@ class SendOnce(Route):
 
 
 def _statements(alert: Alert) -> list[Statement]:
-    """A statement for each rule event in an alert. A brief or a summary is one for its day."""
+    """Return a statement for each rule event. A brief or a summary makes one for its day."""
     if alert.kind == "continuation":
         return [Statement(alert.kind, alert.channel, alert.text)]
     if not alert.events:
@@ -133,12 +119,12 @@ def _statements(alert: Alert) -> list[Statement]:
 
 
 def _copies_of(alert: Alert, sent: Sequence[Sent]) -> list[Sent]:
-    """The deliveries of this very alert, which a restored store may still hold as pending."""
+    """Return the deliveries of this very alert, which a restored store may hold as pending."""
     return [item for item in sent if (item.alert, item.created_at) == (alert.id, alert.created_at)]
 
 
 def _in_last_message(statement: Statement, sent: Sequence[Sent]) -> Sent | None:
-    """The delivery of a statement, if it was in the last message about its rule."""
+    """Return the delivery of a statement, if it was in the last message about its rule."""
     about_rule = [item for item in sent if item.statement.rule == statement.rule]
     for item in about_rule:
         if item.created_at == about_rule[-1].created_at and item.statement == statement:

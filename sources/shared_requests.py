@@ -7,8 +7,8 @@ from typing import cast
 from sources.base import Poll, PollState, Source, SourceError
 from sources.fred import Fred
 from sources.fred_csv import MAX_IDS, FredCsv, Results, Wanted
-from sources.publisher import FilePublisher, poll_of
-from sources.replies import common_state
+from sources.poll_state import common_state
+from sources.publisher import FilePublisher, Publisher, poll_or_error
 from sources.web import Web
 
 
@@ -62,30 +62,15 @@ def _poll_group(
     series, first = next(iter(sources.items()))
     if len(sources) == 1:
         return {series: first.poll(series, web, states[series])}
+    codes = {series: cast(Publisher, source).id or series for series, source in sources.items()}
     if isinstance(first, Fred):
-        return _poll_fred(cast(Mapping[str, Fred], sources), web, states)
-    return _poll_file(cast(Mapping[str, FilePublisher], sources), web, states)
-
-
-def _poll_fred(sources: Mapping[str, Fred], web: Web, states: Mapping[str, PollState]) -> Results:
-    first = next(iter(sources.values()))
-    wanted = []
-    for series, source in sources.items():
-        wanted.append(Wanted(series, source.id or series, states[series]))
-    return FredCsv(web, first.url, first.user_agent).poll(wanted)
-
-
-def _poll_file(
-    sources: Mapping[str, FilePublisher], web: Web, states: Mapping[str, PollState]
-) -> Results:
-    first = next(iter(sources.values()))
+        wanted = [Wanted(series, codes[series], states[series]) for series in sources]
+        return FredCsv(web, first.url, first.user_agent).poll(wanted)
+    first = cast(FilePublisher, first)
     poll_state = common_state([states[series] for series in sources])
     reply = web.get(first.url, mirror_name=first.file_name, poll_state=poll_state)
-    results: Results = {}
+    results = {}
     for series, source in sources.items():
-        parse = partial(source.parse, source.id or series)
-        try:
-            results[series] = poll_of(reply, states[series], parse)
-        except SourceError as error:
-            results[series] = error
+        parse = partial(cast(FilePublisher, source).parse, codes[series])
+        results[series] = poll_or_error(reply, states[series], parse)
     return results

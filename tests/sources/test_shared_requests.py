@@ -7,12 +7,12 @@ import pytest
 
 from sources import fred_csv
 from sources.base import SourceError
-from sources.batches import poll_together, shared_requests
 from sources.chicago_fed import ChicagoFed
 from sources.fred import Fred
 from sources.gsw import Gsw
 from sources.ons import Ons
-from sources.replies import digest
+from sources.poll_state import digest
+from sources.shared_requests import poll_together, shared_requests
 from tests.sources import layouts
 from tests.sources.loopback import FredCsvStandIn, Hang, Slow, zipped
 
