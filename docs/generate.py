@@ -22,6 +22,7 @@ from sources.calendars import CALENDARS
 from sources.registry import SOURCES
 from storage.store import Store
 
+TABLES_OF_THEIR_OWN = ("brief", "major_releases", "schedules")
 NOTICE = "<!-- Written by `make docs`. -->"
 
 
@@ -29,7 +30,8 @@ def commands():
     lines = [
         "# Commands",
         "",
-        "`--home`, `--config` and `--mirror` may also come before the command.",
+        "This page lists every command and its options. `nowcast COMMAND --help` prints the same text.",
+        "[`--home`, `--config` and `--mirror`](../operations.md#change-the-settings) may also come before the command.",
     ]
     for name, command in app.commands.items():
         lines += _command(name, command)
@@ -45,7 +47,7 @@ def _command(name, command):
         for p in command.params
         if isinstance(p, Option) and p.name not in ("home", "config", "mirror")
     ]
-    lines += _table(["Option", ""], rows) if rows else []
+    lines += _table(["Option", "Meaning"], rows) if rows else []
     for inner, below in getattr(command, "commands", {}).items():
         lines += _command(f"{name} {inner}", below)
     return lines
@@ -63,6 +65,7 @@ def config():
         "Top level": schema.General,
         "[headline]": schema.Headline,
         "[brief]": schema.Brief,
+        "[major_releases]": schema.MajorReleases,
         "[polling]": schema.Polling,
         "[schedules.NAME]": Schedule,
         "[releases.NAME]": ReleaseKeys,
@@ -78,9 +81,9 @@ def config():
         rows = [
             (f"`{key}`", _default(field), field.description or said.get(key, ""))
             for key, field in kind.model_fields.items()
-            if not (isinstance(field.default, BaseModel) or key in ("brief", "schedules"))
+            if not (isinstance(field.default, BaseModel) or key in TABLES_OF_THEIR_OWN)
         ]
-        lines += ["", f"## {title}", *_table(["Key", "Default", ""], rows)]
+        lines += ["", f"## {title}", *_table(["Key", "Default", "Meaning"], rows)]
     return lines
 
 
@@ -107,7 +110,8 @@ def views():
     lines = [
         "# Schema",
         "",
-        "The views and macros of `history.duckdb`. The tables in the `raw` schema are private.",
+        "These are the views and macros of `history.duckdb`. The tables in the `raw` schema are private.",
+        "[Query with SQL or JSON](../sql.md) has examples.",
     ]
     query = """
         SELECT view_name, view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal

@@ -4,14 +4,18 @@ import re
 import shlex
 import shutil
 import subprocess
+import tomllib
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from click import Group
 
 from docs import generate
 from models.base import Snapshot
+from monitor.cli import app
+from monitor.config.load import parse
 from sources.web import Web
 from tests.desk import CONFIG, Desk, economy
 from tests.monitor.test_commands import command
@@ -19,6 +23,22 @@ from tests.processes import Nowcast
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+INFLATION = """
+[series.CPIAUCSL]
+source = "fred"
+frequency = "monthly"
+
+[models.cpi]
+kind = "inflation"
+series = "CPIAUCSL"
+"""
+ON_THE_TEST_DESK = {
+    "recession_pool": "probit",
+    "gdp_pool": "gdp",
+    "2019Q1": "2021Q2",
+    "2006 AND 2010": "2017 AND 2021",
+}
+"""What the manual's examples name, and what the small simulated desk has in its place."""
 
 
 def blocks(page, language):
@@ -27,20 +47,31 @@ def blocks(page, language):
     )
 
 
-def run_shell_examples(desk, page):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        assert command(desk, *shlex.split(line, comments=True)[1:])
+def for_the_test_desk(example):
+    for theirs, ours in ON_THE_TEST_DESK.items():
+        example = example.replace(theirs, ours)
+    return example
+
+
+def commands(page):
+    """The arguments of each `nowcast` command in a page's shell examples."""
+    lines = re.sub(r"\n +", " ", "".join(blocks(page, "sh"))).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("nowcast ")]
+
+
+def page_name(page):
+    return str(page.relative_to(ROOT))
 
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
     """With something for every query to find."""
-    desk = Desk(
-        tmp_path_factory.mktemp("docs"),
-        CONFIG.replace("watch =", "watch_level =").replace(
-            'kind = "probit"', 'kind = "probit"\nhistory_from = 2017-01-01'
-        ),
+    config = (
+        CONFIG.replace("watch =", "watch_level =")
+        .replace('kind = "probit"', 'kind = "probit"\nhistory_from = 2017-01-01')
+        .replace("[headline]", '[headline]\ngroups.inflation = ["cpi"]')
     )
+    desk = Desk(tmp_path_factory.mktemp("docs"), config + INFLATION)
     desk.poll()
     desk.work()
     desk.now += timedelta(days=60)
@@ -60,19 +91,29 @@ def test_the_reference_pages_are_current():
     ] == [], "run `make docs`"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_every_link_leads_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page
-        assert path.exists()
+        assert path.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", path.read_text()), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("query", blocks("sql.md", "sql"), ids=lambda query: query[:40])
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    unlisted = [page.name for page in PAGES if f"]({page_name(page)})" not in readme]
+    assert unlisted == ["README.md"]
+
+
+# The query on prints needs a release, so it is run in test_coming_prints.py.
+QUERIES = [query for query in blocks("sql.md", "sql") if "FROM prints" not in query]
+
+
+@pytest.mark.parametrize("query", QUERIES, ids=lambda query: query[:40])
 def test_every_query_finds_something(desk, query):
-    found = desk.rows(query)
+    found = desk.rows(for_the_test_desk(query))
     assert found and found[0][0] is not None
 
 
@@ -87,9 +128,39 @@ def test_growth_in_sql_is_taken_inside_each_vintage(desk):
     )
 
 
-@pytest.mark.parametrize("page", ["outlook.md", "alerts.md"])
+def test_every_command_has_the_options_that_the_manual_gives_it():
+    examples = [arguments for page in PAGES for arguments in commands(page)]
+    assert examples
+    for arguments in examples:
+        found = app
+        while isinstance(found, Group):
+            found = found.commands[arguments.pop(0)]
+        found.make_context("nowcast", arguments).close()
+
+
+@pytest.mark.parametrize("page", ["quick-start.md", "outlook.md", "alerts.md", "sql.md"])
 def test_the_commands_run(desk, page):
-    run_shell_examples(desk, page)
+    for name, *arguments in commands(page):
+        if name not in ("run", "doctor"):  # These would poll, on today's date.
+            assert command(desk, name, *map(for_the_test_desk, arguments))
+
+
+def test_the_page_and_the_export_are_written_where_the_manual_says(desk, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for arguments in commands("reports.md"):
+        command(desk, *arguments)
+    assert Path("outlook.html").exists() and Path("note/2019-04-16-outlook.xlsx").exists()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```toml" in page.read_text()], ids=page_name
+)
+def test_every_config_example_fits_the_packaged_config(page):
+    config = tomllib.loads((ROOT / "config.toml").read_text())
+    for example in blocks(page, "toml"):
+        for table, keys in tomllib.loads(example).items():
+            config[table].update(keys)
+    assert parse(config, ROOT)
 
 
 def test_the_rules_page_is_valid_config(tmp_path):
@@ -99,13 +170,14 @@ def test_the_rules_page_is_valid_config(tmp_path):
 
 def test_a_spreadsheet_becomes_an_alert(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (sheet,), (headline,) = blocks("own-data.md", "csv"), blocks("own-data.md", "text")
+    (sheet,) = blocks("own-data.md", "csv")
+    understood, headline, *_ = blocks("own-data.md", "text")
     Path("orders.csv").write_text(sheet)
     payrolls = '[series.PAYEMS]\nfrequency = "monthly"\n'
     desk = Desk(tmp_path, CONFIG + payrolls + "".join(blocks("own-data.md", "toml")))
-    check, init = blocks("own-data.md", "sh")
-    assert "49.6" in command(desk, *shlex.split(check)[1:])
-    Nowcast(tmp_path / "other")(*shlex.split(init)[1:])
+    check, _, init, *_ = commands("own-data.md")
+    assert command(desk, *check).startswith(understood.removesuffix("...\n"))
+    Nowcast(tmp_path / "other")(*init)
     assert Path("uk/config.toml").exists()
     desk.now = datetime(2026, 4, 30)
     desk.poll()

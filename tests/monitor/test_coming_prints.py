@@ -259,7 +259,7 @@ def test_a_major_release_gets_one_preview_and_one_note(desk):
     assert release == "retail"
     assert figures == pytest.approx([expected, 0.9, -1, -1 - expected, nowcast(desk) - before])
 
-    (query,) = blocks("releases.md", "sql")
+    (query,) = [query for query in blocks("sql.md", "sql") if "FROM prints" in query]
     (moved_most,) = desk.rows(query.replace("current_date", "DATE '2021-07-20'"))
     assert moved_most[0] == "Retail sales" and moved_most[-1] == round(figures[-1], 2)
 
