@@ -1,4 +1,4 @@
-"""Why a forecast is where it is, and why it moved, in words."""
+"""Why a forecast is where it is, and why it moved, in words and tables."""
 
 from operator import attrgetter
 
@@ -8,6 +8,11 @@ from alerts.model_view import MOST_STEPS, ModelView, Step
 
 CAUSES = {"new_data": "new data", "revision": "revisions", "refit": "refit"}
 MOST_TERMS = 8
+FINAL_SALES = "Final sales to private domestic purchasers"
+FINAL_SALES_GROWTH = "private_final_sales_growth"
+
+Rows = list[list[str]]
+"""A table as text, headers first, for the terminal, Slack and the page to lay out."""
 
 
 def movement(model: ModelView, change: Change) -> str:
@@ -110,3 +115,49 @@ def _largest_contributions(model: ModelView) -> list[tuple[str, float]]:
     if len(ranked) > MOST_TERMS:
         ranked[MOST_TERMS - 1 :] = [("the rest", sum(size for _, size in ranked[MOST_TERMS - 1 :]))]
     return ranked
+
+
+def gdp_table(model: ModelView) -> Rows:
+    """Return each component's growth and contribution, their total, and the gap to any peer."""
+    forecast = model.current
+    if forecast is None or not model.components:
+        return []
+    rows = [["", "Growth", "Points"]]
+    for part in model.components:
+        name, points = formatting.sentence(part.name), model.show_points(part.contribution)
+        rows.append([name, "" if part.growth is None else model.show(part.growth), points])
+    own = forecast.own_call
+    rows.append(["GDP, own model", model.show(own), model.show_points(own)])
+    if model.peer_taken_in:
+        share = forecast.measures["peer_weight"]
+        label = f"{share:.0%} of the gap at {model.peer_taken_in.title}'s last update"
+        rows.append([label, "", model.show_points(forecast.value - own)])
+        total = [model.show(forecast.value), model.show_points(forecast.value)]
+        rows.append([f"GDP, with {model.peer_taken_in.title}", *total])
+    if FINAL_SALES_GROWTH in forecast.measures:
+        rows.append([FINAL_SALES, model.show(forecast.measures[FINAL_SALES_GROWTH]), ""])
+    for peer, call in model.peers:
+        label = f"{peer.title}, and its gap to our own model"
+        rows.append([label, model.show(call), model.show_points(call - own)])
+    return rows
+
+
+def lens_table(pool: ModelView) -> Rows:
+    """Return each member's odds, weight, Brier score and SHAP values, marked if it is stale."""
+    if not pool.lenses:
+        return []
+    rows = []
+    for lens in pool.lenses:
+        record, odds, shap = lens.model.record, "left out", ""
+        score = f"{record.score:.3f}" if record and record.score is not None else ""
+        if lens.probability is not None:
+            odds, shap = pool.show(lens.probability), terms(lens.model)
+        title = formatting.sentence(lens.model.info.title)
+        if lens.model.stale_inputs:
+            title += " [stale]"
+        rows.append([title, odds, f"{lens.weight:.0%}", score, shap])
+    return formatting.headed(["", "Odds", "Weight", "Brier", "SHAP"], rows)
+
+
+def aligned(rows: Rows) -> str:
+    return formatting.columns(rows, right=[1, 2, 3])

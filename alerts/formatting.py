@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ZONES = {"EST": "ET", "EDT": "ET"}
+RECENT = timedelta(days=240)
+"""A month that began within this long of today needs no year."""
 
 
 def percent(probability: float) -> str:
@@ -88,6 +90,13 @@ def period(start: date, frequency: str, today: date) -> str:
     return day(start, today)
 
 
+def period_name(start: date, frequency: str, today: date) -> str:
+    """Return a period as it goes before a title: `March`, `March 2018` or `2019Q1`."""
+    if frequency == "monthly":
+        return f"{start:%B}" if abs(today - start) < RECENT else f"{start:%B %Y}"
+    return ("week to " if frequency == "weekly" else "") + period(start, frequency, today)
+
+
 def local(moment: datetime, zone: tzinfo) -> datetime:
     return moment.replace(tzinfo=UTC).astimezone(zone)
 
@@ -146,6 +155,14 @@ def mid_sentence(title: str) -> str:
 def printable(text: str) -> str:
     """Return text without control characters, which would let a name drive a terminal."""
     return CONTROLS.sub(" ", text)
+
+
+def headed(headers: Sequence[str], rows: Sequence[list[str]]) -> list[list[str]]:
+    """Return rows under their headers. An empty column gets none."""
+    shown = []
+    for header, column in zip(headers, zip(*rows, strict=True), strict=True):
+        shown.append(header if any(column) else "")
+    return [shown, *rows]
 
 
 def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:

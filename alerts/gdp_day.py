@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from alerts import formatting, gdp_view, outlook_text
+from alerts import formatting, outlook_text
 from alerts.model_view import ModelView
 from alerts.rules.base import Event
 from storage.records import ForecastRecord
@@ -96,7 +96,7 @@ def _consensus(model: ModelView, series: str) -> str:
 def _by_component(model: ModelView, forecast: ForecastRecord, outcome: Outcome) -> str | None:
     """Return a table of each published component beside our own model's last call of it."""
     rows = []
-    for part in gdp_view.components(forecast, model.info):
+    for part in model.components_of(forecast):
         name, printed = formatting.sentence(part.name), outcome.components.get(part.name)
         if printed is not None and part.growth is not None:
             rows.append([name, model.show(printed), model.show(part.growth)])
@@ -105,5 +105,5 @@ def _by_component(model: ModelView, forecast: ForecastRecord, outcome: Outcome) 
             rows.append([f"{name} (change, chained $)", *changes])
     if not rows:
         return None
-    total = ["GDP", model.show(outcome.value), model.show(gdp_view.own_call(forecast))]
+    total = ["GDP", model.show(outcome.value), model.show(forecast.own_call)]
     return formatting.columns([[forecast.target, "Print", "Own model"], *rows, total], right=[1, 2])

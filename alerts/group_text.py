@@ -1,7 +1,7 @@
 """A group of headlines, such as four price indices, in one line or one table."""
 
 from alerts import formatting, outlook_text
-from alerts.model_view import ModelView, range_80
+from alerts.model_view import ModelView
 from alerts.outlook import HeadlineGroup
 from storage.records import ForecastRecord
 
@@ -43,10 +43,7 @@ def table(group: HeadlineGroup, every_period: bool = False) -> str:
     if not rows:
         return ""
     headers = ["", "", "Change", "80% range", "On the year", "Quarter, annualised", ""]
-    for column, cells in enumerate(zip(*rows, strict=True)):
-        if not any(cells):
-            headers[column] = ""
-    return formatting.columns([headers, *rows], right=[2, 4, 5])
+    return formatting.columns(formatting.headed(headers, rows), right=[2, 4, 5])
 
 
 def remarks(group: HeadlineGroup) -> str:
@@ -54,8 +51,7 @@ def remarks(group: HeadlineGroup) -> str:
     sentences, absent = [], {}
     for model in group.models:
         if model.current is None:
-            why = model.error or "it has not run yet"
-            sentences.append(f"{outlook_text.heading(model)}: {why}.")
+            sentences.append(f"{outlook_text.heading(model)}: {model.why_no_answer}.")
             continue
         for id in model.current.absent:
             absent[id] = model.inputs[id].title
@@ -85,7 +81,7 @@ def record(group: HeadlineGroup) -> str:
 
 
 def _row(model: ModelView, forecast: ForecastRecord) -> list[str]:
-    likely, digits = range_80(forecast), model.info.digits
+    likely, digits = forecast.range_80, model.info.digits
     row = [formatting.sentence(model.title), model.period(forecast.target)]
     row += [model.show(forecast.value), formatting.span(*likely, digits) if likely else ""]
     for measure in outlook_text.LONGER_RATES:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Literal
 
 from alerts import formatting
@@ -11,8 +11,6 @@ from storage.records import SeriesStatus
 
 RecentValues = Callable[[str], Sequence[tuple[date, float]]]
 """A function that returns a series' recent values, oldest first."""
-RECENT = timedelta(days=240)
-"""A month that began within this long of today needs no year."""
 
 
 @dataclass
@@ -69,18 +67,14 @@ class InputView:
             return self.unit.show(self.status.last_print)
         return "" if self.status.last_value is None else self.show(self.status.last_value)
 
-    def name_period(self, start: date) -> str:
-        """Return a period as it goes before a title: `March`, `March 2018` or `2019Q1`."""
-        if self.status.frequency == "weekly":
-            return f"week to {self.show_period(start)}"
-        if self.status.frequency != "monthly":
-            return self.show_period(start)
-        return f"{start:%B}" if abs(self.today - start) < RECENT else f"{start:%B %Y}"
-
     def brief_period(self, start: date) -> str:
         """Return a period for a table: `Mar`, `Mar 2018` or `2019Q1`."""
-        is_recent_month = self.status.frequency == "monthly" and abs(self.today - start) < RECENT
-        return f"{start:%b}" if is_recent_month else self.show_period(start)
+        is_recent = abs(self.today - start) < formatting.RECENT
+        return (
+            f"{start:%b}"
+            if is_recent and self.status.frequency == "monthly"
+            else self.show_period(start)
+        )
 
     def show_period(self, start: date) -> str:
         return formatting.period(start, self.status.frequency, self.today)

@@ -10,7 +10,6 @@ from alerts import (
     explanation_text,
     formatting,
     group_text,
-    headline_tables,
     outlook_text,
     release_text,
 )
@@ -182,7 +181,7 @@ def _story(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Secti
 
 
 def _lenses(model: ModelView) -> Section:
-    return Section(headline_tables.as_text(headline_tables.lenses(model)), "table")
+    return Section(explanation_text.aligned(explanation_text.lens_table(model)), "table")
 
 
 def _notes(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Section]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 
-from alerts import formatting, gdp_view
+from alerts import formatting
 from alerts.forecast_change import Change, change_over
 from alerts.input_view import Inputs, InputView
 from storage.headline_records import HeadlineRecord
@@ -23,6 +23,18 @@ class Contribution:
     input: InputView
     size: float
     reading: float | None
+
+
+@dataclass(frozen=True)
+class Component:
+    """One row of the GDP table."""
+
+    name: str
+    contribution: float
+    growth: float | None
+    """Annualised. None for inventories, and for a component that has no data of its own."""
+    change: float | None
+    """For inventories, the change in investment, in the series' chained dollars."""
 
 
 @dataclass(frozen=True)
@@ -115,8 +127,20 @@ class ModelView:
     @property
     def title(self) -> str:
         """Its title. A pooled nowcast has our own model's, and the peer's if that is taken in."""
-        title = (self.own_model or self).info.title
-        return f"{title} with {self.peer_taken_in.title}" if self.peer_taken_in else title
+        peer = self.peer_taken_in
+        return f"{self.own_title} with {peer.title}" if peer else self.own_title
+
+    @property
+    def own_title(self) -> str:
+        return (self.own_model or self).info.title
+
+    @property
+    def why_no_answer(self) -> str:
+        return self.error or "it has not run yet"
+
+    def day_of(self, forecast: ForecastRecord) -> date:
+        """Return the desk's day on which one of its forecasts was made."""
+        return formatting.local(forecast.as_of, self.zone).date()
 
     @property
     def is_verdict(self) -> bool:
@@ -171,11 +195,14 @@ class ModelView:
             calls[self.peer_taken_in.id] = self.current.measures["peer"]
         return [(self.inputs[peer], value) for peer, value in calls.items()]
 
+    @property
+    def pooled_peer(self) -> InputView | None:
+        """The peer whose call it takes in whenever that is recent."""
+        return self.inputs[self.info.takes_in[0]] if self.info.takes_in else None
+
     def peer_in(self, forecast: ForecastRecord) -> InputView | None:
         """Return the peer whose call one of its forecasts takes in, if there is one."""
-        if self.info.takes_in and gdp_view.takes_in_peer(forecast):
-            return self.inputs[self.info.takes_in[0]]
-        return None
+        return self.pooled_peer if forecast.takes_in_peer else None
 
     @property
     def peer_taken_in(self) -> InputView | None:
@@ -199,7 +226,7 @@ class ModelView:
         """Whether the current forecast differs from the one before in taking in a peer."""
         if not self.info.takes_in or len(self.path) < 2:
             return False
-        return gdp_view.peer_came_or_went(*self.path[-2:])
+        return self.path[-2].takes_in_peer != self.path[-1].takes_in_peer
 
     @property
     def notes(self) -> Sequence[str]:
@@ -209,8 +236,20 @@ class ModelView:
         return self.current.notes[1:] if self.peer_taken_in else self.current.notes
 
     @property
-    def components(self) -> list[gdp_view.Component]:
-        return gdp_view.components(self.current, self.info) if self.current else []
+    def components(self) -> list[Component]:
+        return self.components_of(self.current) if self.current else []
+
+    def components_of(self, forecast: ForecastRecord) -> list[Component]:
+        """Return the components, which add up to our own call, or nothing if it has none."""
+        rows, measured = [], False
+        for name, contribution in forecast.contributions.items():
+            if name not in self.info.takes_in:
+                stem = name.replace(" ", "_")
+                growth = forecast.measures.get(f"{stem}_growth")
+                change = forecast.measures.get(f"{stem}_change")
+                rows.append(Component(name, contribution, growth, change))
+                measured |= growth is not None
+        return rows if measured else []
 
     @property
     def lenses(self) -> list[Lens]:
@@ -266,9 +305,8 @@ class ModelView:
                 steps += self._print_steps(series, parts, change)
                 continue
             label = series.title
-            if name in self.info.takes_in and gdp_view.peer_came_or_went(
-                change.before, change.after
-            ):
+            came_or_went = change.before.takes_in_peer != change.after.takes_in_peer
+            if name in self.info.takes_in and came_or_went:
                 label += " is now taken in" if self.peer_in(change.after) else " is now left out"
             steps.append(Step(label, size, series, change.readings(name), parts))
         steps.sort(key=lambda step: -abs(step.size))
@@ -307,10 +345,3 @@ class ModelView:
 
     def _visible(self, steps: Sequence[Step]) -> list[Step]:
         return [step for step in steps if self.is_visible(step.size)]
-
-
-def range_80(forecast: ForecastRecord) -> tuple[float, float] | None:
-    """Return the range that should hold the outcome four times in five, if the model gives one."""
-    if "low80" not in forecast.measures:
-        return None
-    return forecast.measures["low80"], forecast.measures["high80"]

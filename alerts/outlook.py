@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property, partial
 from zoneinfo import ZoneInfo
 
@@ -68,6 +68,11 @@ class Outlook:
     @cached_property
     def inputs(self) -> Inputs:
         return Inputs(self.now, self.series, self.values, self.silenced)
+
+    @property
+    def today(self) -> date:
+        """The desk's day."""
+        return formatting.local(self.now, self.zone).date()
 
     def model(self, name: str) -> ModelView:
         if name not in self._views:

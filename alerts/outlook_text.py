@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from alerts import formatting, gdp_view
+from alerts import formatting
 from alerts.forecast_change import Change
-from alerts.model_view import ModelView, range_80
+from alerts.model_view import ModelView
 from alerts.outlook import Outlook
+from storage.headline_records import HeadlineRecord
 from storage.records import ForecastRecord, ReadingRecord
 
 MOST_LATER_TARGETS = MOST_NOTES = 3
@@ -24,7 +25,7 @@ def state(model: ModelView) -> str:
 def own_call(model: ModelView) -> str:
     """Return `own model +2.1%` if the current forecast takes in a peer's, and otherwise nothing."""
     if model.current and model.peer_taken_in:
-        return f"own model {model.show(gdp_view.own_call(model.current))}"
+        return f"own model {model.show(model.current.own_call)}"
     return ""
 
 
@@ -32,7 +33,7 @@ def call(model: ModelView, forecast: ForecastRecord) -> str:
     """Return any one of a model's forecasts: `+2.4%`, or `+2.4% with GDPNow (own model +2.1%)`."""
     text, peer = model.show(forecast.value), model.peer_in(forecast)
     if peer:
-        text += f" with {peer.title} (own model {model.show(gdp_view.own_call(forecast))})"
+        text += f" with {peer.title} (own model {model.show(forecast.own_call)})"
     return text
 
 
@@ -66,7 +67,7 @@ def marked(text: str, *models: ModelView) -> str:
 def context(outlook: Outlook, model: ModelView) -> str:
     """Return what a reader needs beside the number: what it means, and how sure it is."""
     if model.current is None:
-        return f"{formatting.sentence(model.error or 'it has not run yet')}."
+        return f"{formatting.sentence(model.why_no_answer)}."
     if model.info.quantity == "growth":
         sentences = [_growth_facts(model, model.current), *_later_and_absent(model, model.current)]
     else:
@@ -137,21 +138,23 @@ def record(model: ModelView, subject: str = "Record") -> str:
         periods = "months" if is_monthly else "quarters"
         held = f"{scored.periods} of the {scored.periods_needed} {periods} needed"
         return f"{subject}: none yet, as only {held} can be scored."
-    span = f"{scored.first_period} to {scored.last_period}"
-    if scored.left_out:
-        span += f" without {scored.left_out}"
-    if scored.revised_data:
-        span += ", with revised data"
     text = formatting.against_baseline(
         scored.measure, scored.score, scored.baseline, scored.baseline_score
     )
     own = model.own_model and model.own_model.record
-    if own and own.score is not None:
-        peer = model.inputs[model.info.takes_in[0]]
-        text = f"with {peer.title}, {text}; own model {own.score:.2f}"
+    if own and own.score is not None and model.pooled_peer:
+        text = f"with {model.pooled_peer.title}, {text}; own model {own.score:.2f}"
     if scored.high_calls:
         text += f"; {scored.high_calls_true} of {scored.high_calls} months above 75% came true"
-    return f"{subject} ({span}): {text}."
+    return f"{subject} ({sample(scored)}): {text}."
+
+
+def sample(scored: HeadlineRecord) -> str:
+    """Return what was scored: `2017Q1 to 2022Q3 without 2020, with revised data`."""
+    text = f"{scored.first_period} to {scored.last_period}"
+    if scored.left_out:
+        text += f" without {scored.left_out}"
+    return f"{text}, with revised data" if scored.revised_data else text
 
 
 def records(models: Sequence[ModelView]) -> list[str]:
@@ -159,7 +162,7 @@ def records(models: Sequence[ModelView]) -> list[str]:
     sentences = []
     for model in models:
         if model.record and model.record.score is not None:
-            name = (model.own_model or model).info.title
+            name = model.own_title
             if model.info.role == "recession":
                 name = "recession odds"
             sentences.append(record(model, f"Record of the {name}"))
@@ -212,7 +215,7 @@ def says(model: ModelView) -> str:
 
 
 def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
-    facts, likely = [], range_80(current)
+    facts, likely = [], current.range_80
     if current.category and model.info.role != "grouped":
         facts.append(current.category)
     if likely:
@@ -224,9 +227,8 @@ def _growth_facts(model: ModelView, current: ForecastRecord) -> str:
         facts.append(f"{formatting.percent(current.measures['fall_probability'])} chance of a fall")
     for peer, value in model.peers:
         facts.append(f"{peer.title} {model.show(value)}")
-    if model.info.takes_in and not model.peer_taken_in:
-        peer = model.inputs[model.info.takes_in[0]]
-        facts.append(f"own model alone, for want of a recent {peer.title}")
+    if model.pooled_peer and not model.peer_taken_in:
+        facts.append(f"own model alone, for want of a recent {model.pooled_peer.title}")
     sentences = [f"{formatting.sentence('; '.join(facts))}."] if facts else []
     sentences += [judged(model, forecast) for forecast in model.targets]
     return " ".join(filter(None, sentences))

@@ -10,12 +10,12 @@ from alerts.input_view import InputView
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from storage.print_records import Print, Revision
-from storage.release_records import CalendarEntry
 
 
 def named(series: InputView, period: date) -> str:
     """Return `March retail sales`."""
-    return f"{series.name_period(period)} {formatting.mid_sentence(series.title)}"
+    name = formatting.period_name(period, series.status.frequency, series.today)
+    return f"{name} {formatting.mid_sentence(series.title)}"
 
 
 def came_out(series: InputView, printed: Print) -> str:
@@ -73,29 +73,6 @@ def consequences(outlook: Outlook, coming: ComingPrint) -> str:
     for title, sides in by_rule.items():
         sentences.append(f'Your rule "{title}" would trip {" or ".join(sides)}.')
     return " ".join(sentences)
-
-
-def when(outlook: Outlook, entry: CalendarEntry) -> str:
-    """Return `tomorrow 08:30 ET`, `Thu 18 Apr 08:30 ET (date estimated)` or `overdue since`."""
-    today, day, time = formatting.local(outlook.now, outlook.zone).date(), entry.day, ""
-    if entry.due_at:
-        day = formatting.local(entry.due_at, outlook.zone).date()
-        time = f" {formatting.clock(entry.due_at, outlook.zone)}"
-    dated = f"{day:%a} {formatting.day(day, today)}"
-    text = {0: "today", 1: "tomorrow"}.get((day - today).days, dated) + time
-    if day < today:
-        text = f"awaited since {dated}"
-    return f"{text} (date estimated)" if entry.estimated else text
-
-
-def release_named(outlook: Outlook, entry: CalendarEntry) -> str:
-    """Return `March jobs report`, or `GDP revision`."""
-    if entry.period is None:
-        return f"{formatting.mid_sentence(entry.title)} revision"
-    period = outlook.inputs[entry.series[0]].name_period(entry.period)
-    if entry.frequency == "weekly":
-        return f"{formatting.mid_sentence(entry.title)} for the {period}"
-    return f"{period} {formatting.mid_sentence(entry.title)}"
 
 
 def _move(model: ModelView, effect: Effect) -> str:

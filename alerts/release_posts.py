@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from alerts import formatting, group_text, outlook_text, print_text
+from alerts import formatting, group_text, outlook_text, print_text, release_text
 from alerts.coming import ComingRelease
 from alerts.forecast_change import Change
 from alerts.messages import Message
@@ -40,8 +40,8 @@ def preview(outlook: Outlook, releases: Sequence[ComingRelease]) -> Message:
 def _preview_lines(outlook: Outlook, release: ComingRelease) -> list[str]:
     """Return a release's time and what we expect of it, then a line for each print."""
     entry = release.entry
-    when = formatting.sentence(print_text.when(outlook, entry))
-    lines = [f"{when}: {print_text.release_named(outlook, entry)}"]
+    when = formatting.sentence(release_text.when(outlook, entry))
+    lines = [f"{when}: {release_text.named(outlook, entry)}"]
     for position, coming in enumerate(release.prints):
         series = outlook.inputs[coming.series]
         expected = print_text.expected(series, coming)
@@ -86,8 +86,8 @@ def note(
         lines = [_beyond_the_table(outlook, prints, model.steps(change))]
         lines.append(_component_moved(model, change))
     if then:
-        name = print_text.release_named(outlook, then)
-        lines.append(f"Next: {name}, {print_text.when(outlook, then)}.")
+        name = release_text.named(outlook, then)
+        lines.append(f"Next: {name}, {release_text.when(outlook, then)}.")
     return Event(
         "fired",
         text,

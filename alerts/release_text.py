@@ -6,10 +6,34 @@ from operator import attrgetter
 
 from alerts import formatting
 from alerts.outlook import Outlook
-from storage.records import Frequency, SeriesUpdate
+from storage.records import SeriesUpdate
 from storage.release_records import CalendarEntry, Postponement, WholeRelease
 
 MOST_DUE = 14
+
+
+def named(outlook: Outlook, release: CalendarEntry | WholeRelease) -> str:
+    """Return `March jobs report`, `jobless claims for the week to 9 Mar` or `GDP revision`."""
+    title = formatting.mid_sentence(release.title)
+    if release.period is None:
+        return f"{title} revision"
+    period = formatting.period_name(release.period, release.frequency, outlook.now.date())
+    if release.frequency == "weekly":
+        return f"{title} for the {period}"
+    return f"{title} for {period}" if release.frequency == "daily" else f"{period} {title}"
+
+
+def when(outlook: Outlook, entry: CalendarEntry) -> str:
+    """Return `tomorrow 08:30 ET`, `Thu 18 Apr 08:30 ET (date estimated)` or `awaited since`."""
+    today, day, time = outlook.today, entry.day, ""
+    if entry.due_at:
+        day = formatting.local(entry.due_at, outlook.zone).date()
+        time = f" {formatting.clock(entry.due_at, outlook.zone)}"
+    dated = _weekday_and_date(day, today)
+    text = {0: "today", 1: "tomorrow"}.get((day - today).days, dated) + time
+    if day < today:
+        text = f"awaited since {dated}"
+    return f"{text} (date estimated)" if entry.estimated else text
 
 
 def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
@@ -20,7 +44,7 @@ def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
     for update in updates:
         for whole in outlook.whole_releases:
             if update.id in whole.updates:
-                names.append(_came_out(outlook, whole))
+                names.append(formatting.sentence(named(outlook, whole)))
                 break
         else:
             alone.append(update.series)
@@ -34,14 +58,14 @@ def cause(outlook: Outlook, updates: Sequence[SeriesUpdate]) -> str:
 
 def incomplete(outlook: Outlook, whole: WholeRelease) -> str:
     titles = [outlook.inputs[series].title for series in whole.missing]
-    name = formatting.sentence(_came_out(outlook, whole))
+    name = formatting.sentence(named(outlook, whole))
     since = formatting.since(whole.first_seen_at, outlook.now, outlook.zone)
     return f"{name} is incomplete: still missing {', '.join(titles)}, awaited since {since}"
 
 
 def postponed(outlook: Outlook, postponement: Postponement, entry: CalendarEntry) -> str:
     today = outlook.now.date()
-    name = _name(entry.title, entry.period, entry.frequency, today)
+    name = named(outlook, entry)
     was = _weekday_and_date(postponement.scheduled_for, today)
     if entry.estimated or entry.day <= postponement.scheduled_for:
         return f"Postponed: {name} was scheduled for {was}, and has no new date"
@@ -51,7 +75,7 @@ def postponed(outlook: Outlook, postponement: Postponement, entry: CalendarEntry
 
 def due_this_week(outlook: Outlook, calendar: Sequence[CalendarEntry]) -> str:
     """Return the releases of the next seven days, a line for each day, and those that are late."""
-    today = formatting.local(outlook.now, outlook.zone).date()
+    today = outlook.today
     by_day: dict[date, list[str]] = {}
     late = []
     for entry in calendar:
@@ -60,7 +84,7 @@ def due_this_week(outlook: Outlook, calendar: Sequence[CalendarEntry]) -> str:
         if entry.day >= today:
             by_day.setdefault(entry.day, []).append(_due(outlook, entry))
         elif entry.period:
-            late.append(_name(entry.title, entry.period, entry.frequency, today))
+            late.append(named(outlook, entry))
     lines = ["Due this week:" if by_day else "Nothing is due this week."]
     for day, names in by_day.items():
         lines.append(
@@ -74,28 +98,16 @@ def due_this_week(outlook: Outlook, calendar: Sequence[CalendarEntry]) -> str:
 def waiting(outlook: Outlook, whole: WholeRelease) -> str:
     """Return a sentence on a release that is half in."""
     titles = ", ".join(outlook.inputs[series].title for series in whole.missing)
-    return f"Waiting for the rest of {_came_out(outlook, whole)}: {titles}."
+    return f"Waiting for the rest of the {named(outlook, whole)}: {titles}."
 
 
 def _due(outlook: Outlook, entry: CalendarEntry) -> str:
-    words = [_name(entry.title, entry.period, entry.frequency, outlook.now.date())]
+    words = [formatting.sentence(named(outlook, entry))]
     if entry.due_at:
         words.append(f"at {formatting.clock(entry.due_at, outlook.zone)}")
     if entry.estimated:
         words.append("(date estimated)")
     return " ".join(words)
-
-
-def _came_out(outlook: Outlook, whole: WholeRelease) -> str:
-    return _name(whole.title, whole.period, whole.frequency, outlook.now.date())
-
-
-def _name(title: str, period: date | None, frequency: Frequency, today: date) -> str:
-    """Return `Jobs report for Mar 2019`, or `GDP revision`."""
-    if period is None:
-        return f"{title} revision"
-    week = "the week to " if frequency == "weekly" else ""
-    return f"{title} for {week}{formatting.period(period, frequency, today)}"
 
 
 def _weekday_and_date(day: date, today: date) -> str:

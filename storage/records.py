@@ -164,3 +164,24 @@ class ForecastRecord:
     pseudo_real_time: bool = False
     replayed: bool = False
     id: int = 0
+
+    @property
+    def own_call(self) -> float:
+        """Our own model's call, which is the forecast itself unless it takes in a peer's."""
+        return self.measures.get("own", self.value)
+
+    @property
+    def takes_in_peer(self) -> bool:
+        return "peer" in self.measures
+
+    @property
+    def peer_basis(self) -> str:
+        """A name for the target and the peer's call, which changes when either does."""
+        return f"{self.target} {self.measures.get('peer')}"
+
+    @property
+    def range_80(self) -> tuple[float, float] | None:
+        """The range that should hold the outcome four times in five, if the model gives one."""
+        if "low80" not in self.measures:
+            return None
+        return self.measures["low80"], self.measures["high80"]

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from alerts import gdp_view
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, ModelRule, State, count_streak, observation_marker
@@ -26,7 +25,7 @@ class CategoryChange(ModelRule):
             return settled, None
         model = outlook.model(self.model)
         own = model.own_forecast(current)
-        basis = f"{gdp_view.peer_basis(current)} {own and own.category}"
+        basis = f"{current.peer_basis} {own and own.category}"
         if state.peer_basis == basis or _changed_by_peer(model):
             return replace(state, peer_basis=basis), None  # Until the peer or our own model moves.
         state = count_streak(state, True, observation_marker(outlook, self.model))

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from alerts import formatting, gdp_view
+from alerts import formatting
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, State, count_streak, refuse_percentages
 from alerts.rules.watched_value import Watch
@@ -99,12 +99,12 @@ class Level(Watch):
         current = None
         if self.model and (step_effect or state.peer_basis):
             current = outlook.current(self.model)
-        if current is None or state.peer_basis == gdp_view.peer_basis(current):
+        if current is None or state.peer_basis == current.peer_basis:
             return state
         if not step_effect:
             return replace(state, peer_effect=0.0, peer_basis=None)
         effect = state.peer_effect + step_effect
-        return replace(state, peer_effect=effect, peer_basis=gdp_view.peer_basis(current))
+        return replace(state, peer_effect=effect, peer_basis=current.peer_basis)
 
     def _is_past(self, value: float, limit: float) -> bool:
         """Return whether a value is on the side of a limit that trips the rule."""

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
-from alerts import formatting, gdp_view
+from alerts import formatting
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from alerts.rules.base import Event, Rule, observation_marker
@@ -103,7 +103,7 @@ class Watch(Rule):
         if was is None or now is None or not pooled:
             return 0.0
         if self.measure is None:
-            return now - was - (gdp_view.own_call(after) - gdp_view.own_call(before))
+            return now - was - (after.own_call - before.own_call)
         own_before, own_after = model.own_forecast(before), model.own_forecast(after)
         if own_before is None or own_after is None:
             return now - was
@@ -139,7 +139,7 @@ class Watch(Rule):
                 continue
             if not (self.shap or self.measure):
                 not_news += sum(refits)
-            if model.info.takes_in and gdp_view.peer_came_or_went(before, forecast):
+            if model.info.takes_in and before.takes_in_peer != forecast.takes_in_peer:
                 not_news += self._peer_effect(model, before, forecast)
         return newest_first[::-1]
 

@@ -1,14 +1,16 @@
 """The output of `next`."""
 
-from datetime import datetime, time
-from functools import partial
+from datetime import datetime, time, timedelta
 from textwrap import indent
 
-from alerts import formatting, group_text, outlook_text, print_text
+from alerts import formatting, group_text, outlook_text, print_text, release_text
 from alerts.coming import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
 from monitor.display import Data, Text
 from monitor.service.coming import Coming
+
+LONG_OVERDUE = timedelta(days=31)
+"""A release that is later than this is only named, so that it does not bury what is coming."""
 
 
 def as_data(coming: Coming) -> list[Data]:
@@ -17,13 +19,29 @@ def as_data(coming: Coming) -> list[Data]:
 
 def as_text(coming: Coming) -> Text:
     outlook = coming.outlook
-    if not coming.releases:
-        return [f"Nothing is due in the next {formatting.count(coming.days, 'day')}."]
+    due, late, long_overdue = [], [], []
+    for release in coming.releases:
+        if release.entry.day >= outlook.today:
+            due.append(release)
+        elif outlook.today - release.entry.day <= LONG_OVERDUE:
+            late.append(release)
+        else:
+            long_overdue.append(release_text.named(outlook, release.entry))
+    text: Text = [f"Nothing is due in the next {formatting.count(coming.days, 'day')}."]
+    if due or late:
+        text = _in_full(outlook, [*due, *late])
+    if long_overdue:
+        listed = formatting.listing(long_overdue, separator="; ")
+        text += ["", f"Awaited for over a month: {listed}."]
+    return text
+
+
+def _in_full(outlook: Outlook, releases: list[ComingRelease]) -> Text:
     text: Text = [outlook_text.aside(outlook, model) for model in outlook.lone_headlines]
     text += map(group_text.line, outlook.groups)
-    for release in sorted(coming.releases, key=partial(_is_late, outlook)):
-        when = formatting.sentence(print_text.when(outlook, release.entry))
-        text += ["", f"{when}: {print_text.release_named(outlook, release.entry)}"]
+    for release in releases:
+        when = formatting.sentence(release_text.when(outlook, release.entry))
+        text += ["", f"{when}: {release_text.named(outlook, release.entry)}"]
         for each in release.prints:
             series = outlook.inputs[each.series]
             text.append(f"  {series.title}: we expect {print_text.expected(series, each)}")
@@ -31,10 +49,6 @@ def as_text(coming: Coming) -> Text:
             if consequences:
                 text.append(indent(consequences, "    "))
     return text
-
-
-def _is_late(outlook: Outlook, release: ComingRelease) -> bool:
-    return release.entry.day < formatting.local(outlook.now, outlook.zone).date()
 
 
 def _release_data(outlook: Outlook, release: ComingRelease) -> Data:
@@ -48,7 +62,7 @@ def _release_data(outlook: Outlook, release: ComingRelease) -> Data:
         "period": entry.period,
         "at": at.isoformat(),
         "estimated": entry.estimated,
-        "late": _is_late(outlook, release),
+        "late": entry.day < outlook.today,
         "prints": [_print_data(outlook, each) for each in release.prints],
     }
 

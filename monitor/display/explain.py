@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from textwrap import indent
 
-from alerts import gdp_view
 from alerts.explanation_text import change_table
 from alerts.forecast_change import Change
 from alerts.outlook_text import PSEUDO_REAL_TIME
@@ -69,4 +68,4 @@ def as_text(explanation: Explanation) -> Text:
 
 
 def _own_calls(change: Change) -> tuple[float, float]:
-    return gdp_view.own_call(change.before), gdp_view.own_call(change.after)
+    return change.before.own_call, change.after.own_call

@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from alerts import explanation_text, formatting, gdp_view, group_text, headline_tables, outlook_text
+from alerts import explanation_text, formatting, group_text, outlook_text
 from alerts.model_view import Lens, ModelView
 from alerts.outlook import HeadlineGroup, Outlook
 from monitor.display import Data, Table, Text
@@ -22,7 +22,7 @@ def as_data(outlook: Outlook) -> Data:
         if model is None:
             data[f"{role}_reason"] = f"the config names no `headline.{role}` model"
         elif model.current is None:
-            data[f"{role}_reason"] = model.error or "it has not run yet"
+            data[f"{role}_reason"] = model.why_no_answer
     for group in outlook.groups:
         data[group.name] = _group_data(group)
     note_fixed_group(data)
@@ -42,7 +42,7 @@ def _group_data(group: HeadlineGroup) -> Data:
     for model in group.models:
         data[model.info.name] = _model_data(model)
         if model.current is None:
-            data[f"{model.info.name}_reason"] = model.error or "it has not run yet"
+            data[f"{model.info.name}_reason"] = model.why_no_answer
     return data
 
 
@@ -70,8 +70,8 @@ def headlines(outlook: Outlook, readings: bool = True) -> Text:
     for model in outlook.lone_headlines:
         lines = [state_line(model), outlook_text.context(outlook, model)]
         if model.current:
-            table = headline_tables.gdp(model) or headline_tables.lenses(model)
-            lines.append(indent(headline_tables.as_text(table), "  "))
+            table = explanation_text.gdp_table(model) or explanation_text.lens_table(model)
+            lines.append(indent(explanation_text.aligned(table), "  "))
             if model.lenses and not readings:
                 lines.append(explanation_text.level_line(model))
             elif not model.components:
@@ -144,7 +144,7 @@ def _model_data(model: ModelView) -> Data | None:
     if model.lenses:
         data["lenses"] = {lens.model.info.name: _lens_data(lens) for lens in model.lenses}
     for peer, call in model.peers:
-        gap = call - gdp_view.own_call(model.current)
+        gap = call - model.current.own_call
         data.setdefault("peers", {})[peer.id] = {"growth": call, "gap": gap}
     if len(model.targets) > 1:
         data["later"] = [_forecast_data(model, forecast) for forecast in model.targets[1:]]
@@ -158,9 +158,9 @@ def _lens_data(lens: Lens) -> Data:
 
 def _gdp_data(model: ModelView, forecast: ForecastRecord) -> Data:
     components, peer = {}, model.peer_in(forecast)
-    for part in gdp_view.components(forecast, model.info):
+    for part in model.components_of(forecast):
         components[part.name] = {"growth": part.growth, "contribution": part.contribution}
-    own = gdp_view.own_call(forecast)
+    own = forecast.own_call
     return {"own": own, "takes_in": peer and peer.id, "components": components}
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from alerts import formatting
 from alerts.coming import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
 from storage import calendar, prints
@@ -30,7 +29,7 @@ class Calendar:
 
 def stored(db: Connection, outlook: Outlook) -> Calendar:
     """Return the releases of the next two weeks, and the late ones, less the daily and peers'."""
-    today = formatting.local(outlook.now, outlook.zone).date()
+    today = outlook.today
     expectations, consensus = prints.last_expectations(db), prints.consensus(db, outlook.now)
     peers = {peer for info in outlook.models.values() for peer in info.peers}
     coming, late = [], []

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from alerts import charts, explanation_text, formatting, outlook_text
 from alerts.forecast_change import Change
-from alerts.model_view import ModelView, Step, range_80
+from alerts.model_view import ModelView, Step
 from alerts.outlook import Outlook
 from storage.records import ForecastRecord, Role
 
@@ -74,7 +74,7 @@ def quarters(outlook: Outlook) -> list[Quarter]:
     marks, scale = [], [0.0]
     for model in outlook.in_role("gdp"):
         for forecast in model.targets:
-            low, high = range_80(forecast) or (forecast.value, forecast.value)
+            low, high = forecast.range_80 or (forecast.value, forecast.value)
             marks.append((forecast, (low, forecast.value, high, 0.0)))
             scale += [low, forecast.value, high]
     return [Quarter(forecast, *(_share(mark, scale) for mark in four)) for forecast, four in marks]

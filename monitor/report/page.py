@@ -14,12 +14,12 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 
 from alerts import (
     charts,
+    explanation_text,
     formatting,
     group_text,
-    headline_tables,
-    model_view,
     outlook_text,
     print_text,
+    release_text,
 )
 from alerts.outlook import load_outlook
 from monitor.environment import SIMULATED
@@ -119,9 +119,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"formatting": formatting, "range_80": model_view.range_80}
-    environment.globals |= {"outlook_text": outlook_text, "headline_tables": headline_tables}
-    environment.globals |= {"print_text": print_text, "scorecards": tables.scorecards}
-    environment.globals |= {"group_text": group_text}
+    for words in (explanation_text, formatting, group_text, outlook_text, print_text, release_text):
+        environment.globals[words.__name__.removeprefix("alerts.")] = words
+    environment.globals["scorecards"] = tables.scorecards
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     return environment

@@ -75,8 +75,8 @@ class Plots:
     def growth(self) -> Plot | None:
         for model, points in self._drawable("gdp"):
             lines, own = [self._line(model, model.label, charts.INK)], model.own_model
-            if own and len(self._points.get(own.info.name, ())) > 1:
-                label = f"Headline, with {model.inputs[model.info.takes_in[0]].title} when recent"
+            if own and model.pooled_peer and len(self._points.get(own.info.name, ())) > 1:
+                label = f"Headline, with {model.pooled_peer.title} when recent"
                 lines = [replace(lines[0], label=label), self._line(own, "Own model", OWN_COLOUR)]
             return Plot("growth", lines, _replayed(points), ranges=list(map(_range, points)))
         return None

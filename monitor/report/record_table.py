@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from alerts import formatting
+from alerts import formatting, outlook_text
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from storage.scores import ModelRecord
@@ -34,11 +34,8 @@ class Standing:
     @property
     def title(self) -> str:
         """Its title, which for a pool names the peer that its past forecasts took in."""
-        model = self.model
-        title = formatting.sentence((model.own_model or model).info.title)
-        if model.info.takes_in:
-            title += f" with {model.inputs[model.info.takes_in[0]].title}"
-        return title
+        title, peer = formatting.sentence(self.model.own_title), self.model.pooled_peer
+        return f"{title} with {peer.title}" if peer else title
 
 
 @dataclass(frozen=True)
@@ -82,20 +79,15 @@ def table(outlook: Outlook, evaluated: Mapping[str, ModelRecord]) -> League:
 def _question(model: ModelView) -> str:
     if model.info.quantity == "probability":
         return f"Recession {model.info.unit}"
-    return f"{formatting.sentence((model.own_model or model).info.title)}, {model.info.unit}"
+    return f"{formatting.sentence(model.own_title)}, {model.info.unit}"
 
 
 def _kept_by_the_monitor(model: ModelView) -> Standing | None:
     record = model.record
     if record is None or record.score is None or record.baseline_score is None:
         return None
-    sample = f"{record.first_period} to {record.last_period}"
-    if record.left_out:
-        sample += f" without {record.left_out}"
-    if record.revised_data:
-        sample += ", with revised data"
     errors = record.score, record.baseline, record.baseline_score
-    return Standing(model, record.measure, *errors, record.calls, sample)
+    return Standing(model, record.measure, *errors, record.calls, outlook_text.sample(record))
 
 
 def _evaluated(model: ModelView, record: ModelRecord) -> Standing:

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from alerts import gdp_day, headline_tables, messages, outlook_text
+from alerts import explanation_text, gdp_day, messages, outlook_text
 from alerts.outlook import Outlook
 from alerts.rulebook import Rulebook
 from alerts.rules.base import Event
@@ -117,9 +117,9 @@ def test_the_components_add_up_to_our_own_call_and_the_gap_is_shown():
     assert sum(row["contribution"] for row in gdp["components"].values()) == gdp["own"]
     assert gdp["peers"] == {"PEER": {"growth": 3, "gap": 1}}
     assert display.as_data(outlook)["models"]["own"]["own"] == 2
-    rows = {row[0]: row[1:] for row in headline_tables.gdp(outlook.model("pool"))}
+    rows = {row[0]: row[1:] for row in explanation_text.gdp_table(outlook.model("pool"))}
     assert rows["Consumption"] == ["+2.2%", "+1.50"]
-    assert rows[headline_tables.FINAL_SALES] == ["+1.9%", ""]
+    assert rows[explanation_text.FINAL_SALES] == ["+1.9%", ""]
 
 
 def test_gdp_day_sets_the_print_beside_both_calls_and_by_component():

@@ -55,7 +55,7 @@ def test_a_scheduled_date_that_only_revises_is_told_from_the_one_that_brings_a_q
 def test_a_missed_scheduled_date_is_called_postponed_once(scheduled, tmp_path):
     assert one_pass(scheduled, datetime(2021, 7, 29, 17)) == []
     (post,) = one_pass(scheduled, datetime(2021, 7, 29, 21))
-    assert post.startswith("Postponed: GDP for 2021Q2 was scheduled for Thu 29 Jul")
+    assert post.startswith("Postponed: 2021Q2 GDP was scheduled for Thu 29 Jul")
     schedule(tmp_path, "2021-08-12")
     scheduled.restart()
     assert (
@@ -108,7 +108,7 @@ def test_an_estimated_date_is_never_called_postponed(tmp_path):
     assert one_pass(desk, datetime(2021, 8, 6)) + one_pass(desk, datetime(2021, 8, 7)) == []
     assert desk.rows(GDP) == [(Q2, date(2021, 7, 30), "estimated", None)]
     (brief,) = one_pass(desk, datetime(2021, 8, 9, 12))
-    assert "GDP for 2021Q2" in brief.partition("Expected earlier, and still to come: ")[2]
+    assert "2021Q2 GDP" in brief.partition("Expected earlier, and still to come: ")[2]
 
 
 @pytest.mark.parametrize(
@@ -120,11 +120,10 @@ def test_the_brief_names_releases_and_puts_none_on_a_weekend(tmp_path, config, n
     desk.publish()
     desk.poll()
     (post,) = desk.poll(days=3, hours=12)
-    (line,) = [line for line in post.splitlines() if f"{name} for 2021Q3" in line] or [None]
     days = [day for (day,) in desk.rows("SELECT day FROM calendar")]
     assert days and all(is_business_day(day, "US") for day in days)
     due = desk.one(f"SELECT min(day) FROM calendar WHERE title = '{name}'")
-    assert (line is not None) == (due < date(2021, 11, 1))
+    assert (f"2021Q3 {name}" in post.partition("Due this week:")[2]) == (due < date(2021, 11, 1))
     assert "Wed 27 Oct: Financial conditions for the week to 22 Oct (date estimated)" in post
 
 

@@ -85,12 +85,12 @@ def test_a_release_is_stored_in_parts_and_makes_one_post_when_it_is_whole(jobs_d
     )
     assert desk.rows("SELECT acted_at, missing FROM whole_releases") == [(None, ["INDPRO"])]
     assert call(desk) == before
-    assert "Waiting for the rest of Jobs report for Jun 2021: Output." in command(desk, "status")
+    assert "Waiting for the rest of the June 2021 jobs report: Output." in command(desk, "status")
     desk.restart()
     assert desk.poll() == []
     serve(desk, "INDPRO")
     (post,) = desk.poll()
-    assert "Cause: Jobs report for Jun 2021, seen Tue 6 Jul 2021" in post
+    assert "Cause: June jobs report, seen Tue 6 Jul 2021" in post
     assert desk.rows("SELECT release, series, missing FROM whole_releases") == [
         ("jobs", ["INDPRO", "PAYEMS"], [])
     ]
@@ -102,7 +102,7 @@ def test_the_wait_is_bounded_and_the_message_says_what_is_missing(jobs_day):
     serve(jobs_day, "PAYEMS")
     assert jobs_day.poll() + jobs_day.poll(minutes=9) == []
     (post,) = jobs_day.poll(minutes=1)
-    assert "Jobs report for Jun 2021 is incomplete: still missing Output" in post
+    assert "June jobs report is incomplete: still missing Output" in post
     serve(jobs_day, "INDPRO")
     (post,) = jobs_day.poll()
     assert "incomplete" not in post
@@ -169,7 +169,7 @@ def test_it_waits_only_for_series_that_owe_the_period(tmp_path, excuse):
     desk.now += timedelta(days=1)
     serve(desk, "PAYEMS")
     (post,) = desk.poll()
-    assert "Cause: Jobs report for Jun 2021" in post and "incomplete" not in post
+    assert "Cause: June jobs report" in post and "incomplete" not in post
 
 
 def test_after_a_shutdown_the_whole_release_is_stale_and_is_still_waited_for(jobs_day):
@@ -205,7 +205,7 @@ def test_gdp_that_lacks_its_print_says_so(tmp_path):
     serve(desk, *COMPONENTS)
     assert desk.poll() == []
     (post,) = desk.poll(minutes=10)
-    assert post.startswith("GDP for 2021Q2 is incomplete: still missing GDPC1")
+    assert post.startswith("2021Q2 GDP is incomplete: still missing GDPC1")
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from alerts import formatting, gdp_view, outlook_text
-from alerts.headline_tables import FINAL_SALES
-from alerts.model_view import ModelView, range_80
+from alerts import formatting, outlook_text
+from alerts.explanation_text import FINAL_SALES, FINAL_SALES_GROWTH
+from alerts.model_view import ModelView
 from monitor.report.export.contents import REFIT, Contents
 from monitor.report.export.workbook import DAY, TIME, Column, Sheet, Value
 from storage.print_records import Print
@@ -24,13 +24,13 @@ def table(contents: Contents, model: ModelView, forecast: ForecastRecord) -> She
         for each in model.contributions:
             if each.name not in model.info.takes_in:
                 rows.append([formatting.sentence(each.input.title), None, each.size])
-    own, peer = gdp_view.own_call(forecast), model.peer_taken_in
+    own, peer = forecast.own_call, model.peer_taken_in
     rows.append(["GDP, own model", own, own])
     if peer:
         rows.append([f"Taken in from {peer.title}", None, forecast.value - own])
         rows.append([f"GDP, with {peer.title}", forecast.value, forecast.value])
-    if gdp_view.private_final_sales(forecast) is not None:
-        rows.append([FINAL_SALES, gdp_view.private_final_sales(forecast)])
+    if FINAL_SALES_GROWTH in forecast.measures:
+        rows.append([FINAL_SALES, forecast.measures[FINAL_SALES_GROWTH]])
     for series, call in model.peers:
         rows.append([f"{series.title}, and its gap to our own model", call, call - own])
     columns = [
@@ -50,8 +50,8 @@ def path(contents: Contents, model: ModelView) -> Sheet:
     for forecast in contents.gdp_path:
         when = formatting.local(forecast.as_of, model.zone).replace(tzinfo=None, microsecond=0)
         said = "no" if forecast.replayed or contents.worked_out else "yes"
-        low, high = range_80(forecast) or (None, None)
-        after = [forecast.value, gdp_view.own_call(forecast), low, high, said]
+        low, high = forecast.range_80 or (None, None)
+        after = [forecast.value, forecast.own_call, low, high, said]
         if before is None:
             rows.append([when, "First reading", None, None, None, None, None, *after])
         else:

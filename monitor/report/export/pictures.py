@@ -18,13 +18,12 @@ from alerts import (
     charts,
     explanation_text,
     formatting,
-    gdp_view,
     group_text,
     outlook_text,
 )
 from alerts.chart_png import Total, clipped
 from alerts.charts import BAD, BAND, GRID, INK, MUTED, Chart
-from alerts.model_view import ModelView, Step, range_80
+from alerts.model_view import ModelView, Step
 from alerts.outlook import HeadlineGroup
 from monitor.report.export.contents import MOVE_OVER, Contents
 from monitor.report.plots import OWN_COLOUR
@@ -138,7 +137,7 @@ def _components(contents: Contents, model: ModelView, current: ForecastRecord) -
     steps = [Step(formatting.sentence(part.name), part.contribution) for part in model.components]
     if not steps:
         return None
-    own = gdp_view.own_call(current)
+    own = current.own_call
     finding = (
         f"Our own model has {current.target} GDP at {model.show(own)}: {_extremes(model, steps)}"
     )
@@ -178,10 +177,10 @@ def _gdp_path(contents: Contents, model: ModelView) -> Axes | None:
     axes = Frame(contents, [model], finding, subtitle).axes(0.11, 0.85, 4, 0.6, 0.9)
     points = []
     for each in path:
-        low, high = range_80(each) or (None, None)
+        low, high = each.range_80 or (None, None)
         points.append(Point(each.as_of, each.value, each.replayed, low80=low, high80=high))
     chart_png.history(axes, Chart("", False, "growth", points, None, ()))
-    if any(map(gdp_view.takes_in_peer, path)):
+    if any(forecast.takes_in_peer for forecast in path):
         _draw_own_model(axes, path, points)
     _name_largest_moves(axes, contents, model)
     return axes
@@ -191,7 +190,7 @@ def _draw_own_model(axes: Axes, path: Sequence[ForecastRecord], points: Sequence
     last_step = (path[-1].as_of - path[0].as_of) / 20
     for start, stop in unbroken_spans(points):
         times: list[Any] = [forecast.as_of for forecast in path[start:stop]]
-        own = list(map(gdp_view.own_call, path[start:stop]))
+        own = [forecast.own_call for forecast in path[start:stop]]
         axes.step(
             [*times, times[-1] + last_step], [*own, own[-1]], where="post", c=OWN_COLOUR, zorder=1.5
         )
@@ -234,7 +233,7 @@ def _group(contents: Contents, group: HeadlineGroup) -> Axes | None:
     axes = frame.axes(0.47, 0.38, 0.75 * len(models), 0.2, 0.5)
     for row, model in enumerate(models):
         nearest = model.targets[0]
-        low, high = range_80(nearest) or (nearest.value, nearest.value)
+        low, high = nearest.range_80 or (nearest.value, nearest.value)
         axes.barh(row, high - low, 0.3, low, color=BAND)
         axes.plot([nearest.value], [row], "o", c=INK, ms=12)
         label = clipped(formatting.sentence(model.label), LONGEST_LABEL)
@@ -285,5 +284,4 @@ def _extremes(model: ModelView, steps: Sequence[Step]) -> str:
 
 
 def _day_of(model: ModelView, forecast: ForecastRecord) -> str:
-    day = formatting.local(forecast.as_of, model.zone).date()
-    return formatting.day(day, model.inputs.now.date())
+    return formatting.day(model.day_of(forecast), model.inputs.now.date())

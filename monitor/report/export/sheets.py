@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from alerts import formatting, gdp_view, group_text, outlook_text, print_text
+from alerts import formatting, group_text, outlook_text, print_text, release_text
 from alerts.coming import ComingPrint
-from alerts.model_view import ModelView, range_80
+from alerts.model_view import ModelView
 from alerts.outlook import HeadlineGroup
 from monitor.report.export import gdp_sheets, odds_sheets
 from monitor.report.export.contents import MOVE_OVER, Contents
@@ -63,17 +63,16 @@ def _outlook_row(model: ModelView, forecast: ForecastRecord) -> list[Value]:
     state, change = outlook_text.staleness(model), model.change(model.inputs.now - MOVE_OVER)
     was: list[Value] = [None, None]
     if change and forecast is model.current:
-        day = formatting.local(change.before.as_of, model.zone).date()
-        was = [scale * change.before.value, day]
+        was = [scale * change.before.value, model.day_of(change.before)]
     if model.info.quantity == "probability":
         return [model.label, model.info.unit, scale * forecast.value, "%", state, *was]
-    title = formatting.sentence((model.own_model or model).info.title)
+    title = formatting.sentence(model.own_title)
     peer, judgement = model.peer_in(forecast), model.judgement_of(forecast)
     return [
         f"{title} with {peer.title}" if peer else title,
         *(model.period(forecast.target), forecast.value, f"% {model.info.unit}", state, *was),
-        *(range_80(forecast) or (None, None)),
-        gdp_view.own_call(forecast),
+        *(forecast.range_80 or (None, None)),
+        forecast.own_call,
         forecast.value + judgement.points if judgement else None,
         percent(forecast.measures.get("fall_probability")),
         forecast.category if model.info.role == "gdp" else None,
@@ -86,7 +85,7 @@ def _group(contents: Contents, group: HeadlineGroup) -> Sheet:
     for model in group.answering:
         for forecast in model.targets:
             start = pd.Period(forecast.target).start_time.date()
-            figures = [forecast.value, *(range_80(forecast) or (None, None))]
+            figures = [forecast.value, *(forecast.range_80 or (None, None))]
             figures += map(forecast.measures.get, outlook_text.LONGER_RATES)
             title = formatting.sentence(model.title)
             rows.append([title, start, *figures, outlook_text.staleness(model)])
@@ -112,7 +111,7 @@ def _coming(contents: Contents) -> Sheet:
         basis = "estimated" if entry.estimated else "scheduled"
         if entry.day < contents.day:
             basis += ", still awaited"
-        name = formatting.sentence(print_text.release_named(outlook, entry))
+        name = formatting.sentence(release_text.named(outlook, entry))
         when: list[Value] = [at.date() if at else entry.day, at, basis, name, entry.period]
         rows += [when + _print_cells(contents, each) for each in release.prints] or [when]
     columns = [Column("Date", DAY), Column(f"Time, {outlook.zone}", "hh:mm"), Column("Date is")]
