@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from monitor.pipeline.cycle import CycleResult, Monitor
-from monitor.pipeline.jobs import Finished, Job
+from monitor.pipeline.jobs import Finished, Job, Refit
 from monitor.running.poller import Poller
 from monitor.running.worker import Worker
 
@@ -70,26 +70,34 @@ def wait_for_worker(
     show: Callable[[Mapping[str, float]], None] = lambda shares: None,
     skip: type[Job] | tuple[()] = (),
 ) -> CycleResult:
-    """Run jobs until there are none left. A job that fails is not tried again."""
+    """Run jobs until there are none left. A job that fails is not tried again.
+
+    A cycle costs more than most jobs do, so results are stored together once every planned job
+    has started. Only a refit is acted on at once, since it may raise an alert.
+    """
     tried = set[tuple[str, str]]()
+    finished: list[Finished] = []
     while True:
         untried = []
         for job in cycle.jobs:
             if not isinstance(job, skip) and (job.title, job.fingerprint) not in tried:
                 untried.append(job)
+        can_start = any(map(worker.can_start, untried))
+        has_refit = any(isinstance(done.job, Refit) for done in finished)
+        if has_refit or (finished and not can_start):
+            cycle, finished = monitor.cycle(finished=finished), []
+            continue
         worker.submit(untried)
-        if not worker.progress():
+        if not worker.progress() and not finished:
             return cycle
-        finished = _wait_for_a_job(worker, show)
-        for done in finished:
+        for done in _wait_for_a_job(worker, show):
             tried.add((done.job.title, done.job.fingerprint))
-        cycle = monitor.cycle(finished=finished)
+            finished.append(done)
 
 
 def _wait_for_a_job(worker: Worker, show: Callable[[Mapping[str, float]], None]) -> list[Finished]:
-    while True:
-        finished = worker.collect()
-        if finished:
-            return finished
+    finished: list[Finished] = []
+    while worker.progress() and not finished:
         show(worker.progress())
-        time.sleep(0.1)
+        finished = worker.collect(wait_seconds=0.1)
+    return finished

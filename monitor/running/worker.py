@@ -1,6 +1,7 @@
 """Worker processes, which exist only while there is work."""
 
 import faulthandler
+import gc
 import logging
 import math
 import multiprocessing
@@ -10,7 +11,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, MutableSequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,17 +55,21 @@ class Worker:
         self._failures: dict[str, _Failures] = defaultdict(_Failures)
 
     def submit(self, jobs: Iterable[Job]) -> None:
-        """Start the first jobs that are neither running nor resting after a failure.
+        """Start the first jobs that can start.
 
         None is queued, or one that hangs would take the rest down with it. Offer them again.
         """
         for job in jobs:
-            resting = time.monotonic() < self._failures[job.title].retry_at
-            has_room = len(self._running) < self._processes
-            if has_room and not resting and job.title not in self._running:
+            if self.can_start(job):
                 self._start_job(job)
         if not self._running:
             self.close()
+
+    def can_start(self, job: Job) -> bool:
+        """Whether a process is free, and the job is neither running nor resting after a failure."""
+        resting = time.monotonic() < self._failures[job.title].retry_at
+        has_room = len(self._running) < self._processes
+        return has_room and not resting and job.title not in self._running
 
     def seconds_to_retry(self) -> float:
         """The time until a job that failed may be tried again."""
@@ -78,8 +83,9 @@ class Worker:
         """The share that is done of each running job, by title."""
         return {title: self._shares[running.slot] for title, running in self._running.items()}
 
-    def collect(self) -> list[Finished]:
-        """The jobs that have ended since the last call."""
+    def collect(self, wait_seconds: float = 0) -> list[Finished]:
+        """The jobs that have ended since the last call, after waiting up to so long for one."""
+        wait([running.future for running in self._running.values()], wait_seconds, FIRST_COMPLETED)
         finished = []
         for running in list(self._running.values()):
             if running.future.done():
@@ -131,6 +137,7 @@ def _start(shares: MutableSequence[float]) -> None:
     _shares = shares
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(5)
+    gc.set_threshold(50_000)  # Libraries and histories are many objects, and little garbage.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its notice ignores the log level.
     logs.configure(logging.WARNING)
