@@ -5,7 +5,7 @@ It opens the store between requests to Slack and never during one, so call it ou
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -67,11 +67,15 @@ class Outbox:
                 self._channel_ids |= self._route.channel_ids()
                 return
 
-    def deliver(self) -> DeliveryResult:
-        """Try each waiting alert. A failing channel keeps its order, and holds up no other."""
-        self._record()
-        with self._store.session() as db:
-            waiting = outbox.pending(db)
+    def deliver(self, waiting: Sequence[Alert] | None = None) -> DeliveryResult:
+        """Try each waiting alert. A failing channel keeps its order, and holds up no other.
+
+        A caller that has just read the waiting alerts passes them, to save opening the store.
+        """
+        if waiting is None or self._unrecorded:  # The store lists the unrecorded as waiting.
+            self._record()
+            with self._store.session() as db:
+                waiting = outbox.pending(db)
         blocked: dict[str | None, datetime] = {}
         attempted, pause = False, 0.0
         for alert in waiting:

@@ -52,9 +52,11 @@ class SentFile:
         self._store, self._path = store, store.home / SENT
         self.skipped: set[Receipt] = set()
         """The earlier posts that stand for skipped alerts. They have their charts already."""
+        self._seen_in_store: set[tuple[int, datetime]] = set()
 
     def send_once(self, post: Post, route: Route) -> Receipt:
         alert = post.alert
+        self._seen_in_store.add((alert.id, alert.created_at))
         sent = self._load(since=alert.created_at - REMEMBER_FOR)
         earlier = _copies_of(alert, sent) or self._forgotten_twins(alert, sent)
         if earlier:
@@ -84,6 +86,8 @@ class SentFile:
         return twins
 
     def _is_stored(self, item: Sent) -> bool:
+        if (item.alert, item.created_at) in self._seen_in_store:
+            return True
         with self._store.session() as db:
             stored = outbox.alert(db, item.alert)
         return stored is not None and stored.created_at == item.created_at

@@ -85,12 +85,13 @@ class Monitor:
             poll_records.extend(self._take_in(fetched, finished))
 
         with self.store.deferred_checkpoints():
+            waiting_alerts = None
             try:
                 update = self.updater.update(take_in, self._notices)
-                self._notices = []
+                self._notices, waiting_alerts = [], update.waiting
                 self._unpublished |= update.changed
             finally:  # Alerts that are already waiting go out whatever else fails.
-                delivery = self.outbox.deliver()
+                delivery = self.outbox.deliver(waiting_alerts)
                 self._unpublished |= delivery.attempted
         with self.store.session() as db:
             self._unpublished |= self.calendar.refresh(has_news=self._unpublished)

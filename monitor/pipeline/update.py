@@ -17,7 +17,8 @@ from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster, crashed
 from monitor.pipeline.alerting import Destination, raise_alerts
 from monitor.pipeline.jobs import Job, Refit, RunChallenger, save_answers
-from storage import catalog, forecasts, progress
+from storage import catalog, forecasts, outbox, progress
+from storage.alert_records import Alert
 from storage.archive import Archive, Cache
 from storage.forecasts import AWAITING_REFIT, FitRecord
 from storage.progress import Run
@@ -37,6 +38,8 @@ class Update:
     changed: bool = False
     healthy: bool = False
     """Every lone headline and some of each group have an answer, and some source works."""
+    waiting: Sequence[Alert] = ()
+    """The alerts to deliver, old and new."""
 
 
 @dataclass(frozen=True)
@@ -213,4 +216,5 @@ class Updater:
         answered = all(model.current for model in outlook.lone_headlines)
         answered &= all(group.answering for group in outlook.groups)
         healthy = answered and not every_source_fails
-        return Update(answers, plan.jobs, raised or bool(answers or plan.waiting), healthy)
+        changed = raised or bool(answers or plan.waiting)
+        return Update(answers, plan.jobs, changed, healthy, outbox.pending(db))
