@@ -11,30 +11,28 @@ from storage.rows import Connection
 
 def entries(db: Connection) -> list[CalendarEntry]:
     """The coming dates, soonest first."""
-    found = rows.select(db, "FROM raw.calendar ORDER BY day, due_at, release")
-    return [CalendarEntry(**row) for row in found]
+    return rows.records(db, CalendarEntry, "FROM raw.calendar ORDER BY day, due_at, release")
 
 
 def replace_entries(db: Connection, calendar: Sequence[CalendarEntry]) -> None:
     db.execute("DELETE FROM raw.calendar")
-    rows.insert(db, "calendar", [vars(entry) for entry in calendar])
+    rows.insert(db, "calendar", calendar)
 
 
 def schedules(db: Connection) -> dict[str, ReleaseSchedule]:
-    found = rows.select(db, "FROM raw.schedules")
-    return {row["release"]: ReleaseSchedule(**row) for row in found}
+    return rows.records_by(db, "release", ReleaseSchedule, "FROM raw.schedules")
 
 
 def save_schedules(db: Connection, read: Sequence[ReleaseSchedule]) -> None:
-    rows.replace(db, "schedules", "release", [vars(schedule) for schedule in read])
+    rows.replace(db, "schedules", "release", read)
 
 
 def postponements(db: Connection) -> list[Postponement]:
-    return [Postponement(**row) for row in rows.select(db, "FROM raw.postponements")]
+    return rows.records(db, Postponement, "FROM raw.postponements")
 
 
 def add_postponements(db: Connection, found: Sequence[Postponement]) -> None:
-    rows.insert(db, "postponements", [vars(postponement) for postponement in found])
+    rows.insert(db, "postponements", found)
 
 
 def take_untold_postponements(db: Connection) -> list[Postponement]:

@@ -124,6 +124,15 @@ class Store:
                 raise
             db.commit()
 
+    @contextmanager
+    def read_copy(self) -> Iterator[Connection]:
+        """Open a copy of the store, for slow reading. The lock is held only while copying."""
+        with ExitStack() as stack:
+            with self.session() as db:
+                db.execute("CHECKPOINT")
+                path = stack.enter_context(scratch_copy(self.path, STORE))
+            yield stack.enter_context(duckdb.connect(path, read_only=True))
+
     def publish(self) -> None:
         """Replace the history with a copy of the store, once the copy has passed its checksums."""
         published = self.home / HISTORY

@@ -128,11 +128,6 @@ def retract(db: Connection, batch: int, reason: str, now: datetime) -> list[Seri
     return _close(db, before, updates, anchors)
 
 
-def since(db: Connection, release: int) -> list[SeriesUpdate]:
-    """Return the series updates after the one with this id."""
-    return rows.records(db, SeriesUpdate, "FROM raw.releases WHERE id > ? ORDER BY id", [release])
-
-
 def standing_updates(db: Connection, series: str) -> list[SeriesUpdate]:
     """Return the updates of one series that have not been retracted, oldest first."""
     query = """

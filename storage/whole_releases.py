@@ -10,7 +10,7 @@ from storage.rows import Connection
 
 
 def save(db: Connection, releases: Sequence[WholeRelease]) -> None:
-    rows.replace(db, "whole_releases", "id", [vars(release) for release in releases])
+    rows.replace(db, "whole_releases", "id", releases)
 
 
 def next_id(db: Connection) -> int:
@@ -20,18 +20,18 @@ def next_id(db: Connection) -> int:
 def open_after(db: Connection, moment: datetime) -> list[WholeRelease]:
     """The releases that are still waited for, or were acted on after `moment`, oldest first."""
     query = "FROM raw.whole_releases WHERE acted_at IS NULL OR acted_at > ? ORDER BY id"
-    return [WholeRelease(**row) for row in rows.select(db, query, [moment])]
+    return rows.records(db, WholeRelease, query, [moment])
 
 
 def last_of_each(db: Connection) -> dict[str, WholeRelease]:
     query = "FROM raw.whole_releases QUALIFY id = max(id) OVER (PARTITION BY release)"
-    return {row["release"]: WholeRelease(**row) for row in rows.select(db, query)}
+    return rows.records_by(db, "release", WholeRelease, query)
 
 
 def updates_after(db: Connection, through: int, also: Sequence[int] = ()) -> list[SeriesUpdate]:
     """The series updates numbered above `through`, and those in `also`, oldest first."""
     query = "FROM raw.releases WHERE id > ? OR list_contains(?::BIGINT[], id) ORDER BY id"
-    return [SeriesUpdate(**row) for row in rows.select(db, query, [through, list(also)])]
+    return rows.records(db, SeriesUpdate, query, [through, list(also)])
 
 
 def last_period_before(db: Connection, update: SeriesUpdate) -> date | None:
@@ -49,9 +49,7 @@ def first_with_period(db: Connection, series: str, period: date) -> SeriesUpdate
         )
         ORDER BY id LIMIT 1
     """
-    for row in rows.select(db, query, [series, period]):
-        return SeriesUpdate(**row)
-    return None
+    return next(iter(rows.records(db, SeriesUpdate, query, [series, period])), None)
 
 
 def first_update_beside(db: Connection, update: int) -> int:

@@ -55,7 +55,7 @@ def run_demo(home: Path, end: datetime, seed: int, say: Callable[[str], None]) -
 
         monitor = Monitor(config, store, web, terminal, lambda: now)
         cycle = poll(config.series, now.date())
-        due_at = next(entry.due_at for entry in cycle.expected.calendar if entry.due_at)
+        due_at = next(entry.due_at for entry in cycle.release_state.calendar if entry.due_at)
         previewed = config.releases[PREVIEWED].series
         now = due_at - timedelta(hours=11)
         poll(config.series.keys() - previewed, now.date())

@@ -19,7 +19,7 @@ from monitor.pipeline.previews import Previews
 from monitor.pipeline.update import Updater
 from monitor.releases import waiting
 from monitor.releases.calendar import ReleaseCalendar
-from monitor.releases.poll_plan import Expected
+from monitor.releases.poll_plan import ReleaseState
 from monitor.report import page
 from sources.web import Web
 from storage import history, polls, progress
@@ -43,7 +43,7 @@ class CycleResult:
     poll_records: Sequence[PollRecord]
     jobs: Sequence[Job]
     """For the worker. What they read has been published."""
-    expected: Expected
+    release_state: ReleaseState
     retry_at: datetime | None
     """When to try again with alerts that could not be delivered."""
     wait_ends_at: datetime | None
@@ -99,7 +99,7 @@ class Monitor:
             backfilling = self.intake.backfilling
             if not backfilling:  # Each piece of a backfill would outdate the weekly history.
                 jobs += plan_replays(self.config, self.store.home, db, self.clock(), self._cache)
-            expected = replace(self.calendar.expected(), backfilling=set(backfilling))
+            release_state = replace(self.calendar.release_state(), backfilling=set(backfilling))
             self._prune_polls(db)
             previews_are_due = self._previews.is_due(db, self._steady_clock(), update.changed)
         if previews_are_due and self._previews.run(self._steady_clock()):
@@ -110,12 +110,12 @@ class Monitor:
             self.publish()
         ends = [
             waiting.wait_ends(self.config, whole)
-            for whole in expected.last_releases.values()
+            for whole in release_state.last_releases.values()
             if whole.acted_at is None
         ]
         healthy = update.healthy and not delivery.retry_at
         return CycleResult(
-            poll_records, jobs, expected, delivery.retry_at, min(ends, default=None), healthy
+            poll_records, jobs, release_state, delivery.retry_at, min(ends, default=None), healthy
         )
 
     def has_started(self) -> bool:

@@ -28,7 +28,6 @@ from storage.print_records import Expectation, Outcome, PreviewRecord
 from storage.release_records import CalendarEntry
 from storage.rows import Connection
 from storage.store import Store
-from storage.store_copy import read_copy
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +60,7 @@ class Previews:
 
     def run(self, now: datetime) -> bool:
         """Work on a copy of the store, and then store the results. Return whether there are any."""
-        with read_copy(self.store) as db:
+        with self.store.read_copy() as db:
             try:
                 found = self._work_out(db, now)
             except Exception:  # Nothing about tomorrow may stop today's alerts.

@@ -25,7 +25,6 @@ from storage.progress import Run
 from storage.records import ForecastRecord
 from storage.rows import Connection
 from storage.store import Store
-from storage.store_copy import read_copy
 
 log = logging.getLogger(__name__)
 
@@ -101,12 +100,12 @@ class Updater:
                     missing = self._missing_fits(plan, failed_fits)
                     if not missing:
                         return self._carry_out(plan, failed_fits, notices)
-                    copy = cleanup.enter_context(read_copy(self._store))
+                    copy = cleanup.enter_context(self._store.read_copy())
                 failed_fits |= self._make_fits(copy, missing)
 
     def warm_up(self) -> None:
         """Load the libraries, fits and series that the next release will need. It fits nothing."""
-        with read_copy(self._store) as db:
+        with self._store.read_copy() as db:
             archive, now = Archive(db, cache=self._cache), self._clock()
             latest = forecasts.latest(db)
             for name in self._config.main_models:

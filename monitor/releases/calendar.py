@@ -9,7 +9,7 @@ from monitor.config.releases import Release
 from monitor.config.schema import Config
 from monitor.releases import schedules
 from monitor.releases.dates import ReleaseDates
-from monitor.releases.poll_plan import Expected
+from monitor.releases.poll_plan import ReleaseState
 from sources.web import Web
 from storage import calendar, catalog, progress, whole_releases
 from storage.periods import status_of
@@ -59,9 +59,9 @@ class ReleaseCalendar:
         self._saved, self._refreshed = held, now
         return changed
 
-    def expected(self) -> Expected:
+    def release_state(self) -> ReleaseState:
         with self._store.session() as db:
-            return Expected(
+            return ReleaseState(
                 calendar.entries(db),
                 whole_releases.last_of_each(db),
                 catalog.statuses(db, self._clock()),

@@ -25,7 +25,7 @@ NEARLY_DUE = timedelta(days=10)
 
 
 @dataclass(frozen=True)
-class Expected:
+class ReleaseState:
     """What the store says about the releases: what is coming, and what has just come."""
 
     calendar: Sequence[CalendarEntry] = ()
@@ -53,21 +53,21 @@ class PollPlan:
         self._config = config
         self._last = dict.fromkeys(series, started)
         self._failures: dict[str, int] = defaultdict(int)
-        self._expected = Expected()
+        self._state = ReleaseState()
         self._set_aside_at: dict[str, datetime] = {}
         self._next: dict[str, datetime] = {}
         self._next_urgent: dict[str, datetime] = {}
         self._replan(series)
 
-    def expect(self, expected: Expected) -> None:
+    def follow(self, state: ReleaseState) -> None:
         """Take in the calendar, and the releases that have just come."""
         for id in self._last:
-            was, status = self._expected.series.get(id), expected.series.get(id)
+            was, status = self._state.series.get(id), state.series.get(id)
             if status is None or not status.set_aside:
                 self._set_aside_at.pop(id, None)
             elif was is None or was.fault != status.fault:
                 self._set_aside_at[id] = self._last[id]
-        self._expected = expected
+        self._state = state
         self._replan(self._last)
 
     def started(self, series: Collection[str], now: datetime) -> None:
@@ -89,7 +89,7 @@ class PollPlan:
             clock_was_set_back = now < self._last[id]
             if id in busy or (now < at and not clock_was_set_back):
                 continue
-            if self._schedule(id) is not None and id not in self._expected.backfilling:
+            if self._schedule(id) is not None and id not in self._state.backfilling:
                 by_schedule[self._config.series[id].schedule].append(id)
             elif self._next_urgent[id] <= now:
                 urgent.append(id)
@@ -107,11 +107,11 @@ class PollPlan:
         """Series to poll with those that are due, wherever that costs no further request."""
         extra = [id for series in due for id in self.companions(series)]
         early = []
-        for entry in self._expected.calendar:
+        for entry in self._state.calendar:
             if entry.due_at and entry.frequency != "daily" and entry.due_at - now < NEARLY_DUE:
-                scout = self._scout(self._config.releases[entry.release])
-                if now - self._last[scout] >= timedelta(seconds=45):
-                    early.append(scout)
+                lead = self._lead(self._config.releases[entry.release])
+                if now - self._last[lead] >= timedelta(seconds=45):
+                    early.append(lead)
         extra += sorted(early, key=self._last.__getitem__)
         return [id for id in dict.fromkeys(extra) if id not in due]
 
@@ -123,14 +123,14 @@ class PollPlan:
                 at = schedule.next_poll(last.replace(tzinfo=UTC), self._days_of(schedule.follows))
                 routine.append(at.replace(tzinfo=None))
             if release := self._config.release_of.get(id):
-                is_scout = id == self._scout(release)
-                seconds = QUIET_SECONDS if is_scout else EVERY_SERIES_SECONDS
+                is_lead = id == self._lead(release)
+                seconds = QUIET_SECONDS if is_lead else EVERY_SERIES_SECONDS
                 routine.append(poll_intervals.on_grid(last, seconds))
-                urgent.append(poll_intervals.next_poll(last, self._windows(release, id, is_scout)))
+                urgent.append(poll_intervals.next_poll(last, self._windows(release, id, is_lead)))
             if failures := self._failures[id]:
                 seconds = RETRY_SECONDS[min(failures, len(RETRY_SECONDS)) - 1]
                 routine.append(poll_intervals.on_grid(last, seconds))
-            elif id in self._expected.backfilling:
+            elif id in self._state.backfilling:
                 routine.append(last + timedelta(seconds=BACKFILL_SECONDS))
             self._next_urgent[id] = min(urgent)
             self._next[id] = min(*urgent, *routine)
@@ -144,38 +144,38 @@ class PollPlan:
 
     def _days_of(self, releases: Collection[str]) -> set[date]:
         """The days on which these releases are due, and on which they last came."""
-        days = {entry.day for entry in self._expected.calendar if entry.release in releases}
-        for name, whole in self._expected.last_releases.items():
+        days = {entry.day for entry in self._state.calendar if entry.release in releases}
+        for name, whole in self._state.last_releases.items():
             if name in releases and name in self._config.releases:
                 days.add(self._config.releases[name].day_of(whole.first_seen_at))
         return days
 
-    def _scout(self, release: Release) -> str:
+    def _lead(self, release: Release) -> str:
         """The one series that is polled to learn whether the release is out.
 
         When it changes, the rest are polled at once. It is the first that is held and in order.
         """
         for id in release.series:
-            status = self._expected.series.get(id)
+            status = self._state.series.get(id)
             if status is None or status.last_period is None:
                 continue
             if not (status.fault or status.stale(self._last[id])):
                 return id
         return release.series[0]
 
-    def _windows(self, release: Release, series: str, is_scout: bool) -> list[Window]:
+    def _windows(self, release: Release, series: str, is_lead: bool) -> list[Window]:
         found: list[Window] = []
         if series in self._set_aside_at:  # Its publisher is likely to correct it soon.
             found += poll_intervals.stepped(self._set_aside_at[series], SET_ASIDE_STEPS)
-        last_release = self._expected.last_releases.get(release.name)
+        last_release = self._state.last_releases.get(release.name)
         if last_release is not None:
             found += self._after_a_part(release, last_release, series)
-        if not is_scout:
+        if not is_lead:
             return found
         came_on = release.day_of(last_release.first_seen_at) if last_release else None
         entries = [
             entry
-            for entry in self._expected.calendar
+            for entry in self._state.calendar
             if entry.release == release.name and (entry.period or entry.day != came_on)
         ]
         today = release.day_of(self._last[series])
@@ -185,7 +185,7 @@ class PollPlan:
 
     def _after_a_part(self, release: Release, whole: WholeRelease, series: str) -> list[Window]:
         """Windows for a series that has yet to follow the first part of its release."""
-        status, start = self._expected.series.get(series), whole.first_seen_at
+        status, start = self._state.series.get(series), whole.first_seen_at
         if status is None or status.last_period is None:
             return []
         if series in whole.missing:

@@ -123,7 +123,7 @@ class Daemon:
 
     def _cycle(self, fetched: list[Fetched]) -> float:
         cycle = self.last_cycle = self._monitor.cycle(fetched, self._worker.collect())
-        self.poller.stored(fetched, cycle.expected)
+        self.poller.stored(fetched, cycle.release_state)
         self._worker.submit(cycle.jobs)
         liveness.beat(self._monitor.store.home)
         if cycle.healthy:
@@ -131,7 +131,7 @@ class Daemon:
         if self._failing:
             self._announce_recovery(*self._failing)
             return 0
-        if cycle.expected.postponement_untold:
+        if cycle.release_state.postponement_untold:
             return 0
         waits = [CYCLE_AT_LEAST_EVERY_SECONDS, self._worker.seconds_to_retry()]
         if cycle.retry_at:

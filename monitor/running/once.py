@@ -49,7 +49,7 @@ def read_calendars(monitor: Monitor, cycle: CycleResult) -> CycleResult:
     """Read the publishers' calendars that are due to be read, and tell of any postponement."""
     if monitor.calendar.read_schedules():
         cycle = monitor.cycle()
-    if cycle.expected.postponement_untold:
+    if cycle.release_state.postponement_untold:
         cycle = monitor.cycle()
     return cycle
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from monitor.pipeline.cycle import Monitor
 from monitor.pipeline.fetching import Fetched
-from monitor.releases.poll_plan import Expected, PollPlan
+from monitor.releases.poll_plan import PollPlan, ReleaseState
 from sources.shared_requests import shared_requests
 
 # Series that are polled together should make one message, but a slow one must not hold the rest.
@@ -35,7 +35,7 @@ class Poller:
         self._monitor, self._intake, self._wake = monitor, monitor.intake, wake
         self._clock = monitor.clock
         self._plan = PollPlan(monitor.config, list(self._intake.sources), self._clock())
-        self._plan.expect(monitor.calendar.expected())
+        self._plan.follow(monitor.calendar.release_state())
         self._requests = ThreadPoolExecutor(max(1, len(self._intake.sources)), "request")
         self._lock = threading.RLock()
         self._busy: set[str] = set()
@@ -85,11 +85,11 @@ class Poller:
         with self._lock:
             self._results[:0] = fetched
 
-    def stored(self, fetched: Sequence[Fetched], expected: Expected) -> None:
+    def stored(self, fetched: Sequence[Fetched], release_state: ReleaseState) -> None:
         """Let these series be polled again, by the calendar as it now stands."""
         with self._lock:
             self._busy -= {item.series for item in fetched if item.unchanged_at is None}
-            self._plan.expect(expected)
+            self._plan.follow(release_state)
 
     def close(self) -> None:
         self._requests.shutdown(wait=False)

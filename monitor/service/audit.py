@@ -8,7 +8,7 @@ from monitor.config.schema import Config
 from monitor.errors import UsageError
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster, stored_entry
-from storage import forecasts, history, outbox, vintages
+from storage import forecasts, history, outbox, whole_releases
 from storage.alert_records import Alert, Delivery
 from storage.archive import Archive
 from storage.forecasts import FitRecord
@@ -53,7 +53,7 @@ def _evidence(config: Config, home: Path, db: Connection, id: int) -> Evidence:
         raise UsageError(
             f'there is no alert {id}. To list them: nowcast sql "SELECT id, headline FROM alerts"'
         )
-    everything = vintages.since(db, 0)
+    everything = whole_releases.updates_after(db, 0)
     checked = [
         _check(config, home, db, said, everything) for said in forecasts.by_id(db, alert.forecasts)
     ]

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from monitor.config.load import parse
-from monitor.releases.poll_plan import Expected, PollPlan
+from monitor.releases.poll_plan import PollPlan, ReleaseState
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, WholeRelease
 
@@ -38,7 +38,7 @@ def entry(estimated, due_at=DUE):
 def polls(expected, start, end, failing=()):
     """The times at which each series is polled, if none of them ever changes."""
     plan, times = PollPlan(CONFIG, list(CONFIG.series), start), {id: [] for id in CONFIG.series}
-    plan.expect(expected)
+    plan.follow(expected)
     for id in failing:
         plan.finished(id, failed=True)
     while (now := max(start, plan.next_time())) < end:
@@ -57,7 +57,9 @@ def longest_gap(times, start, minutes):
 
 
 def test_a_due_release_is_polled_every_15_seconds_then_less_and_until_it_comes():
-    times = polls(Expected([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=14))["A"]
+    times = polls(ReleaseState([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=14))[
+        "A"
+    ]
     assert DUE in times
     assert [longest_gap(times, DUE, minutes) for minutes in (75, 300, 600)] == [15, 60, 300]
     next_monday = datetime(2024, 3, 11, 12, 30)  # The clocks went forward on Sunday.
@@ -67,33 +69,33 @@ def test_a_due_release_is_polled_every_15_seconds_then_less_and_until_it_comes()
 
 @pytest.mark.parametrize("days", [-1, 0, 1])
 def test_the_days_around_an_estimate_are_polled_at_least_as_a_window_was(days):
-    times = polls(Expected([entry(True)], series=HELD), MONDAY, MONDAY + timedelta(days=7))["A"]
+    times = polls(ReleaseState([entry(True)], series=HELD), MONDAY, MONDAY + timedelta(days=7))["A"]
     opens = DUE + timedelta(days=days)
     assert opens in times
     assert longest_gap(times, opens, 30) == 15 and longest_gap(times, opens, 75) == 60
 
 
 def test_a_release_that_comes_earlier_than_was_likely_is_still_found_within_a_minute():
-    times = polls(Expected([entry(True)], series=HELD), MONDAY, DUE)["A"]
+    times = polls(ReleaseState([entry(True)], series=HELD), MONDAY, DUE)["A"]
     assert longest_gap(times, DUE - timedelta(days=3), 75) == 60
 
 
 def test_on_a_quiet_day_a_release_is_looked_for_within_the_hour_and_each_series_in_three():
-    times = polls(Expected([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=2))
+    times = polls(ReleaseState([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=2))
     hours = {id: longest_gap(each, MONDAY, 2880) / 3600 for id, each in times.items()}
     assert 0.75 < hours["A"] < 1 < 2 < hours["B"] < hours["LONE"] == 3
 
 
 def test_a_missing_series_is_polled_closely_and_after_the_wait_is_over():
     half = WholeRelease(1, "jobs", "jobs", date(2024, 2, 1), "monthly", DUE, missing=["B"])
-    times = polls(Expected([], {"jobs": half}, HELD), DUE, DUE + timedelta(hours=6))
+    times = polls(ReleaseState([], {"jobs": half}, HELD), DUE, DUE + timedelta(hours=6))
     assert longest_gap(times["B"], DUE, 10) == 10 and longest_gap(times["B"], DUE, 300) == 60
     assert len(times["A"]) < 10
 
 
 def test_a_series_that_was_set_aside_is_polled_closely_for_its_correction():
     bad = replace(HELD["A"], fault="cut short", set_aside=True)
-    times = polls(Expected(series=HELD | {"A": bad}), DUE, DUE + timedelta(hours=4))["A"]
+    times = polls(ReleaseState(series=HELD | {"A": bad}), DUE, DUE + timedelta(hours=4))["A"]
     assert longest_gap(times, DUE, 15) == 15 and longest_gap(times, DUE, 180) == 60
 
 
@@ -101,20 +103,20 @@ def test_the_next_series_stands_in_for_a_first_that_is_failing():
     held = HELD | {
         "A": SeriesStatus("A", "A", "monthly", last_period=date(2024, 1, 1), fault="404")
     }
-    times = polls(Expected([entry(False)], series=held), MONDAY, DUE + timedelta(hours=1))
+    times = polls(ReleaseState([entry(False)], series=held), MONDAY, DUE + timedelta(hours=1))
     assert longest_gap(times["B"], DUE, 30) == 15
 
 
 @pytest.mark.parametrize("series", ["B", "LONE"])
 def test_a_failed_poll_is_tried_again_within_a_minute_and_then_less_often(series):
     end = MONDAY + timedelta(hours=3)
-    times = [MONDAY, *polls(Expected(series=HELD), MONDAY, end, failing=[series])[series]]
+    times = [MONDAY, *polls(ReleaseState(series=HELD), MONDAY, end, failing=[series])[series]]
     gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(times)]
     assert max(gaps[:6]) <= 60 and gaps[-1] == 900
 
 
 def test_a_schedule_that_follows_a_release_opens_its_window_only_on_that_day():
-    times = polls(Expected([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=5))
+    times = polls(ReleaseState([entry(False)], series=HELD), MONDAY, MONDAY + timedelta(days=5))
     by_day = Counter(time.day for time in times["INDEX"])
     assert [day for day, count in by_day.items() if count > 60] == [DUE.day]
 
