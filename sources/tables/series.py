@@ -119,13 +119,17 @@ def _check_one_unit(series: Candidate, entries: Array) -> None:
         # Above dates that run across, a line with gaps is a title that commas have split.
         if len(set(units)) < 2 or (sheet.turned and len(stated) < len(entries)):
             continue
-        folded = pd.Series(units).str.casefold()
-        first = folded.groupby(stated["vintage"].view(np.int64)).transform("first")
-        changed = np.flatnonzero(folded != first)
+        first = pd.Series(units).groupby(stated["vintage"].view(np.int64)).transform("first")
+        changed = np.flatnonzero(_plain(pd.Series(units)) != _plain(first))
         if changed.size:
             fault = f"changes the unit of {quote(series.name)} from {quote(first[changed[0]])}."
             advice = "Give each unit its own series, or write one unit the same way throughout."
             raise sheet.refusal(stated["row"][changed[0]], column, f"{fault} {advice}")
+
+
+def _plain(units: pd.Series) -> pd.Series:
+    """Return units without the differences of spelling that do not change their meaning."""
+    return units.str.normalize("NFKC").str.casefold().str.replace(r"\s|\.$", "", regex=True)
 
 
 def _frequency(name: str, days: Array, length: int) -> Frequency:

@@ -154,6 +154,18 @@ def test_the_channel_that_a_silence_mutes_is_always_told(desk, served):
     assert "jump is no longer silenced" in served.posts[1]["text"]
 
 
+def test_a_silence_is_told_once_in_a_private_channel_named_two_ways(desk, served):
+    listed, answer = api(channels=[{"id": "C0DESK", "name": "rates"}]), served.answer
+    served.answer = lambda url, body: (
+        listed if url.path.endswith("users.conversations") else answer(url, body)
+    )
+    for text in ("silence jump 1h noisy", "silence jump lift"):
+        told = served.ask(text, channel=("C0DESK", "privategroup")).message()
+        assert told["response_type"] == "in_channel"
+    served.ask("silence").message()
+    assert not served.posts
+
+
 def test_only_the_configured_channels_are_served(desk, served):
     assert "Recession odds" in served.ask("", channel=RATES).text()
     for channel in [("C0OTHER", "desk"), ("D0ADA", "directmessage"), ("", "")]:

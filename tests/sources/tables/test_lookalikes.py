@@ -108,7 +108,7 @@ def test_a_series_does_not_run_on_past_a_change_of_unit(values, text):
 
 
 def test_units_may_differ_between_series_and_between_vintages(values):
-    by_series = "id,date,unit,value|a,2024-01,Index,9|a,2024-02,index,8|b,2024-01,Percent,1"
+    by_series = "id,date,unit,value|a,2024-01,Index,9|a,2024-02,index.,8|b,2024-01,Percent,1"
     assert values(by_series) == {"a": [9, 8], "b": [1]}
     rebased = "date,vintage,unit,value|2024-01,2024-03-01,Old,9|2024-02,2024-04-01,New,8"
     assert values(rebased) == {"mine": [9, 8]}
