@@ -1,35 +1,35 @@
 """The days on which a country's statistical agencies work."""
 
+from calendar import SATURDAY
 from datetime import date, timedelta
 from functools import cache
 
-MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = range(7)
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
 _STOCK_EXCHANGE = "NYSE"
 
 
 def is_business_day(day: date, country: str = "US") -> bool:
-    """Whether `day` is neither a weekend nor a public holiday. `country` is an ISO 3166 code."""
+    """Return whether `day` is neither a weekend nor a holiday. `country` is an ISO 3166 code."""
     return day.weekday() < SATURDAY and day not in _holidays(day.year, country)
 
 
 def business_day_from(day: date, country: str) -> date:
-    """`day`, or the next business day if it is not one."""
+    """Return `day`, or the next business day if it is not one."""
     while not is_business_day(day, country):
         day += DAY
     return day
 
 
 def business_day_until(day: date, country: str) -> date:
-    """`day`, or the previous business day if it is not one."""
+    """Return `day`, or the previous business day if it is not one."""
     while not is_business_day(day, country):
         day -= DAY
     return day
 
 
 def add_business_days(day: date, count: int, country: str) -> date:
-    """The business day `count` after `day`, or before it if `count` is negative."""
+    """Return the business day `count` after `day`, or before it if `count` is negative."""
     for _ in range(count):
         day = business_day_from(day + DAY, country)
     for _ in range(-count):
@@ -38,7 +38,7 @@ def add_business_days(day: date, count: int, country: str) -> date:
 
 
 def business_days_between(start: date, end: date, country: str) -> int:
-    """How many business days `end` lies after `start`. Negative if it lies before."""
+    """Return how many business days `end` lies after `start`. Negative if it lies before."""
     if end < start:
         return -business_days_between(end, start, country)
     count = 0
@@ -49,12 +49,12 @@ def business_days_between(start: date, end: date, country: str) -> int:
 
 
 def weekday_from(day: date, weekday: int) -> date:
-    """The first such weekday on or after `day`."""
+    """Return the first such weekday on or after `day`."""
     return day + DAY * ((weekday - day.weekday()) % 7)
 
 
 def is_good_friday(day: date) -> bool:
-    """Whether `day` is Good Friday, when US agencies work but the bond market shuts."""
+    """Return whether `day` is Good Friday, when US agencies work but the bond market shuts."""
     return day.month in (3, 4) and day in _holidays(day.year, _STOCK_EXCHANGE)
 
 

@@ -66,7 +66,7 @@ class Estimate:
 
 
 def next_period(period: date, frequency: str, country: str = "US") -> date:
-    """The period after `period`. A daily series has one for each day that bonds trade."""
+    """Return the period after `period`. A daily series has one for each day that bonds trade."""
     if frequency in MONTHS:
         return month_start(period, MONTHS[frequency])
     if frequency == "weekly":
@@ -85,7 +85,7 @@ def estimate(
     rule: str | None = None,
     country: str = "US",
 ) -> Estimate:
-    """When `period` will come out. `past` maps earlier periods to the days when they did.
+    """Return when `period` will come out. `past` maps earlier periods to the days when they did.
 
     `lag_days` counts from the period's last day. It also tells a `rule` which month is meant.
     """
@@ -109,7 +109,7 @@ class _Timing:
     country: str
 
     def rough_day(self, period: date) -> date:
-        """The period's last day plus the lag, be it a business day or not."""
+        """Return the period's last day plus the lag, be it a business day or not."""
         if self.frequency in MONTHS:
             period = month_start(period, MONTHS[self.frequency]) - DAY
         return period + self.lag_days * DAY
@@ -118,7 +118,7 @@ class _Timing:
         return (day - self.rough_day(period)).days
 
     def landmarks(self, period: date) -> list[date]:
-        """The day that each way of counting gives the period."""
+        """Return the day that each way of counting gives the period."""
         rough, country = self.rough_day(period), self.country
         if self.frequency == "daily":
             return [business_day_until(period, country)]
@@ -164,7 +164,7 @@ def _newest_of_each_day(past: Dates) -> Dates:
 
 
 def _keeps_to(rule: Rule, timing: _Timing, past: Dates) -> bool:
-    """Whether the rule claims the very day, and was right at least half the time of late."""
+    """Return whether the rule claims the very day, and was right at least half the time of late."""
     recent, hits = past[-HALF_LIFE_RELEASES:], 0
     for period, day in recent:
         hits += rule.nearest(timing.rough_day(period), timing.country) == day
@@ -185,7 +185,7 @@ def _by_lag(period: date, timing: _Timing) -> Estimate:
 
 
 def _votes(period: date, timing: _Timing, past: Dates) -> dict[date, float]:
-    """Each day's share of the vote."""
+    """Return each day's share of the vote."""
     landmarks = timing.landmarks(period)
     tallies = [defaultdict[int, float](float) for _ in landmarks]
     for age, (earlier, day) in enumerate(reversed(past)):
@@ -204,7 +204,7 @@ def _votes(period: date, timing: _Timing, past: Dates) -> dict[date, float]:
 
 
 def _agreement(tally: Mapping[int, float]) -> float:
-    """How often two past distances are the same. Those one day apart count half."""
+    """Return how often two past distances are the same. Those one day apart count half."""
     agreement = 0.0
     for distance, weight in tally.items():
         agreement += weight * (weight + tally.get(distance + 1, 0))
@@ -223,7 +223,7 @@ def _by_vote(votes: dict[date, float], country: str) -> Estimate:
 
 
 def _first_past(share: float, votes: list[tuple[date, float]]) -> date:
-    """The day at which the running total of the votes passes `share`."""
+    """Return the day at which the running total of the votes passes `share`."""
     for day, vote in votes:
         share -= vote
         if share < 0:

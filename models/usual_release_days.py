@@ -1,5 +1,6 @@
 """Publishers' habits: the day on which each would put out a period's figures."""
 
+from calendar import FRIDAY, MONDAY, SATURDAY, THURSDAY
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -7,10 +8,6 @@ from functools import partial
 
 from models.business_days import (
     DAY,
-    FRIDAY,
-    MONDAY,
-    SATURDAY,
-    THURSDAY,
     WEEK,
     add_business_days,
     business_day_from,
@@ -34,7 +31,7 @@ class Rule:
     """How many business days before and after that day the release is worth looking for."""
 
     def nearest(self, rough: date, country: str) -> date:
-        """The rule's day that lies nearest to a rough date."""
+        """Return the rule's day that lies nearest to a rough date."""
         days = []
         for step in (-1, 0, 1):
             if "weekly" in self.frequencies:
@@ -45,18 +42,18 @@ class Rule:
 
 
 def month_start(day: date, months_later: int = 0) -> date:
-    """The first day of the month that is `months_later` than that of `day`."""
+    """Return the first day of the month that is `months_later` than that of `day`."""
     year, month = divmod(day.year * 12 + day.month - 1 + months_later, 12)
     return date(year, month + 1, 1)
 
 
 def week_start(day: date) -> date:
-    """The Monday on or before `day`."""
+    """Return the Monday on or before `day`."""
     return weekday_from(day - 6 * DAY, MONDAY)
 
 
 def jobs_report(month: date, country: str) -> date:
-    """The third Friday after the week, Sunday to Saturday, that holds the last month's 12th.
+    """Return the third Friday after the week, Sunday to Saturday, that holds the last month's 12th.
 
     The BLS waits a week if that is 1 to 3 January, and goes a day early before Independence Day.
     """
@@ -68,22 +65,22 @@ def jobs_report(month: date, country: str) -> date:
 
 
 def third_thursday(month: date, country: str) -> date:
-    """The month's third Thursday, or the next business day if that is a holiday."""
+    """Return the month's third Thursday, or the next business day if that is a holiday."""
     return business_day_from(weekday_from(month, THURSDAY) + 2 * WEEK, country)
 
 
 def last_thursday(month: date, country: str) -> date:
-    """The month's last Thursday, or the business day before if that is a holiday."""
+    """Return the month's last Thursday, or the business day before if that is a holiday."""
     return business_day_until(weekday_from(month_start(month, 1) - WEEK, THURSDAY), country)
 
 
 def last_business_day(month: date, country: str) -> date:
-    """The month's last business day."""
+    """Return the month's last business day."""
     return business_day_until(month_start(month, 1) - DAY, country)
 
 
 def nth_business_day(count: int, start: date, country: str) -> date:
-    """The first, second or later business day from `start`, which itself counts."""
+    """Return the first, second or later business day from `start`, which itself counts."""
     return add_business_days(start - DAY, count, country)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from models.base import ModelError, RealTimeData, Snapshot
 from models.papers import recession_validation as validation
-from models.papers.parallel import OnFinished, run_all
+from models.papers.experiments import OnFinished, run_all
 from models.papers.single_vintage import through
 from models.recession.model import Classifier, Fit, Input
 from models.recession.months import monthly_means, within

@@ -14,7 +14,7 @@ from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from models.base import ModelError
-from models.papers.parallel import OnFinished, run_all
+from models.papers.experiments import OnFinished, run_all
 from models.recession.model import Classifier, Fit
 from models.recession.network import Network
 

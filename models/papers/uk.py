@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 from operator import itemgetter
 from typing import Any
 
@@ -19,15 +19,15 @@ from models.growth.inputs import Predictor
 from models.growth.monthly_nowcast import MonthlyNowcast
 from models.growth.sax_vsm import SaxVsm
 from models.growth.timeseries import windows
-from models.papers.downturns import downturns
-from models.papers.parallel import OnFinished, run_all
-from models.papers.protocol import (
+from models.papers.experiments import (
+    OnFinished,
     Rows,
     Scores,
     fit_and_forecast,
     last_share,
     level_errors,
     rolling,
+    run_all,
     side_by_side,
 )
 from models.papers.single_vintage import through
@@ -122,6 +122,25 @@ def _downturns(known: Snapshot) -> pd.DataFrame:
     if len(table):
         table.insert(2, "paper %", table["trough"].str[:4].map(REPORTED_DEPTHS))
     return table
+
+
+def downturns(levels: pd.Series) -> pd.DataFrame:
+    """Return each spell below the running peak that holds two or more falls in a row."""
+    below, falls, rows = levels < levels.cummax(), levels.diff() < 0, []
+    for _, spell in levels[below].groupby((~below).cumsum()):
+        peak, trough, back = spell.index[0] - 1, spell.idxmin(), spell.index[-1] + 1
+        longest = max(sum(run) for _, run in groupby(falls[spell.index]))
+        if longest >= 2:
+            recovery = (back - trough).n if back in levels.index else np.nan
+            row = {
+                "peak": str(peak),
+                "trough": str(trough),
+                "depth %": 100 * (spell.min() / levels.cummax()[trough] - 1),
+                "longest run of falls": longest,
+                "quarters from trough to recovery": recovery,
+            }
+            rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def nowcast(name: str, known: Snapshot) -> Rows:

@@ -17,14 +17,15 @@ from models.growth.lstm import Lstm
 from models.growth.regression import Regression
 from models.growth.timeseries import windows
 from models.growth.var import Var
-from models.papers.parallel import OnFinished, run_all
-from models.papers.protocol import (
+from models.papers.experiments import (
+    OnFinished,
     Scores,
     errors,
     fit_and_forecast,
     last_share,
     level_errors,
     rolling,
+    run_all,
     side_by_side,
 )
 from models.papers.single_vintage import through

@@ -10,8 +10,15 @@ from models.base import RealTimeData, Snapshot
 from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
-from models.papers.parallel import OnFinished, run_all
-from models.papers.protocol import Scores, errors, fit_and_forecast, rolling, side_by_side
+from models.papers.experiments import (
+    OnFinished,
+    Scores,
+    errors,
+    fit_and_forecast,
+    rolling,
+    run_all,
+    side_by_side,
+)
 from models.papers.single_vintage import SingleVintage, awaiting, through
 from models.periods import by_period
 from models.study import Study

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from models.base import ModelError
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
+from monitor.evaluation.notes import failure_notes
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster
@@ -23,12 +24,15 @@ from monitor.pipeline.jobs import Progress
 from storage import history
 from storage.archive import Archive
 
+M = TypeVar("M")
 BATCHES_FOR_EACH_MODEL = 12
 """Enough batches to keep the workers busy, and few enough that vintages are seldom read again."""
 
 
 @dataclass(frozen=True)
 class Backtest:
+    """What every evaluation is given: the stored data, and the user's options."""
+
     config: Config
     home: Path
     archive: Archive
@@ -44,7 +48,12 @@ class Backtest:
     def data_as_of(self, *ids: str) -> DataAsOf:
         return DataAsOf(self.config, self.archive, ids, self.now)
 
+    def models_of(self, kind: type[M]) -> dict[str, M]:
+        every = self.config.models.items()
+        return {name: entry.model for name, entry in every if isinstance(entry.model, kind)}
+
     def chosen(self, suitable: Sequence[str], default: Sequence[str], what: str) -> list[str]:
+        """Return the models asked for, or else the default ones. Each must be suitable."""
         for name in self.models:
             if one_of(name, self.config.models, "--model") not in suitable:
                 raise UsageError(f"--model: `{name}` is not a {what} model")
@@ -96,28 +105,6 @@ class Backtest:
             if len(share):
                 batches.append(list(chain(*periods[share[0] : share[-1] + 1])))
         return batches
-
-
-def failure_notes(histories: Mapping[str, History]) -> list[str]:
-    notes = []
-    for name, past in histories.items():
-        if past.failures:
-            what = "never answered"
-            if past.forecasts:
-                what = f"failed in {len(past.failures)} of its fit periods"
-            notes.append(f"`{name}` {what} (last in {past.failures[-1]}).")
-    return notes
-
-
-def timing_note(histories: Mapping[str, History]) -> str:
-    pseudo = [f.pseudo_real_time for history in histories.values() for f in history.forecasts]
-    if not any(pseudo):
-        return "Real time: every forecast read the vintages of its own day."
-    share = "every forecast" if all(pseudo) else f"{sum(pseudo)} of {len(pseudo)} forecasts"
-    return (
-        f"Pseudo-real-time: {share} read revised data, cut back by its usual publication lag, "
-        "because the store has no vintage that old. This flatters the models."
-    )
 
 
 def _walk(config: Config, home: Path, through: int, name: str, moments: list[datetime]) -> History:

@@ -27,18 +27,25 @@ from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers
-from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
-from monitor.evaluation.growth_figures import against_outcomes, rmse_by_days
+from monitor.evaluation.backtest import Backtest
+from monitor.evaluation.figures import against_outcomes, rmse_by_days
+from monitor.evaluation.notes import (
+    ERROR_NOTE,
+    PANDEMIC_YEAR,
+    absence_notes,
+    failure_notes,
+    samples,
+    timing_note,
+)
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
-from monitor.evaluation.samples import ERROR_NOTE, PANDEMIC_YEAR, samples
 from monitor.forecasting.weekly_history import History, fridays
 
 BY_DAYS = "By days to release"
 
 
 def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
-    peer_table = peers.read(peer_file) if peer_file else None
+    peer_table = peers.read_gdp(peer_file) if peer_file else None
     names, model = _chosen(backtest)
     publications = PublicationDays.of(backtest, model.series)
     releases = first_releases(publications, model.series, model.outcomes)
@@ -55,17 +62,16 @@ def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
         reasons = failure_notes(histories) or ["Widen --from and --to."]
         raise UsageError(" ".join([f"`{names[0]}` forecast no quarter since published.", *reasons]))
     tables = _scorecards(calls | stored_peers, releases, model.band, backtest.seed)
-    drawings: dict[str, Drawing] = {
-        heading: partial(rmse_by_days, table)
-        for heading, table in tables.items()
-        if heading.startswith(BY_DAYS)
-    }
+    drawings: dict[str, Drawing] = {}
+    for heading in tables:
+        if heading.startswith(BY_DAYS):
+            drawings[heading] = partial(rmse_by_days, tables[heading])
     notes = [
         f"{len(moments)} days, {moments[0]:%Y-%m-%d} to {moments[-1]:%Y-%m-%d}. Growth is "
         f"annualised percent. {publications.outcome_note(model.series)}",
         "Each row scores the last forecast made at least that many days before the release.",
         timing_note(histories),
-        *_input_notes(histories[names[0]]),
+        *absence_notes(id for forecast in histories[names[0]].forecasts for id in forecast.absent),
         *_pooling_notes(names[0], model),
         ERROR_NOTE,
         *failure_notes(histories),
@@ -141,13 +147,6 @@ def _calls(history: History) -> list[Call]:
     return [
         Call(pd.Timestamp(f.as_of.date()), f.target, f.value, f.measures) for f in history.forecasts
     ]
-
-
-def _input_notes(history: History) -> list[str]:
-    absent = dict.fromkeys(id for forecast in history.forecasts for id in forecast.absent)
-    if not absent:
-        return []
-    return [f"Absent on some or all dates: {', '.join(absent)}."]
 
 
 def _scorecards(

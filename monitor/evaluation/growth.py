@@ -16,11 +16,11 @@ from models.growth.gdp.pooled import PooledGdp
 from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
-from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
-from monitor.evaluation.growth_figures import against_outcomes
+from monitor.evaluation.backtest import Backtest
+from monitor.evaluation.figures import against_outcomes
+from monitor.evaluation.notes import ERROR_NOTE, failure_notes, samples, timing_note
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
-from monitor.evaluation.samples import ERROR_NOTE, samples
 from monitor.forecasting.weekly_history import History
 
 MEAN, LAST = "mean of ten years", "last period"
@@ -69,12 +69,8 @@ def evaluate(backtest: Backtest) -> Result:
 
 
 def _comparisons(backtest: Backtest) -> Iterator[Comparison]:
-    models, challengers = {}, []
-    for name, entry in backtest.config.models.items():
-        if isinstance(entry.model, TargetModel):
-            models[name] = entry.model
-            if not isinstance(entry.model, GdpNowcast | PooledGdp):
-                challengers.append(name)
+    models = backtest.models_of(TargetModel)  # type: ignore[type-abstract]
+    challengers = [name for name in models if not isinstance(models[name], GdpNowcast | PooledGdp)]
     groups: dict[str, list[str]] = defaultdict(list)
     for name in backtest.chosen(list(models), challengers or list(models), "growth"):
         groups[f"{models[name].series}, {models[name].unit}"].append(name)

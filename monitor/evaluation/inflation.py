@@ -4,38 +4,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import product
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from models.accuracy import accuracy
 from models.first_releases import FirstRelease, first_prints, first_releases
-from models.growth.gdp.scorecard import Call, as_they_stood
+from models.growth.gdp.scorecard import as_they_stood
 from models.inflation.nowcast import InflationNowcast
 from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
-from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
-from monitor.evaluation.growth_figures import against_outcomes
+from monitor.evaluation import peers
+from monitor.evaluation.backtest import Backtest
+from monitor.evaluation.figures import against_outcomes
+from monitor.evaluation.notes import ERROR_NOTE, absence_notes, failure_notes, timing_note
 from monitor.evaluation.publication_days import PublicationDays
 from monitor.evaluation.result import Drawing, Result
-from monitor.evaluation.samples import ERROR_NOTE
 from monitor.forecasting.weekly_history import History
 
 DAYS_TO_RELEASE = (1, 10, 20, 40)
 LONGEST_WAIT = pd.Timedelta(days=120)
 """A month first seen later than this after its start came in a download of revised history."""
-LARGEST_PEER_BYTES = 10_000_000
-PEER_COLUMNS = ["target_month", "date", "measure", "nowcast_mom_pct"]
-LAST_CALL_COLUMNS = {"last_call_date": "date", "last_call_mom_pct": "nowcast_mom_pct"}
 PEER, NAIVE_MEAN = "Cleveland Fed", "12-month mean"
 COVERAGE = "Range coverage"
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredModel:
     """One model, and the first releases that it is scored on."""
 
     name: str
@@ -44,7 +40,7 @@ class Scored:
     releases: Mapping[str, FirstRelease]
 
     @classmethod
-    def of(cls, backtest: Backtest, name: str, model: InflationNowcast) -> "Scored":
+    def of(cls, backtest: Backtest, name: str, model: InflationNowcast) -> "ScoredModel":
         """Take the months that begin in the backtest's span and are published by its end."""
         publications, releases = PublicationDays.of(backtest, model.series), {}
         for month, release in first_releases(publications, model.series, model.outcomes).items():
@@ -65,9 +61,9 @@ class Scored:
         return {month: release.day - wait for month, release in self.releases.items()}
 
     def moments(self) -> list[datetime]:
-        days = set()
-        for release, to_release in product(self.releases.values(), DAYS_TO_RELEASE):
-            days.add(release.day - pd.Timedelta(days=to_release))
+        days: set[pd.Timestamp] = set()
+        for to_release in DAYS_TO_RELEASE:
+            days.update(self.days(to_release).values())
         return [end_of(day.date()) for day in sorted(days)]
 
     def calls(self, history: History, to_release: int) -> pd.DataFrame:
@@ -83,7 +79,7 @@ class Scored:
 
 
 def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
-    peer_calls = read_peer(peer_file) if peer_file else {}
+    peer_calls = peers.read_inflation(peer_file) if peer_file else {}
     chosen = _chosen(backtest)
     if peer_file and not any(each.model.series in peer_calls for each in chosen):
         series = ", ".join(each.model.series for each in chosen)
@@ -116,40 +112,10 @@ def evaluate(backtest: Backtest, peer_file: Path | None = None) -> Result:
     return Result("inflation", study, drawings)
 
 
-def read_peer(path: Path) -> dict[str, list[Call]]:
-    """Return the peer's calls of each series, from a table with a row for each call."""
-    if path.stat().st_size > LARGEST_PEER_BYTES:
-        raise UsageError(f"{path}: a table of a peer's calls may be 10 MB at most")
-    try:
-        table = pd.read_csv(path, dtype=str).rename(columns=LAST_CALL_COLUMNS)
-        for column in PEER_COLUMNS:
-            if list(table).count(column) != 1:
-                raise ValueError(f"it needs one `{column}` column")
-        table = table[PEER_COLUMNS].dropna()
-        months = pd.to_datetime(table["target_month"], format="%Y-%m").dt.strftime("%Y-%m")
-        days = pd.to_datetime(table["date"], format="%Y-%m-%d")
-        values = table["nowcast_mom_pct"].astype(float)
-        if not np.isfinite(values).all():
-            raise ValueError("a number is infinite")
-    except ValueError as error:
-        raise UsageError(
-            f"{path}: {str(error).splitlines()[0].split('. ')[0].rstrip('.')}. --peers takes a "
-            "UTF-8 CSV file with the columns `target_month` (2027-01), `date` (2027-02-10), "
-            "`measure` (CPIAUCSL) and `nowcast_mom_pct`."
-        ) from None
-    calls: dict[str, list[Call]] = {}
-    for series, day, month, value in zip(table["measure"], days, months, values, strict=True):
-        calls.setdefault(series, []).append(Call(day, month, value))
-    return calls
-
-
-def _chosen(backtest: Backtest) -> list[Scored]:
-    suitable = {}
-    for name, entry in backtest.config.models.items():
-        if isinstance(entry.model, InflationNowcast):
-            suitable[name] = entry.model
+def _chosen(backtest: Backtest) -> list[ScoredModel]:
+    suitable = backtest.models_of(InflationNowcast)
     names = backtest.chosen(list(suitable), list(suitable), "price index")
-    return [Scored.of(backtest, name, suitable[name]) for name in names]
+    return [ScoredModel.of(backtest, name, suitable[name]) for name in names]
 
 
 def _scores(calls: pd.DataFrame, actual: pd.Series, to_release: int, seed: int) -> pd.DataFrame:
@@ -158,7 +124,7 @@ def _scores(calls: pd.DataFrame, actual: pd.Series, to_release: int, seed: int) 
     return table.drop(columns="category F1").rename(columns={"periods": "months"})
 
 
-def _notes(chosen: Sequence[Scored], histories: Mapping[str, History]) -> tuple[str, ...]:
+def _notes(chosen: Sequence[ScoredModel], histories: Mapping[str, History]) -> tuple[str, ...]:
     notes = ["Errors are in points of the change on the month."]
     revised: set[str] = set()
     absent: set[str] = set()
@@ -174,6 +140,5 @@ def _notes(chosen: Sequence[Scored], histories: Mapping[str, History]) -> tuple[
             f"Read from a later vintage on some or all days: {', '.join(sorted(revised))}. Those "
             "that are seasonally adjusted carry later seasonal factors, which is hindsight."
         )
-    if absent:
-        notes.append(f"Absent on some or all dates: {', '.join(sorted(absent))}.")
-    return tuple(dict.fromkeys([*notes, ERROR_NOTE, *failure_notes(histories)]))
+    notes += [*absence_notes(sorted(absent)), ERROR_NOTE, *failure_notes(histories)]
+    return tuple(dict.fromkeys(notes))

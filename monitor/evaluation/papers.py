@@ -1,10 +1,10 @@
-"""A paper's experiment, on the series that the store holds."""
+"""Reruns a paper's experiment on the series that the store holds."""
 
 from models.papers import recession, uk, us, uzbekistan
-from models.papers.parallel import OnFinished
+from models.papers.experiments import OnFinished
 from monitor import environment
 from monitor.errors import UsageError
-from monitor.evaluation import recession_figures, table_figures
+from monitor.evaluation import figures, recession_figures
 from monitor.evaluation.backtest import Backtest
 from monitor.evaluation.result import Result
 
@@ -21,14 +21,15 @@ def evaluate(backtest: Backtest, name: str, progress: OnFinished) -> Result:
     paper, example = PAPERS[name]
     past = backtest.data_as_of(*paper.SERIES)
     held = past.known().series
-    if missing := [id for id in paper.SERIES if id not in held]:
+    missing = [id for id in paper.SERIES if id not in held]
+    if missing:
         config = environment.packaged("examples") / example
         raise UsageError(
             f"this paper needs {', '.join(missing)}, which the store lacks. "
             f"Poll them with: nowcast run --once --config {config}"
         )
     study = paper.experiment(past, seed=backtest.seed, jobs=backtest.jobs, progress=progress)
-    drawings = table_figures.of_tables(study.tables)
+    drawings = figures.of_tables(study.tables)
     if isinstance(study, recession.RecessionStudy):
         drawings = recession_figures.of_paper(study.exhibits) | drawings
     return Result(f"paper {name}", study, drawings)

@@ -1,6 +1,8 @@
-"""Other forecasters' calls: from the store, or from a table with a row for each quarter."""
+"""Other forecasters' calls: from the store, or from the table given with `--peers`."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +12,14 @@ from models.growth.gdp.scorecard import NAIVE_MEAN, Call, as_they_stood, naive_c
 from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 
-LARGEST_BYTES = 1_000_000
+GDP_COLUMNS = (
+    "a `quarter` column (2027Q1), and columns of growth named like `gdpnow_final` or `gdpnow_mid`"
+)
+INFLATION_COLUMNS = (
+    "the columns `target_month` (2027-01), `date` (2027-02-10), `measure` (CPIAUCSL) and "
+    "`nowcast_mom_pct`"
+)
+LAST_CALL_COLUMNS = {"last_call_date": "date", "last_call_mom_pct": "nowcast_mom_pct"}
 LAST_CALL, MID_QUARTER = "Beside peers at the last call", "Beside peers at mid-quarter"
 ENDINGS = {LAST_CALL: ("_at_test_date", "_final"), MID_QUARTER: ("_mid", "_median")}
 TO_MID_QUARTER = pd.DateOffset(months=1, days=14)
@@ -33,11 +42,9 @@ def stored_calls(data: DataAsOf) -> dict[str, list[Call]]:
     return calls
 
 
-def read(path: Path) -> pd.DataFrame:
-    """Read the table, indexed by quarter. If it has a `test_date` column, skip rows without one."""
-    if path.stat().st_size > LARGEST_BYTES:
-        raise UsageError(f"{path}: a table of peers may be 1 MB at most, with a row a quarter")
-    try:
+def read_gdp(path: Path) -> pd.DataFrame:
+    """Read a table with a row a quarter. If it has a `test_date` column, skip rows without one."""
+    with _reading(path, GDP_COLUMNS, most_mb=1):
         table = pd.read_csv(path, index_col="quarter", dtype={"quarter": str, "test_date": str})
         numbers = [c for c in table if c.endswith(sum(ENDINGS.values(), ()))]
         if not numbers:
@@ -47,18 +54,49 @@ def read(path: Path) -> pd.DataFrame:
         table = table.astype(
             dict.fromkeys(table.columns.intersection([*numbers, "first_release"]), float)
         )
-        if table.isin([float("inf"), float("-inf")]).any(axis=None):
-            raise ValueError("a number is infinite")
+        _check_finite(table)
         if "test_date" in table:
             table["test_date"] = pd.to_datetime(table["test_date"], format="%Y-%m-%d")
             table = table.dropna(subset="test_date")
-    except ValueError as error:
-        raise UsageError(
-            f"{path}: {str(error).splitlines()[0].rstrip('.')}. --peers takes a UTF-8 CSV file "
-            "with a `quarter` column (2027Q1), and columns of growth named like `gdpnow_final` "
-            "or `gdpnow_mid`."
-        ) from None
     return table
+
+
+def read_inflation(path: Path) -> dict[str, list[Call]]:
+    """Return the peer's calls of each series, from a table with a row for each call."""
+    with _reading(path, INFLATION_COLUMNS, most_mb=10):
+        table = pd.read_csv(path, dtype=str).rename(columns=LAST_CALL_COLUMNS)
+        columns = ["target_month", "date", "measure", "nowcast_mom_pct"]
+        for column in columns:
+            if list(table).count(column) != 1:
+                raise ValueError(f"it needs one `{column}` column")
+        table = table[columns].dropna()
+        months = pd.to_datetime(table["target_month"], format="%Y-%m").dt.strftime("%Y-%m")
+        days = pd.to_datetime(table["date"], format="%Y-%m-%d")
+        values = table["nowcast_mom_pct"].astype(float)
+        _check_finite(values.fillna(math.inf))
+    calls: dict[str, list[Call]] = {}
+    for series, day, month, value in zip(table["measure"], days, months, values, strict=True):
+        calls.setdefault(series, []).append(Call(day, month, value))
+    return calls
+
+
+@contextmanager
+def _reading(path: Path, columns: str, most_mb: int) -> Iterator[None]:
+    """Refuse a file that is too large, and turn a fault in reading it into advice."""
+    if path.stat().st_size > most_mb * 1_000_000:
+        raise UsageError(f"{path}: a table of peers' calls may be {most_mb} MB at most")
+    try:
+        yield
+    except ValueError as error:
+        fault = str(error).splitlines()[0].split(". ")[0].rstrip(".")
+        raise UsageError(
+            f"{path}: {fault}. --peers takes a UTF-8 CSV file with {columns}."
+        ) from None
+
+
+def _check_finite(numbers: pd.DataFrame | pd.Series) -> None:
+    if numbers.isin([math.inf, -math.inf]).to_numpy().any():
+        raise ValueError("a number is infinite")
 
 
 def outcomes(table: pd.DataFrame, releases: Mapping[str, FirstRelease]) -> pd.Series:

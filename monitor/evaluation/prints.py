@@ -11,8 +11,8 @@ from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest
+from monitor.evaluation.notes import samples
 from monitor.evaluation.result import Result
-from monitor.evaluation.samples import PANDEMIC_YEAR
 from monitor.releases.expectations import FORECAST_AS_INPUTS, Expectations
 from monitor.releases.levels import next_period, recent_levels
 from storage import history, judgements, prints
@@ -47,15 +47,11 @@ def evaluate(backtest: Backtest) -> Result:
         backtest.progress(done / len(quoted))
         scored += _first_prints(backtest, series)
     backtest.progress(1.0)
-    tables, notes = {}, []
+    tables, notes = dict[str, pd.DataFrame](), []
     if scored:
         every = pd.DataFrame(map(vars, scored))
-        calm = every[~every["period"].astype(str).str.startswith(PANDEMIC_YEAR)]
-        samples = {"On the eve": every}
-        if 0 < len(calm) < len(every):
-            samples = {f"On the eve, without {PANDEMIC_YEAR}": calm}
-            samples[f"On the eve, with {PANDEMIC_YEAR}"] = every
-        tables = {heading: _scorecard(backtest, rows) for heading, rows in samples.items()}
+        for words, sample in samples(every.set_index("period")).items():
+            tables[f"On the eve{words}"] = _scorecard(backtest, sample)
         notes = _notes(every, next(iter(tables.values())))
     tables |= _desk_record(backtest)
     if not tables:

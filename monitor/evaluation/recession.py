@@ -13,7 +13,8 @@ from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import recession_figures
-from monitor.evaluation.backtest import Backtest, failure_notes, timing_note
+from monitor.evaluation.backtest import Backtest
+from monitor.evaluation.notes import failure_notes, timing_note
 from monitor.evaluation.result import Drawing, Result
 from monitor.forecasting.scoring import recession_flags
 from monitor.forecasting.weekly_history import History
@@ -59,12 +60,10 @@ def _month_ends(backtest: Backtest, labels: pd.Series) -> list[datetime]:
 
 
 def _side_by_side(histories: Mapping[str, History]) -> pd.DataFrame:
-    said = pd.DataFrame(
-        {
-            name: {pd.Period(f.as_of, "M"): f.value for f in history.forecasts}
-            for name, history in histories.items()
-        }
-    ).dropna()
+    columns = {}
+    for name, history in histories.items():
+        columns[name] = {pd.Period(each.as_of, "M"): each.value for each in history.forecasts}
+    said = pd.DataFrame(columns).dropna()
     if said.empty:
         raise UsageError(f"{', '.join(histories)} share no month. Score each with --model.")
     return said.sort_index()

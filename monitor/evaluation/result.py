@@ -83,8 +83,10 @@ def with_nulls(table: pd.DataFrame) -> pd.DataFrame:
 
 def by_subject(table: pd.DataFrame) -> pd.DataFrame:
     """Index a table by its row labels: the fewest leading columns that tell the rows apart."""
-    width = next(
-        (n for n in range(1, table.shape[1]) if not table.iloc[:, :n].duplicated().any()), 1
-    )
+    width = 1
+    for count in range(1, table.shape[1]):
+        if not table.iloc[:, :count].duplicated().any():
+            width = count
+            break
     subjects = [" / ".join(map(str, row)) for row in table.iloc[:, :width].itertuples(index=False)]
     return table.iloc[:, width:].set_axis(subjects)

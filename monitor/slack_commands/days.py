@@ -8,7 +8,7 @@ from monitor.errors import UsageError
 
 NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1, "last week": -7}
 DATE_FORMATS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-"""None is all figures with the year last, since 3/4 is two different days on one desk."""
+"""A form such as 3/4/2026 is left out, since people on one desk read it as different days."""
 YEARS = range(1900, 2200)
 AGO = re.compile(r"(\d{1,4}) ?(d|days?|w|weeks?)( ago)?")
 ORDINAL_ENDING = re.compile(r"(?<=\d)(st|nd|rd|th)\b")

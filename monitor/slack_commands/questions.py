@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 
 from monitor.clock import end_of
 from monitor.config.keys import one_of
@@ -120,23 +121,10 @@ class Typed:
         return READERS[verb](self.rest.translate(PLAIN).replace('"', "").rstrip("?. "), today)
 
 
-def _help(text: str, today: date) -> Question:
-    return Help()
-
-
-def _outlook(text: str, today: date) -> Question:
-    _nothing_more(text)
-    return ShowOutlook(with_inputs=False)
-
-
-def _status(text: str, today: date) -> Question:
-    _nothing_more(text)
-    return ShowOutlook(with_inputs=True)
-
-
-def _nothing_more(text: str) -> None:
+def _outlook(text: str, today: date, with_inputs: bool = False) -> Question:
     if text:
         raise UsageError(f"cannot read `{text}`, since nothing follows this command")
+    return ShowOutlook(with_inputs)
 
 
 def _next(text: str, today: date) -> Question:
@@ -212,10 +200,10 @@ def _reason(text: str, expiry: re.Match[str]) -> str:
 
 READERS: dict[str, Callable[[str, date], Question]] = {
     "outlook": _outlook,
-    "status": _status,
+    "status": partial(_outlook, with_inputs=True),
     "next": _next,
     "why": _why,
     "whatif": _whatif,
     "silence": _silence,
-    "help": _help,
+    "help": lambda text, today: Help(),
 }

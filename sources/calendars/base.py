@@ -29,7 +29,7 @@ class ScheduledDate:
 
     @classmethod
     def of(cls, moment: datetime) -> Self:
-        """The date of a moment that knows its time zone."""
+        """Return the date of a moment that knows its time zone."""
         at = moment.astimezone(UTC).replace(tzinfo=None)
         return cls(at.date(), at)
 
@@ -41,7 +41,7 @@ class Calendar(BaseModel):
 
     @abstractmethod
     def scheduled(self, series: str, web: Web) -> list[ScheduledDate] | None:
-        """The dates, past and future, of the release that holds `series`, oldest first.
+        """Return the dates, past and future, of the release that holds `series`, oldest first.
 
         None means that this calendar is not to be had, as FRED's without a key. A calendar that
         should be there and cannot be read raises `SourceError`.
@@ -49,7 +49,7 @@ class Calendar(BaseModel):
 
 
 def one_a_day(dates: Iterable[ScheduledDate]) -> list[ScheduledDate]:
-    """The dates in order. Of several on one day, the earliest with a time stands."""
+    """Return the dates in order. Of several on one day, the earliest with a time stands."""
     by_day: dict[date, ScheduledDate] = {}
     for each in sorted(dates, key=lambda each: (each.day, each.at or datetime.max)):
         by_day.setdefault(each.day, each)
@@ -57,7 +57,7 @@ def one_a_day(dates: Iterable[ScheduledDate]) -> list[ScheduledDate]:
 
 
 def download(web: Web, url: str, mirror_name: str, user_agent: str | None = None) -> bytes | None:
-    """A calendar's file, or None if a mirror is in use and lacks it."""
+    """Return a calendar's file, or None if a mirror is in use and lacks it."""
     try:
         reply = web.get(url, mirror_name=mirror_name, poll_state={}, user_agent=user_agent)
     except SourceError as error:

@@ -55,7 +55,7 @@ def _releases(body: bytes) -> dict[str, dict[str, Any]]:
 
 
 def _standing(release: dict[str, Any]) -> set[ScheduledDate]:
-    """A release's dates, without those that the BEA has said it will move."""
+    """Return a release's dates, without those that the BEA has said it will move."""
     dates = set(map(_read_moment, release["release_dates"]))
     withdrawn = release.get("to_be_rescheduled")
     if not isinstance(withdrawn, list):

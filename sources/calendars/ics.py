@@ -21,7 +21,7 @@ Event = Any
 
 
 def read_ics(body: bytes, name: str | None, zone: ZoneInfo, today: date) -> list[ScheduledDate]:
-    """The dates of the events called `name`, less the cancelled ones. `zone` is for bare times."""
+    """Return the dates of the events called `name`, unless cancelled. `zone` is for bare times."""
     events = _newest_versions(_events(body))
     titles = titles_of(name, map(_title, events))
     moved = defaultdict(list)
@@ -60,7 +60,7 @@ def _title(event: Event) -> str:
 
 
 def _newest_versions(events: list[Event]) -> list[Event]:
-    """An event that was edited can appear again, under its UID with a higher SEQUENCE."""
+    """Return each event's last version. An edited one comes again, with a higher SEQUENCE."""
     versions = defaultdict(list)
     for position, event in enumerate(events):
         occurrence = event.get("RECURRENCE-ID")
@@ -78,7 +78,7 @@ def _sequence(event: Event) -> int:
 
 
 def _dates(event: Event, moved: list[Any], zone: ZoneInfo, until: date) -> list[ScheduledDate]:
-    """An event's dates. Those in `moved` have events of their own, which replace them."""
+    """Return an event's dates. Those in `moved` have events of their own, which replace them."""
     start = _moment(event["DTSTART"], zone)
     if "RECURRENCE-ID" in event:
         return [_scheduled(start)]
@@ -92,7 +92,7 @@ def _dates(event: Event, moved: list[Any], zone: ZoneInfo, until: date) -> list[
 
 
 def _moment(field: Any, zone: ZoneInfo) -> date:
-    """A day, or a time that knows its zone."""
+    """Return a day, or a time that knows its zone."""
     moment: date = field.dt
     if not isinstance(moment, datetime) or moment.tzinfo is not None:
         return moment
@@ -100,7 +100,7 @@ def _moment(field: Any, zone: ZoneInfo) -> date:
 
 
 def _zone(name: str | None, default: ZoneInfo) -> ZoneInfo:
-    """The zone of a time that icalendar left bare. The BLS writes US-Eastern for US/Eastern."""
+    """Return the zone that icalendar did not know. The BLS writes US-Eastern for US/Eastern."""
     if name is None:
         return default
     try:
@@ -120,7 +120,7 @@ def _listed(event: Event, key: str, zone: ZoneInfo) -> list[date]:
 
 
 def _repeats(rule: Any, start: date, until: date) -> list[date]:
-    """The days of a repeating event, at the same time on its own zone's clock."""
+    """Return the days of a repeating event, at the same time on its own zone's clock."""
     if rule["FREQ"][0] not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY"):
         raise SourceError("an event repeats more often than daily.")
     if rule.get("INTERVAL", [1])[0] < 1:

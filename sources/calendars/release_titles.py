@@ -18,7 +18,7 @@ _LONGEST_TITLE = 300
 
 
 def titles_of(name: str | None, titles: Iterable[str]) -> set[str]:
-    """The titles that are `name`, alone or followed by a period or a remark, in any letter case.
+    """Return the titles that are `name` in any letter case, alone or with a period or a remark.
 
     So "Employment Situation" takes "Employment Situation for May 2026", and leaves "Employment
     Situation of Veterans". With no name, every title must be of the same release.

@@ -52,7 +52,7 @@ class _Layout:
 def read_schedule(
     body: bytes, name: str | None, zone: ZoneInfo, options: ReadOptions
 ) -> list[ScheduledDate]:
-    """The dates in the rows called `name`, less the cancelled ones. `zone` is for bare times."""
+    """Return the dates in the rows called `name`, unless cancelled. `zone` is for bare times."""
     sheet, layout = _find_schedule(body, options)
     rows = _entries(sheet, layout, name)
     chosen = _rows_of(name, sheet, layout, rows)
@@ -93,7 +93,7 @@ def _find_schedule(body: bytes, options: ReadOptions) -> tuple[Sheet, _Layout]:
 
 
 def _without_weekdays(sheet: Sheet) -> Sheet:
-    """The BLS's web page writes "Friday, January 09, 2026"."""
+    """Return the sheet less the weekday in dates like the BLS's "Friday, January 09, 2026"."""
     texts, kinds = sheet.texts.copy(), sheet.kinds.copy()
     spelled = matches(texts.ravel(), rf"{_WEEKDAY.pattern[1:]}.*\d.*\d\d.*").reshape(texts.shape)
     texts[spelled] = [_WEEKDAY.sub("", text) for text in texts[spelled]]
@@ -102,7 +102,7 @@ def _without_weekdays(sheet: Sheet) -> Sheet:
 
 
 def _headed_layout(sheet: Sheet) -> _Layout | None:
-    """The layout under the first row that heads a column of dates and holds no date itself."""
+    """Return the layout under the first row that heads a column of dates and holds no date."""
     for row in range(min(len(sheet.texts), 50)):
         headers = list(map(_words, sheet.texts[row]))
         if (sheet.kinds[row] == Kind.DATE).any():
@@ -131,7 +131,7 @@ def _words(header: str) -> set[str]:
 
 
 def _date_column(sheet: Sheet, row: int, headers: list[set[str]]) -> int | None:
-    """The column whose header speaks of a date, and under which there are dates."""
+    """Return the column whose header speaks of a date, and under which there are dates."""
     below = sheet.kinds[row + 1 :]
     if np.count_nonzero(sheet.kinds[row]) == 1 and np.count_nonzero(below.any(axis=0)) > 1:
         return None  # A title, such as "Release dates".
@@ -159,7 +159,7 @@ def _column(headers: list[set[str]], wanted: tuple[str, ...], unwanted: set[str]
 
 
 def _bare_layout(sheet: Sheet) -> _Layout | None:
-    """The layout of a table with no header, if it has only dates, times and names."""
+    """Return the layout of a table with no header, if it has only dates, times and names."""
     kinds = sheet.kinds[0]
     dates = np.flatnonzero(kinds == Kind.DATE).tolist()
     names = np.flatnonzero(kinds == Kind.TEXT).tolist()
@@ -170,7 +170,7 @@ def _bare_layout(sheet: Sheet) -> _Layout | None:
 
 
 def _entries(sheet: Sheet, layout: _Layout, name: str | None) -> Array:
-    """The rows under the header, less empty ones, notes and repeats of the header."""
+    """Return the rows under the header, less empty ones, notes and repeats of the header."""
     rows = np.arange(layout.first_row, len(sheet.texts))
     filled = np.count_nonzero(sheet.kinds[rows], axis=1)
     kinds = sheet.kinds[rows, layout.date]
@@ -184,7 +184,7 @@ def _entries(sheet: Sheet, layout: _Layout, name: str | None) -> Array:
 
 
 def _rows_of(name: str | None, sheet: Sheet, layout: _Layout, rows: Array) -> Array:
-    """Which of the rows belong to the release."""
+    """Return which of the rows belong to the release."""
     if layout.name is not None:
         titles = titles_of(name, sheet.texts[rows, layout.name])
         return np.array([title in titles for title in sheet.texts[rows, layout.name]])
@@ -216,7 +216,7 @@ def _with_time(
 
 
 def _read_time(text: str, zone: tzinfo) -> time:
-    """A time such as "08:30" or "8:30 a.m. et", in `zone` unless it names its own."""
+    """Return a time such as "08:30" or "8:30 a.m. et", in `zone` unless it names its own."""
     found = _TIME.fullmatch(" ".join(text.split()))
     if found is None or text.startswith("0."):  # 0.35 is a spreadsheet's share of a day.
         raise ValueError(text)
@@ -229,7 +229,7 @@ def _read_time(text: str, zone: tzinfo) -> time:
 
 
 def _named_zone(name: str) -> ZoneInfo:
-    """The zone with this IANA name or short name. Any other name raises `ValueError`."""
+    """Return the zone with this IANA name or short name. Any other name raises `ValueError`."""
     with suppress(ZoneInfoNotFoundError, OSError):
         return ZoneInfo(ZONES.get(name.lower(), name))
     raise ValueError(name)

@@ -11,7 +11,7 @@ from monitor import environment
 from monitor.clock import end_of
 from monitor.config.load import load
 from monitor.errors import UsageError
-from monitor.evaluation.inflation import read_peer
+from monitor.evaluation.peers import read_inflation
 from monitor.service.forecast import open_models
 from tests.monitor.test_commands import command
 
@@ -82,7 +82,7 @@ def test_each_forecaster_is_scored_on_the_first_release_as_it_stood_that_day(mad
 def test_a_bad_table_of_peers_is_refused_with_the_cause(tmp_path, text, message):
     (tmp_path / "peer.csv").write_text(text)
     with pytest.raises(UsageError, match=f"{message}.*--peers takes"):
-        read_peer(tmp_path / "peer.csv")
+        read_inflation(tmp_path / "peer.csv")
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from models.base import Snapshot
-from models.papers.protocol import fit_and_forecast
+from models.papers.experiments import fit_and_forecast
 
 
 @pytest.fixture(scope="session")

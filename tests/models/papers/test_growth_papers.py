@@ -9,9 +9,9 @@ from models.growth.regression import Regression
 from models.papers import uk as uk_paper
 from models.papers import us as us_paper
 from models.papers import uzbekistan as uzbekistan_paper
-from models.papers.downturns import downturns
-from models.papers.protocol import rolling
+from models.papers.experiments import rolling
 from models.papers.single_vintage import SingleVintage, awaiting
+from models.papers.uk import downturns
 from models.periods import by_period
 from tests.models.papers.made_up import UnitedKingdom
 

@@ -1,4 +1,4 @@
-"""Any table of scores, as bars."""
+"""Figures of growth forecasts, of their errors, and of any table of scores."""
 
 import textwrap
 from collections.abc import Mapping
@@ -13,13 +13,38 @@ from monitor.evaluation.result import Drawing, by_subject
 MOST_PANELS = 8
 
 
+def against_outcomes(calls: pd.DataFrame, actual: pd.Series, unit: str, figure: Figure) -> None:
+    axes, calls = figure.subplots(), calls.sort_index()
+    places = np.arange(len(calls))
+    axes.bar(places, actual.loc[calls.index], color="0.8", label="outcome")
+    for name, values in calls.items():
+        axes.plot(places, values, marker="o", markersize=3, linewidth=1, label=name)
+    step = 1 + len(calls) // 24
+    axes.set_xticks(places[::step], calls.index[::step], rotation=60)
+    axes.set_ylabel(f"Growth, % {unit}")
+    figure.legend(loc="outside right center")
+
+
+def rmse_by_days(table: pd.DataFrame, figure: Figure) -> None:
+    axes = figure.subplots()
+    for n, (name, rows) in enumerate(table.groupby("forecaster", sort=False)):
+        axes.plot(rows["days to release"], rows["RMSE"], marker="o", label=name)
+        if n == 0:
+            axes.fill_between(
+                rows["days to release"], rows["RMSE low"], rows["RMSE high"], alpha=0.15
+            )
+    axes.invert_xaxis()
+    axes.set(xlabel="Days to the release", ylabel="RMSE, annualised points", ylim=(0, None))
+    figure.legend(loc="outside right center")
+
+
 def of_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, Drawing]:
     """Return a drawing for each table that has numbers to compare."""
-    return {
-        heading: partial(_bars, panels)
-        for heading, table in tables.items()
-        if len(table) > 1 and (panels := _panels(table))
-    }
+    drawings: dict[str, Drawing] = {}
+    for heading, table in tables.items():
+        if len(table) > 1 and _panels(table):
+            drawings[heading] = partial(_bars, _panels(table))
+    return drawings
 
 
 def _panels(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
