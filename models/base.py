@@ -44,6 +44,7 @@ class TruncatedSeries(Mapping[str, pd.Series]):
     def __init__(self, wholes: Mapping[str, tuple[pd.Series, int]]) -> None:
         self._wholes = wholes
         self._sliced: dict[str, pd.Series] = {}
+        self._arrays: dict[str, Arrays] = {}
 
     def __getitem__(self, id: str) -> pd.Series:
         if id not in self._sliced:
@@ -61,8 +62,10 @@ class TruncatedSeries(Mapping[str, pd.Series]):
         return len(self._wholes)
 
     def arrays(self, id: str) -> Arrays:
-        whole, count = self._wholes[id]
-        return Arrays.of(whole).first(count)
+        if id not in self._arrays:
+            whole, count = self._wholes[id]
+            self._arrays[id] = Arrays.of(whole).first(count)
+        return self._arrays[id]
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ def _same_data(ids: Sequence[str], one: Snapshot, other: Snapshot) -> bool:
             continue
         if id not in one.series or id not in other.series:
             return False
-        if not all(map(np.array_equal, one.arrays(id), other.arrays(id))):
+        mine, theirs = one.arrays(id), other.arrays(id)
+        if not (np.array_equal(mine.values, theirs.values) and (mine.days == theirs.days).all()):
             return False
     return True

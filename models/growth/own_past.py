@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.expectations import ExpectedLevel
-from models.growth.gdp.indicators import completed, next_level, usable
+from models.growth.gdp.indicators import completed, next_level
 from models.periods import by_period
 
 HISTORY_PERIODS = 360
@@ -21,6 +21,5 @@ def expect_from_own_past(values: pd.Series, period: date) -> ExpectedLevel | Non
     if recent.index.is_month_start.all():
         recent = by_period(recent, "M").interpolate()
     levels, survey = np.append(recent.to_numpy(), np.nan), bool((recent <= 0).any())
-    if not usable(levels, survey):
-        return None
-    return ExpectedLevel(period, *next_level(completed(levels, survey), (), survey))
+    indicator = completed(levels, survey)
+    return ExpectedLevel(period, *next_level(indicator, (), survey)) if indicator else None

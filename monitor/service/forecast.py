@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 from alerts.outlook import Outlook
@@ -30,6 +31,8 @@ class ModelRunner:
         self.archive = Archive(db, settings=config.series_settings)
         self._fits = FitCache(home, writable=False)
         self._latest = forecasts.latest(db)
+        self.forecaster = cache(partial(Forecaster, config, archive=self.archive, fits=self._fits))
+        """From a model's name to its forecaster."""
 
     def is_quick(self, model: str, moment: datetime) -> bool:
         """Return whether a model can answer without a slow fit."""
@@ -58,9 +61,6 @@ class ModelRunner:
         if fit.key == forecaster.due_fit(moment).key:
             return answer
         return answer.with_note(REFIT_PENDING)
-
-    def forecaster(self, model: str) -> Forecaster:
-        return Forecaster(self.config, model, self.archive, self._fits)
 
     def as_of(self, moment: datetime, models: Iterable[str]) -> Outlook:
         return self.outlook(moment, [self.answer(name, moment) for name in models])

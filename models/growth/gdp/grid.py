@@ -57,11 +57,11 @@ class QuarterGrid:
     def monthly(self, series: Arrays) -> Floats:
         return _place(*series, 1, 3 * self.first, 3 * self.size)
 
+    @cached(32)
     def quarterly(self, series: Arrays) -> Floats:
         return _place(*series, 3, self.first, self.size)
 
 
-@cached(64)
 def _place(days: np.ndarray, values: Floats, months: int, first: int, size: int) -> Floats:
     """Return the mean of each period of so many months, with holes interpolated and ends blank."""
     start, stop = days.searchsorted(np.array([first, first + size]).astype(f"M8[{months}M]"))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.base import Floats
+from models.base import Arrays, Floats
 from models.growth.caching import cached
 from models.growth.equations import Equation, Shrinkage, regress
+from models.growth.gdp.grid import QuarterGrid
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import compound, lagged, last_observed, log_change, observed
 
@@ -35,14 +36,19 @@ class Indicator:
     """Levels in the publisher's unit, forecast to the end of the grid."""
 
 
-def usable(levels: Floats, survey: bool) -> bool:
-    held = observed(levels)
-    return len(held) >= MIN_MONTHS and (survey or bool((held > 0).all()))
-
-
 @cached(128)
-def completed(levels: Floats, survey: bool, *helpers: Indicator) -> Indicator:
-    """Return one series, extended from its own past and from some helpers."""
+def on_grid(
+    grid: QuarterGrid, series: Arrays, survey: bool, *helpers: Indicator
+) -> Indicator | None:
+    """Return a series by month, forecast to the end of the grid, or None if it has too few."""
+    return completed(grid.monthly(series), survey, *helpers)
+
+
+def completed(levels: Floats, survey: bool, *helpers: Indicator) -> Indicator | None:
+    """Return a series extended from its own past and from some helpers, if it can be."""
+    held = observed(levels)
+    if len(held) < MIN_MONTHS or not (survey or (held > 0).all()):
+        return None
     published = levels if survey else log_change(levels)
     changes = _extend(published, helpers)
     return Indicator(published, changes, changes if survey else compound(levels, changes))

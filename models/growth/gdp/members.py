@@ -14,7 +14,7 @@ from models.growth.gdp.accounts import Component
 from models.growth.gdp.bridge import OTHER_COMPONENTS, Bridge, add_up
 from models.growth.gdp.factor_member import Factors, estimate
 from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
-from models.growth.gdp.indicators import Indicator, completed, next_level, usable
+from models.growth.gdp.indicators import Indicator, next_level, on_grid
 from models.growth.gdp.simple import GdpModel
 from models.growth.timeseries import log_change, observed
 from models.periods import annualise
@@ -127,9 +127,9 @@ class Members(GdpModel):
         done: dict[str, Indicator] = {}
         for id, helpers in self.indicators.items():
             if id in known.series:
-                levels, survey = grid.monthly(known.arrays(id)), id in self.surveys
-                if usable(levels, survey):
-                    done[id] = completed(levels, survey, *_held(helpers, done))
+                found = on_grid(grid, known.arrays(id), id in self.surveys, *_held(helpers, done))
+                if found:
+                    done[id] = found
         return done
 
     def expect(self, known: Snapshot) -> dict[str, ExpectedLevel]:

@@ -9,7 +9,7 @@ from models.growth.base import TargetModel
 from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp.grid import QuarterGrid
-from models.growth.gdp.indicators import completed, usable
+from models.growth.gdp.indicators import Indicator, on_grid
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import lagged, log_change, observed, quarter_means
 from models.periods import annualise
@@ -39,20 +39,20 @@ def project(grid: QuarterGrid, known: Snapshot, target: str, index: str | None) 
     """Regress growth on its lag and, if there is one, on the index's mean for the quarter."""
     months = None
     if index and is_real_time(known, index):
-        months = grid.monthly(known.arrays(index))
+        months = on_grid(grid, known.arrays(index), True)
     return _project(grid, grid.quarterly(known.arrays(target)), index, months)
 
 
 @cached(4)
 def _project(
-    grid: QuarterGrid, gdp: Floats, index: str | None, months: Floats | None
+    grid: QuarterGrid, gdp: Floats, index: str | None, months: Indicator | None
 ) -> Projection:
     growth = annualise(log_change(gdp))
     usual = RobustScale.of(observed(growth))
     base = float(observed(usual.clip(growth)).mean())
     columns = {PAST_GROWTH: lagged(usual.clip(growth)) - base}
-    if index and months is not None and usable(months, survey=True):
-        columns[index] = quarter_means(completed(months, True).levels)
+    if index and months:
+        columns[index] = quarter_means(months.levels)
     x = np.column_stack(list(columns.values()))
     equation = regress(growth, x, np.zeros(len(columns)), EQUATION)
     for quarter in grid.targets:
