@@ -1,6 +1,7 @@
 """A cache for functions of arrays.
 
-Splitting news forecasts many times with one series changed, so most of the work repeats.
+Splitting news forecasts many times with one series changed, so most of the work repeats. A pool
+also asks for what one of its members has just worked out.
 """
 
 from collections.abc import Callable
@@ -8,6 +9,8 @@ from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from models.base import Model, Snapshot
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,10 +21,11 @@ class _Contents(tuple[Any, ...]):
     given: tuple[Any, ...]
 
 
-def cached(size: int) -> Callable[[Function], Function]:
+def cached(size: int, key: Callable[..., Any] | None = None) -> Callable[[Function], Function]:
     """Keep a function's last results. Callers share them, so must not change one in place.
 
     Arrays are compared by their contents, and a dataclass with `eq=False` by its identity.
+    `key` takes the arguments, and returns what is to be compared in their place.
     """
 
     def decorate(function: Function) -> Function:
@@ -31,13 +35,24 @@ def cached(size: int) -> Callable[[Function], Function]:
 
         @wraps(function)
         def look_up(*given: Any) -> Any:
-            arguments = _Contents(map(_contents, given))
+            arguments = _Contents(map(_contents, key(*given) if key else given))
             arguments.given = given
             return call(arguments)
 
         return cast(Function, look_up)
 
     return decorate
+
+
+def what_it_reads(model: Model, fit: Any, *snapshots: Snapshot) -> list[Any]:
+    """Return the key of a model's method that takes a fit and one or more snapshots."""
+    reads = model.reads
+    key: list[Any] = [model.model_dump_json(), id(fit), snapshots[-1].day]
+    for known in snapshots:
+        key.append(known.pseudo.intersection(reads))
+        for series in reads:
+            key.append(known.arrays(series) if series in known.series else None)
+    return key
 
 
 def _contents(argument: Any) -> Any:

@@ -38,8 +38,7 @@ class DataAsOf:
 
     def at_last_change(self, series: str) -> Snapshot:
         """Return what had been seen when a series last changed, or that day if no time is known."""
-        dates = [entry.vintage for entry in self.archive.entries.get(series, ())]
-        changed = max((at for at in dates if at <= self.moment), default=self.moment)
+        changed = max(self._vintage_moments(series), default=self.moment)
         if changed.time() == time.min:
             return self.as_of(pd.Timestamp(changed))
         return replace(replace(self, seen_by=changed).known(), day=pd.Timestamp(changed.date()))
@@ -48,7 +47,9 @@ class DataAsOf:
         """Return each series as it stood, up to its last period that had begun."""
         wholes, pseudo = {}, set()
         for id in self.ids:
-            if (vintage := self._vintage(id)) is not None and (count := vintage.count):
+            vintage = self._vintage(id)
+            count = vintage.count if vintage else 0
+            if vintage and count:
                 wholes[id] = vintage.values, count
                 if vintage.cut_at is not None:
                     pseudo.add(id)
@@ -59,13 +60,14 @@ class DataAsOf:
         return replace(self, ids=[id]).known().series.get(id)
 
     def vintage_days(self, series: str) -> list[pd.Timestamp]:
-        days = {
-            entry.vintage.date()
-            for id in self.config.stored_behind([series])
-            for entry in self.archive.entries.get(id, ())
-            if entry.vintage <= self.moment
-        }
-        return [pd.Timestamp(day) for day in sorted(days)]
+        days: set[date] = set()
+        for id in self.config.stored_behind([series]):
+            days.update(vintage.date() for vintage in self._vintage_moments(id))
+        return list(map(pd.Timestamp, sorted(days)))
+
+    def _vintage_moments(self, id: str) -> list[datetime]:
+        entries = self.archive.entries.get(id, ())
+        return [entry.vintage for entry in entries if entry.vintage <= self.moment]
 
     def recent(self, id: str, days: int) -> list[tuple[date, float]]:
         """Return the last `days` of one series, and a few values before."""
@@ -79,18 +81,14 @@ class DataAsOf:
 
     def fingerprint(self) -> str:
         """Return text that changes only when something readable up to `moment` does."""
-        stored = self.config.stored_behind(self.ids)
-        vintages = [
-            (self.archive.identity(id, self._moment_for(id)), self.archive.cut_at(id, self.moment))
-            for id in stored
-        ]
-        lags = [self.archive.settings[id].lag_days for id in stored if id in self.archive.settings]
-        fingerprint = f"{vintages} {lags} {[self._definition(id) for id in self.ids]}"
-        for id in stored:
-            unread = self.archive.future_count(id, self._moment_for(id))
-            if unread:
-                fingerprint += f" {id} has {unread} to come"
-        return fingerprint
+        archive, parts = self.archive, list[object](map(self._definition, self.ids))
+        for id in self.config.stored_behind(self.ids):
+            readable = self._moment_for(id)
+            parts += archive.identity(id, readable), archive.future_count(id, readable)
+            parts.append(archive.cut_at(id, self.moment))
+            if id in archive.settings:
+                parts.append(archive.settings[id].lag_days)
+        return str(parts)
 
     def _moment_for(self, id: str) -> datetime:
         """Models and rules act on a release whole, so its early parts are not read."""

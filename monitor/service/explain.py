@@ -1,9 +1,12 @@
 """Why the headline models moved between two moments."""
 
+import gc
+from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -34,33 +37,48 @@ def between(home: Path, config: Config, start: datetime, end: datetime) -> Expla
 
     Stored forecasts play no part: their sum would depend on the path between the two.
     """
-    models = {"recession": config.general.headline.recession, "gdp": config.general.headline.gdp}
-    begun, answers, changes = {}, [], dict[str, Change | str]()
-    earlier = {}
+    headline = config.general.headline
+    roles = {"recession": headline.recession, "gdp": headline.gdp}
+    leading = list(filter(None, roles.values()))
+    grouped = list(chain(*headline.groups.values()))
     with open_models(home, config) as runner:
-        for model in filter(None, models.values()):
-            if _needs_two_slow_fits(runner, model, start, end):
-                begun[model] = _on_another_core(runner, model, start)
-        for role, name in models.items():
-            if name is None:
-                changes[role] = f"the config names no `headline.{role}` model"
-                continue
-            if name in begun:
-                with suppress(Exception):  # Meanwhile, make the later fit. `answer` reports errors.
-                    runner.forecaster(name).fitted(runner.fit(name, end))
-            early = begun[name].result() if name in begun else runner.answer(name, start)
-            answers.append(runner.answer(name, end, early.forecasts))
-            earlier[name] = early.forecasts
-            changes[role] = _change(early, answers[-1], start, end)
-        groups: dict[str, dict[str, Change | str]] = {}
-        for group, names in config.general.headline.groups.items():
-            for name in names:
-                early = runner.answer(name, start)
-                answers.append(runner.answer(name, end, early.forecasts))
-                earlier[name] = early.forecasts
-                groups.setdefault(group, {})[name] = _change(early, answers[-1], start, end)
-        outlook = replace(runner.outlook(end, answers), prints=_prints(runner, start, end, earlier))
-        return Explanation(start, outlook, changes, groups)
+        early, late = _answers(runner, leading, grouped, start, end)
+        earlier = {name: answer.forecasts for name, answer in early.items()}
+        outlook = runner.outlook(end, [late[name] for name in (*leading, *grouped)])
+        outlook = replace(outlook, prints=_prints(runner, start, end, earlier))
+    changes, groups = dict[str, Change | str](), {}
+    for role, name in roles.items():
+        if name is None:
+            changes[role] = f"the config names no `headline.{role}` model"
+        else:
+            changes[role] = _change(early[name], late[name], start, end)
+    for group, names in headline.groups.items():
+        groups[group] = {name: _change(early[name], late[name], start, end) for name in names}
+    return Explanation(start, outlook, changes, groups)
+
+
+def _answers(
+    runner: ModelRunner,
+    leading: Sequence[str],
+    grouped: Sequence[str],
+    start: datetime,
+    end: datetime,
+) -> tuple[dict[str, Answer], dict[str, Answer]]:
+    """Return each model's answer at the start, and its answer at the end as a change from that.
+
+    A leading model that needs two slow fits has the first made on another core, and comes last.
+    """
+    begun, early, late = {}, {}, {}
+    for name in leading:
+        if _needs_two_slow_fits(runner, name, start, end):
+            begun[name] = _on_another_core(runner, name, start)
+    for name in sorted((*leading, *grouped), key=begun.__contains__):
+        if name in begun:
+            with suppress(Exception):  # Meanwhile, make the later fit. `answer` reports errors.
+                runner.forecaster(name).fitted(runner.fit(name, end))
+        early[name] = begun[name].result() if name in begun else runner.answer(name, start)
+        late[name] = runner.answer(name, end, early[name].forecasts)
+    return early, late
 
 
 def _prints(runner: ModelRunner, start: datetime, end: datetime, earlier: Forecasts) -> list[Print]:
@@ -79,13 +97,14 @@ def _needs_two_slow_fits(runner: ModelRunner, model: str, start: datetime, end: 
 
 
 def _on_another_core(runner: ModelRunner, model: str, moment: datetime) -> "Future[Answer]":
-    pool = ProcessPoolExecutor(1, get_context("spawn"), liveness.die_with_parent)
+    pool = ProcessPoolExecutor(1, get_context("spawn"), gc.set_threshold, gc.get_threshold())
     answer = pool.submit(_answer, runner.config, runner.home, model, moment)
     pool.shutdown(wait=False)  # Its process ends as soon as it is done.
     return answer
 
 
 def _answer(config: Config, home: Path, model: str, moment: datetime) -> Answer:
+    liveness.die_with_parent()
     with open_models(home, config) as runner:
         return runner.answer(model, moment)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import Floats, Forecast, News, RealTimeData, Snapshot, revised, with_surprises
+from models.growth.caching import cached, what_it_reads
 from models.growth.gdp.accounts import PRIVATE_FINAL_SALES, Accounts, measure_of
 from models.growth.gdp.bridge import OTHER_COMPONENTS
 from models.growth.gdp.factor_member import Factors
@@ -17,7 +18,6 @@ from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
 from models.growth.gdp.simple import is_real_time
 from models.growth.gdp.weights import RANGES, Combination, combine, ranges
 from models.growth.outliers import capped
-from models.shared_results import shared
 
 NOTABLE_POINTS = 0.05
 FEWEST_INDEX_MONTHS = 60
@@ -78,7 +78,6 @@ class GdpNowcast(Members):
             return NowcastFit(factors, self.index, past_errors(self, with_index, self.index))
         return NowcastFit(factors, None, past_errors(self, snapshots, None))
 
-    @shared
     def forecast(self, fit: NowcastFit, known: Snapshot) -> list[Forecast]:
         nowcasts = self._nowcasts(fit, known)
         members, accounts = nowcasts.members, nowcasts.accounts()
@@ -102,7 +101,7 @@ class GdpNowcast(Members):
             forecasts.append(forecast)
         return forecasts
 
-    @shared
+    @cached(2, what_it_reads)
     def news(self, fit: NowcastFit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Return the exact split, with each newest value beside the one that was expected."""
         without_new = {}
@@ -123,7 +122,7 @@ class GdpNowcast(Members):
         labels = map(nowcasts.members.grid.label, nowcasts.combinations)
         return dict(zip(labels, nowcasts.growth.tolist(), strict=True))
 
-    @shared
+    @cached(8, what_it_reads)
     def _nowcasts(self, fit: NowcastFit, known: Snapshot) -> Nowcasts:
         members = self.forecast_members(fit.factors, fit.index, known)
         scored = fit.record.scored(list(members.growth))
