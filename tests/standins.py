@@ -71,15 +71,16 @@ class Slack(Server):
     """A webhook at /hook/..., and the Web API at /api/.
 
     `faults` are used up one for each post; "lose reply" stores the post and hangs up. While
-    `outage` is set, it answers everything. `channel_ids` gives the id for a channel's name, and
-    `on_post` is called while a post's sender is waiting.
+    `outage` is set, it answers everything. `channel_ids` gives the id for a channel's name,
+    `joined` the same for those that the bot can list, and `on_post` is called while a post's
+    sender is waiting.
     """
 
     def __init__(self, delay_seconds=0):
         self.delay_seconds = delay_seconds
         self.posts, self.uploads, self.faults, self.outage = [], [], [], None
         self.upload_status = 200
-        self.channel_ids, self.on_post = {}, lambda: None
+        self.channel_ids, self.joined, self.on_post = {}, {}, lambda: None
         super().__init__()
 
     @property
@@ -110,6 +111,8 @@ class Slack(Server):
         method = url.path.rsplit("/", 1)[-1]
         if self.outage:
             return self.outage
+        if method == "users.conversations":
+            return api(channels=[{"id": id, "name": name} for name, id in self.joined.items()])
         if method == "upload":
             return self.upload_status, b"OK", {}
         form = (

@@ -191,6 +191,12 @@ class Config:
     rules: Mapping[str, Rule]
     releases: Mapping[str, Release] = field(default_factory=dict)
 
+    @property
+    def channels(self) -> list[str]:
+        """The Slack channels that the rules and the brief name."""
+        senders = [*self.rules.values(), self.general.brief]
+        return [sender.channel for sender in senders if sender and sender.channel]
+
     @cached_property
     def release_of(self) -> dict[str, Release]:
         """Each series that is in a release, with that release."""

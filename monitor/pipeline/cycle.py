@@ -67,6 +67,7 @@ class Monitor:
             self.intake = Intake(config, store, web, self._steady_clock, cache)
             self.calendar = ReleaseCalendar(config, store, web, clock)
             self.calendar.refresh(has_news=True)
+        self.outbox.look_up_channels(config.channels)
         self._published = datetime.min
         self._unpublished = False
         self._notices: list[Event] = []

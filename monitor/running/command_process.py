@@ -46,10 +46,7 @@ def read_settings(config: Config) -> CommandSettings | None:
         raise UsageError("SLACK_APP_TOKEN must be an app-level token, which starts with xapp-")
     if default is None:
         raise UsageError("SLACK_APP_TOKEN needs SLACK_CHANNEL, the channel in which to answer")
-    named = [default, *(rule.channel for rule in config.rules.values())]
-    if config.general.brief:
-        named.append(config.general.brief.channel)
-    channels = dict.fromkeys(map(channel_address, filter(None, named)))
+    channels = dict.fromkeys(map(channel_address, [default, *config.channels]))
     return CommandSettings(app_token, environment.url("SLACK_API_URL"), tuple(channels))
 
 

@@ -218,7 +218,7 @@ def list_channels(slack, reply):
 
 
 def test_a_name_and_its_id_are_one_destination_before_any_post(bot):
-    list_channels(bot.slack, api(channels=[{"id": "C0DESK", "name": "desk"}]))
+    bot.slack.joined = {"desk": "C0DESK"}
     bot.outbox.look_up_channels(["desk", "#risk"])
     assert bot.outbox.destination("#desk") == bot.outbox.destination(None)
     assert bot.outbox.destination("#risk") != bot.outbox.destination(None)

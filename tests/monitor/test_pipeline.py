@@ -5,6 +5,7 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+from alerts.delivery.slack import Bot
 from models.recession.probit import Probit
 from monitor.demo.publishers import fred_csv
 from monitor.pipeline import importing, jobs
@@ -12,6 +13,7 @@ from monitor.pipeline.jobs import Finished
 from storage import outbox
 from storage.alert_records import Silence
 from tests.desk import CONFIG, Desk, economy, with_week
+from tests.standins import Slack
 
 COUNTS = "SELECT " + ", ".join(
     f"(SELECT count(*) FROM {view})" for view in ("vintages", "releases", "forecasts", "alerts")
@@ -352,3 +354,16 @@ def test_a_monitor_whose_sources_all_fail_is_not_healthy(desk):
     shutil.rmtree(desk.mirror)
     desk.poll()
     assert not desk.cycle.healthy
+
+
+def test_rules_that_spell_one_channel_two_ways_share_their_first_post(tmp_path):
+    config = CONFIG.replace('direction = "up"', 'direction = "up", channel = "#desk"')
+    with Slack() as slack:
+        slack.channel_ids = slack.joined = {"desk": "C0DESK"}
+        desk = Desk(tmp_path, config, Bot("xoxb-test", "C0DESK", slack.bot["SLACK_API_URL"]))
+        desk.poll()
+        desk.add_week(2.5)
+        desk.poll(days=7)
+        query = "SELECT rule, alert FROM rule_events WHERE rule IN ('jump', 'watch') ORDER BY 1"
+        assert desk.rows(query) == [("jump", 2), ("watch", 2)]
+        assert len(slack.posts) == 2
