@@ -1,5 +1,6 @@
 """The worker's slow jobs, with libraries already loaded on both sides."""
 
+import pickle
 import warnings
 from dataclasses import replace
 
@@ -10,20 +11,17 @@ from benchmarks.measure import Row, call, process, python, side_by_side
 from models.base import Snapshot
 from models.growth.arima import Arima
 from models.papers.single_vintage import SingleVintage
-from monitor.clock import utc_now
 from monitor.config.load import load
-from monitor.pipeline.jobs import FillHistory
+from monitor.pipeline.jobs import every_history, sharing_fits
+from storage.archive import Archive
+from storage.history import read
 from tests.processes import COMMAND
 from tests.standins import Publishers
 
 ONE_WORKER = """
-import sys
-from pathlib import Path
-from monitor.clock import utc_now
-from monitor.config.load import load
-from monitor.pipeline.jobs import FillHistory
-for name in sys.argv[3:]:
-    FillHistory(load(Path(sys.argv[1])), Path(sys.argv[2]), name, "", utc_now()).run()
+import pickle, sys
+for job in pickle.load(open(sys.argv[1], "rb")):
+    job.run()
 """
 """Run apart for its memory, since this process holds the baselines' too."""
 
@@ -34,18 +32,18 @@ def history(folder):
     with Publishers(data.mirror()) as publishers:
         inputs, recessions = cron_alert.download(publishers.url)
         lenses = loops.lens_inputs(publishers.url)
-    filled = [name for name, entry in config.models.items() if entry.history_from]
-    odds = [name for name in filled if name in config.recession_models]
-    prices = [name for name in filled if name not in odds]
-    assert odds == ["recession_pool", "probit", "network"], "the plain loop has other models"
+    with read(home) as db:
+        jobs = every_history(config, home, db, Archive(db))
+    odds = [job for job in jobs if job.subject in config.recession_models]
+    prices = [job for job in jobs if job.subject not in config.recession_models]
+    assert [job.subject for job in odds] == ["recession_pool", "probit", "network"]
 
-    def fill(names):
-        jobs = [FillHistory(config, home, name, "", utc_now()) for name in names]
-        return call(lambda: [job.run() for job in jobs])
+    def fill(jobs):
+        return call(lambda: [job.run() for job in sharing_fits(jobs)])
 
-    def with_memory(timing, names):
-        worker = process([*python(ONE_WORKER), data.CONFIG, home, *names])
-        return replace(timing, peak_mb=worker.peak_mb)
+    def with_memory(timing, jobs):
+        (folder / "jobs").write_bytes(pickle.dumps(sharing_fits(jobs)))
+        return replace(timing, peak_mb=process([*python(ONE_WORKER), folder / "jobs"]).peak_mb)
 
     ours, loop, inflation = side_by_side(
         lambda: fill(odds),

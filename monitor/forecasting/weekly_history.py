@@ -14,6 +14,8 @@ from monitor.forecasting.forecaster import Forecaster
 from storage.forecasts import FitRecord
 from storage.records import ForecastRecord
 
+FRIDAY = pd.offsets.Week(weekday=4)
+
 
 @dataclass
 class History:
@@ -24,7 +26,7 @@ class History:
 
 def fridays(start: date, end: datetime) -> list[datetime]:
     """The end of each Friday in a span."""
-    moments = map(end_of, pd.date_range(start, end.date(), freq="W-FRI").date)
+    moments = map(end_of, pd.date_range(FRIDAY.rollforward(start), end.date(), freq="7D").date)
     return [moment for moment in moments if moment <= end]
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 from alerts import track_record
 from models.base import ModelError
 from monitor.config.schema import Config
-from monitor.forecasting import scoring, weekly_history
+from monitor.forecasting import scoring
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
+from monitor.forecasting.weekly_history import History, fill
 from monitor.pipeline import replay
 from storage import forecasts, headline_records, history, progress
 from storage.archive import Archive, Cache
@@ -124,25 +125,45 @@ class RunChallenger(Job):
         progress.record_runs(db, [Run(self.subject, "", reason)])
 
 
+class _EveryFit(FitCache):
+    """Holds every fit in memory, where the daemon's cache holds only each model's last."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(home, writable=False)
+        self._made: dict[str, Any] = {}
+
+    def get(self, fit: FitRecord, make: Callable[[], Any]) -> Any:
+        if fit.key not in self._made:
+            self._made[fit.key] = super().get(fit, make)
+        return self._made[fit.key]
+
+
 @dataclass(frozen=True)
 class FillHistory(Job):
     """Works out a model's weekly history, up to its first live forecast."""
 
     live_from: datetime
+    members: Sequence["FillHistory"] = ()
+    """The histories of a pool's members, which are filled from the same fits."""
 
     @property
     def title(self) -> str:
         return f"Filling the history of {self.subject}"
 
-    def work(self, db: Connection, report: Progress) -> weekly_history.History:
-        start = self.config.models[self.subject].history_from or self.live_from.date()
-        return weekly_history.fill(
-            self.forecaster(db, keep_fits=False), start, self.live_from, report
-        )
+    def work(self, db: Connection, report: Progress) -> list[History]:
+        archive = Archive(db, settings=self.config.series_settings)
+        fits = _EveryFit(self.home) if self.members else FitCache(self.home, writable=False)
+        histories = []
+        for job in (self, *self.members):
+            start = self.config.models[job.subject].history_from or job.live_from.date()
+            forecaster = Forecaster(self.config, job.subject, archive, fits)
+            histories.append(fill(forecaster, start, job.live_from, report))
+        return histories
 
-    def save(self, db: Connection, result: weekly_history.History) -> None:
-        forecasts.replace_replayed(db, self.subject, result.forecasts, result.fits)
-        progress.record_history(db, self.subject, self.fingerprint, result.failures)
+    def save(self, db: Connection, result: list[History]) -> None:
+        for job, filled in zip((self, *self.members), result, strict=True):
+            forecasts.replace_replayed(db, job.subject, filled.forecasts, filled.fits)
+            progress.record_history(db, job.subject, job.fingerprint, filled.failures)
 
 
 @dataclass(frozen=True)
@@ -185,6 +206,32 @@ class ScoreHeadline(Job):
         headline_records.save(db, result, self.fingerprint)
 
 
+def every_history(
+    config: Config, home: Path, db: Connection, archive: Archive
+) -> list[FillHistory]:
+    """Return the job for each model that has a weekly history and a live forecast to join it to."""
+    jobs = []
+    for name, entry in config.models.items():
+        live = forecasts.first_live(db, name) if entry.history_from else None
+        if live:
+            known = DataAsOf(config, archive, entry.model.reads, live.as_of).fingerprint()
+            code = code_version(*kinds_in(entry.model))
+            fingerprint = digest(entry.settings, entry.history_from, known, code)
+            jobs.append(FillHistory(config, home, name, fingerprint, live.as_of))
+    return jobs
+
+
+def sharing_fits(jobs: Sequence[FillHistory]) -> list[FillHistory]:
+    """Return the jobs, with those of a pool's members inside the pool's."""
+    by_name = {job.subject: job for job in jobs}
+    for job in jobs:
+        made_of = job.config.models[job.subject].model.made_of
+        members = [by_name.pop(name) for name in made_of if name in by_name]
+        if members:
+            by_name[job.subject] = replace(job, members=members)
+    return list(by_name.values())
+
+
 def plan_replays(
     config: Config, home: Path, db: Connection, now: datetime, cache: Cache
 ) -> list[Job]:
@@ -193,16 +240,10 @@ def plan_replays(
     if not archive.through:
         return []
     data, headline = DataAsOf(config, archive, (), now), config.general.headline
-    histories = []
-    planned: list[Job] = []
-    for name, entry in config.models.items():
-        live = forecasts.first_live(db, name) if entry.history_from else None
-        if live:
-            known = DataAsOf(config, archive, entry.model.reads, live.as_of).fingerprint()
-            code = code_version(*kinds_in(entry.model))
-            histories.append(digest(entry.settings, entry.history_from, known, code))
-            if done.get(name) != histories[-1]:
-                planned.append(FillHistory(config, home, name, histories[-1], live.as_of))
+    fills = every_history(config, home, db, archive)
+    histories = [job.fingerprint for job in fills]
+    outdated = [job for job in fills if done.get(job.subject) != job.fingerprint]
+    planned: list[Job] = [*sharing_fits(outdated)]
     due = {}
     if headline.gdp:
         due[headline.gdp] = scoring.growth_fingerprint(data, headline.gdp)

@@ -8,6 +8,7 @@ import pytest
 from models.recession.probit import Probit
 from monitor.config.load import parse
 from monitor.errors import UsageError
+from monitor.pipeline.jobs import FillHistory
 from monitor.service.forecast import open_models
 from storage import forecasts, headline_records, history
 from tests.desk import CONFIG, Desk
@@ -62,6 +63,24 @@ def test_each_member_is_fitted_once(tmp_path, monkeypatch):
     monkeypatch.setattr(Probit, "estimate", lambda *given: made.append(1) or estimate(*given))
     Desk(tmp_path, POOL).poll()
     assert len(made) == 3
+
+
+def test_a_members_history_is_filled_from_the_pools_fits_and_is_as_it_would_be_alone(
+    tmp_path, monkeypatch
+):
+    config = POOL.replace("weights =", "history_from = 2021-01-01\nweights =")
+    desk = Desk(
+        tmp_path, config.replace("inputs.claims", "history_from = 2021-03-01\ninputs.claims")
+    )
+    desk.poll()
+    (job,) = (job for job in desk.cycle.jobs if isinstance(job, FillHistory))
+    made, estimate = [], Probit.estimate
+    monkeypatch.setattr(Probit, "estimate", lambda *given: made.append(1) or estimate(*given))
+    _, labour = job.run()
+    assert len(made) == 3 * 5  # January to May. June's fits are stored.
+    assert job.members[0].run() == [labour]
+    desk.work()
+    assert desk.one("SELECT count(*) FROM forecasts WHERE replayed AND model = 'labour'") == 14
 
 
 def test_a_lens_whose_feed_stops_keeps_its_reading_and_its_weight_and_is_marked(tmp_path):
