@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from alerts import formatting, outlook_text
 from alerts.forecast_change import Change, change_over
@@ -32,8 +33,7 @@ class Layer:
     values: Sequence[float]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     title: str
     stale: bool
     quantity: str
@@ -61,16 +61,16 @@ def load(db: Connection, alert: Alert, recessions_series: str | None) -> Chart |
     points = [point for point in points if point.as_of >= forecast.as_of - SHOWN]
     move = _move(db, alert, forecast)
     steps = model.steps(move) if move else []
-    steps = [replace(step, neutral=model.info.role == "grouped") for step in steps]
+    steps = [step._replace(neutral=model.info.role == "grouped") for step in steps]
     if len(points) < 2 and not steps:
         return None
     title, quantity = outlook_text.heading(model), model.info.quantity
     chart = Chart(title, bool(model.stale_inputs), quantity, points, move, steps)
     if quantity == "growth":
         subtitle = formatting.sentence(outlook_text.own_call(model))
-        return replace(chart, subtitle=subtitle, digits=model.info.digits)
+        return chart._replace(subtitle=subtitle, digits=model.info.digits)
     spans = recessions(db, recessions_series)
-    return replace(chart, layers=layers(model, points), recessions=spans)
+    return chart._replace(layers=layers(model, points), recessions=spans)
 
 
 def recessions(db: Connection, series: str | None) -> Sequence[tuple[date, date]]:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from storage.print_records import Expectation
 from storage.release_records import CalendarEntry
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """What a print one step above our expectation does to one headline model."""
 
     model: str
@@ -18,8 +17,7 @@ class Effect:
     change: float
 
 
-@dataclass(frozen=True)
-class TripPoint:
+class TripPoint(NamedTuple):
     """The print beyond which a rule would trip."""
 
     rule: str

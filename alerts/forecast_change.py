@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from storage.records import ForecastRecord, Part
 
 INTERACTION = "Inputs acting together"
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """A move from one forecast to a later one, with parts that add up to it."""
 
     before: ForecastRecord

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from functools import cached_property
+from typing import NamedTuple
 
 from alerts import formatting
 from alerts.forecast_change import Change, change_over
@@ -15,8 +16,7 @@ from storage.records import ForecastRecord, ModelInfo, Part
 MOST_STEPS = 6
 
 
-@dataclass(frozen=True)
-class Contribution:
+class Contribution(NamedTuple):
     """An input's SHAP value, or a component's part of growth."""
 
     name: str
@@ -25,8 +25,7 @@ class Contribution:
     reading: float | None
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(NamedTuple):
     """One row of the GDP table."""
 
     name: str
@@ -37,8 +36,7 @@ class Component:
     """For inventories, the change in investment, in the series' chained dollars."""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """One row of the table or waterfall that explains a change."""
 
     label: str
@@ -55,8 +53,7 @@ class Step:
     revisions: Sequence[Revision] = ()
 
 
-@dataclass(frozen=True)
-class Lens:
+class Lens(NamedTuple):
     """A member of a recession pool, with the reading and the weight that the pool gave it."""
 
     model: "ModelView"

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property, partial
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from alerts import formatting
@@ -20,8 +21,7 @@ Forecasts = Mapping[str, Sequence[ForecastRecord]]
 """Each model's recent forecasts, oldest first."""
 
 
-@dataclass(frozen=True)
-class HeadlineGroup:
+class HeadlineGroup(NamedTuple):
     """Headlines that are shown together, in a line or a table."""
 
     name: str

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from alerts import formatting
 
@@ -13,8 +12,7 @@ MONTH = timedelta(days=30.44)
 SHORTEST_RECORD = timedelta(days=365)
 
 
-@dataclass(frozen=True)
-class Firing:
+class Firing(NamedTuple):
     """One time that a rule fired, and when it cleared."""
 
     start: datetime
@@ -22,8 +20,7 @@ class Firing:
     """None while the rule is still tripped."""
 
 
-@dataclass(frozen=True)
-class Recessions:
+class Recessions(NamedTuple):
     """The dated recessions that firings are judged against."""
 
     spans: Sequence[tuple[date, date]]
@@ -82,8 +79,7 @@ class Recessions:
         return _month_end(start.replace(day=15) + self.horizon_months * MONTH)
 
 
-@dataclass(frozen=True)
-class RuleRecord:
+class RuleRecord(NamedTuple):
     """A rule's firings in a replay."""
 
     firings: Sequence[Firing]

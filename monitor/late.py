@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import filelock
     import platformdirs
 
     from alerts import chart_png
@@ -75,6 +76,7 @@ def _load(module: str) -> ModuleType:
 
 
 _MODULES = {
+    "filelock": "filelock",
     "platformdirs": "platformdirs",
     "chart_png": "alerts.chart_png",
     "evaluation": "monitor.evaluation.run",

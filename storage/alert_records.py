@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["info", "warning", "critical"]
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     text: str
     style: Literal["plain", "table", "small"] = "plain"
 
 
-@dataclass(frozen=True)
-class RuleEvent:
+class RuleEvent(NamedTuple):
     rule: str
     change: str
     text: str
@@ -58,16 +56,14 @@ class Delivery:
     """The channel that a bot's top-level post was addressed to, by name or id."""
 
 
-@dataclass(frozen=True)
-class AlertStatus:
+class AlertStatus(NamedTuple):
     """What became of an alert, and where it went."""
 
     status: Literal["sent", "printed", "pending", "silenced", "failed"]
     destination: str | None
 
 
-@dataclass(frozen=True)
-class Silence:
+class Silence(NamedTuple):
     subject: str
     reason: str
     created_at: datetime

@@ -41,10 +41,7 @@ class HeadlineRecord:
 
 def load(db: Connection) -> dict[str, HeadlineRecord]:
     """Return the records by model. A model that the worker has not scored yet has none."""
-    records = {}
-    for row in rows.select(db, "FROM headline_records"):
-        records[row["model"]] = HeadlineRecord(**row)
-    return records
+    return rows.records_by(db, "model", HeadlineRecord, "FROM headline_records")
 
 
 def fingerprints(db: Connection) -> dict[str, str]:

@@ -9,7 +9,7 @@ from storage.rows import Connection
 
 
 def add(db: Connection, judgement: Judgement) -> None:
-    rows.insert(db, "judgements", [vars(judgement)])
+    rows.insert(db, "judgements", [judgement])
 
 
 def standing(db: Connection, moment: datetime) -> list[Judgement]:
@@ -29,7 +29,7 @@ def awaiting_outcome(db: Connection) -> list[tuple[str, str]]:
 
 
 def add_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
-    rows.insert(db, "outcomes", map(vars, outcomes))
+    rows.insert(db, "outcomes", outcomes)
 
 
 def errors(db: Connection) -> list[tuple[str, float, float]]:

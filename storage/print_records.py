@@ -6,6 +6,7 @@ A figure is in the market unit that its record names.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Expectation:
     """None if no model forecasts the series, so that its own past is all there is to go on."""
 
 
-@dataclass(frozen=True)
-class Consensus:
+class Consensus(NamedTuple):
     """What the desk recorded that the market expects of a print."""
 
     series: str
@@ -34,8 +34,7 @@ class Consensus:
     value: float
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(NamedTuple):
     """An earlier period's print, before and after a release."""
 
     period: date
@@ -65,8 +64,7 @@ class Print:
     """The update that brought it. If that is retracted, the print no longer counts."""
 
 
-@dataclass(frozen=True)
-class PreviewRecord:
+class PreviewRecord(NamedTuple):
     """A release that was weighed on its eve."""
 
     release: str
@@ -77,8 +75,7 @@ class PreviewRecord:
     major: bool
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     """Points that the desk adds to a model's forecast of one target."""
 
     model: str
@@ -91,8 +88,7 @@ class Judgement:
     """What the model said when the judgement was made."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """The first value seen of a target that was judged, in its model's unit."""
 
     model: str

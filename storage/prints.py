@@ -16,7 +16,7 @@ PrintKey = tuple[str, date, str]
 
 
 def add_expectations(db: Connection, made: Sequence[Expectation]) -> None:
-    rows.insert(db, "expectations", map(vars, made))
+    rows.insert(db, "expectations", made)
 
 
 def last_expectations(db: Connection) -> dict[str, Expectation]:
@@ -26,7 +26,7 @@ def last_expectations(db: Connection) -> dict[str, Expectation]:
 
 
 def add_consensus(db: Connection, recorded: Sequence[Consensus]) -> None:
-    rows.insert(db, "consensus", map(vars, recorded))
+    rows.insert(db, "consensus", recorded)
 
 
 def consensus(db: Connection, moment: datetime) -> dict[PrintKey, float]:
@@ -78,7 +78,7 @@ def with_last_prints(
 
 
 def add_previews(db: Connection, weighed: Sequence[PreviewRecord]) -> None:
-    rows.insert(db, "previews", map(vars, weighed))
+    rows.insert(db, "previews", weighed)
 
 
 def last_previews(db: Connection) -> dict[str, PreviewRecord]:

@@ -1,4 +1,8 @@
-"""The rows that cross the border of this package. Times are naive UTC."""
+"""The rows that cross the border of this package. Times are naive UTC.
+
+Here and in the views, most plain records are named tuples. A dataclass takes seven times as long to
+define, and `status` loads some fifty records.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +23,7 @@ class StoreError(Exception):
     """The store cannot do what was asked. Nothing was changed."""
 
 
-@dataclass(frozen=True)
-class DeskSettings:
+class DeskSettings(NamedTuple):
     title: str = "nowcast"
     timezone: str = "UTC"
     recessions_series: str | None = None
@@ -125,7 +128,7 @@ class ModelInfo:
 
 
 class ReadingRecord(NamedTuple):
-    """An input as a model read it. Like `Part` it is a tuple, as a replay makes 50,000 of them."""
+    """An input as a model read it."""
 
     input: str
     series: str

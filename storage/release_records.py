@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from storage.records import Frequency
 
@@ -56,8 +57,7 @@ class CalendarEntry:
     """The first and last days on which it is likely to come."""
 
 
-@dataclass(frozen=True)
-class Postponement:
+class Postponement(NamedTuple):
     """A period that did not, or will not, come out on its scheduled day."""
 
     release: str

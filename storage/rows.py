@@ -76,5 +76,7 @@ def replace(db: Connection, table: str, key: str, rows: Sequence[object]) -> Non
         insert(db, table, rows)
 
 
-def _as_dict(row: object) -> Mapping[str, Any]:
-    return row if isinstance(row, Mapping) else vars(row)
+def _as_dict(row: Any) -> Mapping[str, Any]:
+    if isinstance(row, Mapping):
+        return row
+    return dict(row._asdict()) if hasattr(row, "_asdict") else vars(row)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from storage.rows import Connection, insert
 
@@ -14,8 +14,7 @@ COUNTS = ("forecasts", "periods", "months")
 """The columns in which a table says how many forecasts a row scores."""
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     section: str
     """The table's heading."""
     subject: str
@@ -26,8 +25,7 @@ class Cell:
     text: str | None = None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """One run of `nowcast evaluate`, with its cells in the order in which they were stored."""
 
     evaluation: str
@@ -37,8 +35,7 @@ class Run:
     """Whether an earlier run of the same evaluation scored more forecasts."""
 
 
-@dataclass(frozen=True)
-class ModelRecord:
+class ModelRecord(NamedTuple):
     """A model's error in an evaluation, beside the naive baseline's on the same periods."""
 
     measure: str
@@ -117,4 +114,4 @@ def standing_runs(db: Connection) -> list[Run]:
 
 def add(db: Connection, evaluation: str, evaluated_at: datetime, cells: Iterable[Cell]) -> None:
     run = {"evaluation": evaluation, "evaluated_at": evaluated_at}
-    insert(db, "scores", (run | asdict(cell) for cell in cells))
+    insert(db, "scores", (run | cell._asdict() for cell in cells))

@@ -76,7 +76,7 @@ def _print_data(outlook: Outlook, coming: ComingPrint) -> Data:
     for effect in coming.effects:
         model, per_unit = outlook.models[effect.model], effect.change / coming.step
         headline = model.headline_group or model.role
-        effects.append({"headline": headline, **vars(effect), "per_unit": per_unit})
+        effects.append({"headline": headline, **effect._asdict(), "per_unit": per_unit})
     return data | {
         "consensus": coming.consensus,
         "step": coming.step,

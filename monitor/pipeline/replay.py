@@ -44,7 +44,7 @@ class Replayed:
         for name, record in self.rules.items():
             firings = [f for f in record.firings if f.start <= end and (f.end or end) >= start]
             began = record.watched_from and max(record.watched_from, start)
-            rules[name] = replace(record, firings=firings, watched_from=began)
+            rules[name] = record._replace(firings=firings, watched_from=began)
         records = self.records()
         alerts = [_with_records(a, records) for a in self.alerts if start <= a.created_at <= end]
         span = max(start, self.span[0]), min(end, self.span[1])
@@ -89,7 +89,7 @@ def _note_firings(alert: Alert, book: Rulebook, firings: Mapping[str, list[Firin
             stays_tripped = book.states[event.rule].active
             fired.append(Firing(alert.created_at, None if stays_tripped else alert.created_at))
         elif event.change == "cleared":
-            fired[-1] = replace(fired[-1], end=alert.created_at)
+            fired[-1] = fired[-1]._replace(end=alert.created_at)
 
 
 def _with_records(alert: Alert, records: Mapping[str, str]) -> Alert:

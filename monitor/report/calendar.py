@@ -1,8 +1,8 @@
 """The coming releases as the monitor last stored them, so that the page runs no model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from alerts.coming import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
@@ -15,8 +15,7 @@ from storage.rows import Connection
 AHEAD = timedelta(days=14)
 
 
-@dataclass(frozen=True)
-class Calendar:
+class Calendar(NamedTuple):
     coming: Sequence[ComingRelease]
     """Soonest first."""
     late: Sequence[ComingRelease]

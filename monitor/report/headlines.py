@@ -1,8 +1,8 @@
 """The page's headline cards: where each stands, what it is made of, and what moved it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from alerts import charts, explanation_text, formatting, outlook_text
 from alerts.forecast_change import Change
@@ -14,8 +14,7 @@ from storage.records import ForecastRecord, Role
 SHORTEST_TRACK = {"probability": 0.05, "growth": 0.3}
 
 
-@dataclass(frozen=True)
-class Bar:
+class Bar(NamedTuple):
     label: str
     detail: str
     text: str
@@ -25,8 +24,7 @@ class Bar:
     """`start` and `end` are in the forecast's unit until `_scaled` puts them in percent."""
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(NamedTuple):
     """All that the page shows of one headline."""
 
     model: ModelView
@@ -37,8 +35,7 @@ class Card:
     parts: Sequence[Bar]
 
 
-@dataclass(frozen=True)
-class Quarter:
+class Quarter(NamedTuple):
     """A growth forecast, with its range and zero placed in percent of a track that all share."""
 
     forecast: ForecastRecord
@@ -101,7 +98,7 @@ def _parts(model: ModelView) -> list[Bar]:
 
 
 def _bar(model: ModelView, step: Step, detail: str, start: float = 0.0) -> Bar:
-    step = replace(step, neutral=model.info.role == "grouped")
+    step = step._replace(neutral=model.info.role == "grouped")
     colour = charts.step_colour(step, model.info.quantity)
     return Bar(step.label, detail, model.show_points(step.size), colour, start, start + step.size)
 
@@ -110,7 +107,7 @@ def _scaled(bars: Sequence[Bar], quantity: str) -> list[Bar]:
     ends = [0.0, *(bar.end for bar in bars)]
     middle, half = (min(ends) + max(ends)) / 2, SHORTEST_TRACK[quantity] / 2
     ends += [middle - half, middle + half]
-    return [replace(b, start=_share(b.start, ends), end=_share(b.end, ends)) for b in bars]
+    return [b._replace(start=_share(b.start, ends), end=_share(b.end, ends)) for b in bars]
 
 
 def _share(value: float, among: Sequence[float]) -> float:

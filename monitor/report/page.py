@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from alerts import (
@@ -22,6 +21,7 @@ from alerts import (
     release_text,
 )
 from alerts.outlook import load_outlook
+from monitor import late
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.report import calendar, headlines, plots, record_table, tables
@@ -52,7 +52,8 @@ def publish(store: "Store", now: datetime) -> None:
     store.publish()
     try:
         # Writers take turns, so the last page is always made from the newest history.
-        with FileLock(store.home / "report.lock", LOCK_SECONDS), history.read(store.home) as db:
+        turn = late.filelock.FileLock(store.home / "report.lock", LOCK_SECONDS)
+        with turn, history.read(store.home) as db:
             write(store.home, db, now)
     except Exception:
         log.exception("report page not written")

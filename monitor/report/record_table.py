@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import NamedTuple
 
 from alerts import formatting, outlook_text
 from alerts.model_view import ModelView
@@ -13,8 +13,7 @@ from storage.scores import ModelRecord
 UNRANKED = "Scored alone, and so not ranked"
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     """One model's error, and the baseline's on the same forecasts."""
 
     model: ModelView
@@ -38,16 +37,14 @@ class Standing:
         return f"{title} with {peer.title}" if peer else title
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     heading: str
     standings: Sequence[Standing]
     """Best first, if they are ranked."""
     ranked: bool
 
 
-@dataclass(frozen=True)
-class League:
+class League(NamedTuple):
     groups: Sequence[Group]
     unscored: Sequence[ModelView]
 
@@ -70,7 +67,7 @@ def table(outlook: Outlook, evaluated: Mapping[str, ModelRecord]) -> League:
         if len(standings) > 1:
             groups.append(Group(heading, sorted(standings, key=attrgetter("relative_error")), True))
         else:
-            alone.append(replace(standings[0], sample=f"{heading}; {standings[0].sample}"))
+            alone.append(standings[0]._replace(sample=f"{heading}; {standings[0].sample}"))
     if alone:
         groups.append(Group(UNRANKED, alone, ranked=False))
     return League(groups, unscored)

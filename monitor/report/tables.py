@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from alerts.input_view import InputView
 from alerts.outlook import Outlook
@@ -11,8 +11,7 @@ from storage.rows import Connection
 from storage.scores import Cell, Run
 
 
-@dataclass(frozen=True)
-class Scorecard:
+class Scorecard(NamedTuple):
     """One table of an evaluation."""
 
     section: str
@@ -22,8 +21,7 @@ class Scorecard:
     """Each subject's cells, by measure."""
 
 
-@dataclass(frozen=True)
-class RuleRow:
+class RuleRow(NamedTuple):
     name: str
     tripped: bool
     silenced: bool

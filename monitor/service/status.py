@@ -1,9 +1,9 @@
 """The stored outlook, and whether the monitor can be relied on right now."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from alerts import formatting
 from alerts.outlook import Outlook, load_outlook
@@ -16,8 +16,7 @@ from storage.rows import Connection
 STUCK = timedelta(minutes=15)
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(NamedTuple):
     outlook: Outlook
     tripped: Sequence[str]
     daemon: str

@@ -170,7 +170,7 @@ def fill(home, name="", models=("probit", "network", "gdp"), failing=(), source=
         outbox.add(db, [Alert(NOW, "alert", f"Odds are up{name}", sections, id=1)])
         cell = Cell(f"Skill{name}", f"probit{name}", f"Brier{name}", 0.777)
         scores.add(db, "recession", NOW - 2 * WEEK, [cell])
-        scores.add(db, "recession", NOW, [replace(cell, value=0.123)])
+        scores.add(db, "recession", NOW, [cell._replace(value=0.123)])
         scores.add(db, "gdp", NOW - WEEK, [Cell("Notes", "1", "note", text=f"Few quarters{name}")])
         catalog.configure_desk(db, DeskSettings("Testland", "UTC", "FLAG"))
         store.publish()

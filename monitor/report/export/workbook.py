@@ -75,9 +75,10 @@ def _add(book: Any, sheet: Sheet, day: date) -> None:
         side = "left" if column.format == "General" else "right"
         heading = style(bold=True, bottom=1, text_wrap=True, align=side)
         _write(page, HEADER_ROW, position, column.header, heading)
+    styles = [style(num_format=column.format) for column in sheet.columns]
     for row, cells in enumerate(sheet.rows, start=HEADER_ROW + 1):
         for position, value in enumerate(cells):
-            _write(page, row, position, value, style(num_format=sheet.columns[position].format))
+            _write(page, row, position, value, styles[position])
             if isinstance(value, str | datetime):
                 widths[position] = max(widths[position], min(len(str(value)) + 1, WIDEST))
     for row, note in enumerate(sheet.notes, start=HEADER_ROW + len(sheet.rows) + 2):
