@@ -1,13 +1,12 @@
 """What the recession classifiers share: their sample, their readings and their explanations."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from itertools import pairwise
 from statistics import fmean
-from typing import Annotated, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -102,7 +101,30 @@ class RecessionModel(Model):
         return self
 
 
-class Classifier(RecessionModel):
+class OfInputs(RecessionModel):
+    """A model of named inputs, which answers for many days in one call."""
+
+    if TYPE_CHECKING:  # A classifier has them as a setting, and a pool from its members.
+
+        @property
+        def inputs(self) -> Mapping[str, Input]: ...
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (*dict.fromkeys(input.series for input in self.inputs.values()), self.recessions)
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(self.inputs)
+
+    def forecast(self, fit: Any, known: Snapshot) -> list[Forecast]:
+        return self.forecast_each(fit, [known])[0]
+
+    def news(self, fit: Any, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
+        return self.news_each(fit, [before, after])[0]
+
+
+class Classifier(OfInputs):
     """A model that is trained on monthly means, and reads each input's latest week."""
 
     refit: Literal["monthly", "quarterly", "yearly"] = "monthly"
@@ -121,14 +143,6 @@ class Classifier(RecessionModel):
 
         The function needs only numpy, so a stored fit answers without loading what fitted it.
         """
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (*dict.fromkeys(i.series for i in self.inputs.values()), self.recessions)
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return tuple(self.inputs)
 
     def reading_by_month(self) -> Self:
         inputs = {}
@@ -177,42 +191,36 @@ class Classifier(RecessionModel):
             raise ModelError(f"{self.recessions} must hold both 0 and 1, and nothing else")
         return Fit(self.estimate(sample, labels), sample)
 
-    def forecast(self, fit: Fit, known: Snapshot) -> list[Forecast]:
-        return self.forecast_each(fit, [known])[0]
-
     def forecast_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
         days = self._series(snapshots)
-        rows = self._rows(days)
-        lows, highs = fit.sample.min(axis=0).tolist(), fit.sample.max(axis=0).tolist()
-        forecasts = []
-        for day, row, make in zip(days, rows.tolist(), self._explained(fit, rows), strict=True):
-            readings, outside = {}, []
-            for (name, input), value, series, low, high in zip(
-                self.inputs.items(), row, day, lows, highs, strict=True
-            ):
-                through = series.days[-1].astype("datetime64[D]").item()
-                readings[name] = Reading(value, through, input.series)
-                if not low <= value <= high:
-                    span = f"{low:.2f} to {high:.2f}"
-                    outside.append(f"{name} at {value:.2f} is outside the training range, {span}")
-            forecasts.append([make(readings=readings, extrapolations=tuple(outside))])
-        return forecasts
-
-    def _explained(self, fit: Fit, rows: Floats) -> list[partial[Forecast]]:
-        """Return each row's forecast, which still lacks its readings."""
-        values, target = fit.predict(rows).tolist(), self.target
+        rows, target = self._rows(days), self.target
         try:
             base, shares = shap_values(fit.predict, fit.sample, rows)
+            terms = [dict(zip(self.inputs, row, strict=True)) for row in shares.tolist()]
+            notes: tuple[str, ...] = ()
         except Exception as error:  # The probability stands, whatever stops its explanation.
-            note = f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}"
-            return [partial(Forecast, target, value, notes=(note,)) for value in values]
-        return [
-            partial(Forecast, target, value, base, dict(zip(self.inputs, share, strict=True)))
-            for value, share in zip(values, shares.tolist(), strict=True)
-        ]
+            base, terms = None, [{}] * len(rows)
+            notes = (
+                f"SHAP failed, so the level is not explained: {type(error).__name__}: {error}",
+            )
+        ranges = np.column_stack([fit.sample.min(axis=0), fit.sample.max(axis=0)]).tolist()
+        forecasts = []
+        for day, row, value, own in zip(
+            days, rows.tolist(), fit.predict(rows).tolist(), terms, strict=True
+        ):
+            readings = self._readings(day, row)
+            outside = tuple(_outside(readings, ranges))
+            forecasts.append(
+                [Forecast(target, value, base, own, readings, notes=notes, extrapolations=outside)]
+            )
+        return forecasts
 
-    def news(self, fit: Fit, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
-        return self.news_each(fit, [before, after])[0]
+    def _readings(self, day: Sequence[Arrays], row: Sequence[float]) -> dict[str, Reading]:
+        readings = {}
+        for (name, input), series, value in zip(self.inputs.items(), day, row, strict=True):
+            through = series.days[-1].astype("datetime64[D]").item()
+            readings[name] = Reading(value, through, input.series)
+        return readings
 
     def news_each(self, fit: Fit, snapshots: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         """Share each whole move among the inputs, and then each input's share by cause.
@@ -247,6 +255,14 @@ class Classifier(RecessionModel):
 
     def _rows(self, days: Sequence[Sequence[Arrays]]) -> Floats:
         return np.array([list(map(Input.read, self.inputs.values(), day)) for day in days])
+
+
+def _outside(readings: Mapping[str, Reading], ranges: Sequence[Sequence[float]]) -> Iterator[str]:
+    """Yield a sentence for each reading that lies outside the range that was trained on."""
+    for (name, reading), (low, high) in zip(readings.items(), ranges, strict=True):
+        if not low <= reading.value <= high:
+            span = f"{low:.2f} to {high:.2f}"
+            yield f"{name} at {reading.value:.2f} is outside the training range, {span}"
 
 
 def _from_revisions(

@@ -9,18 +9,16 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from models.base import Cause, Forecast, Model, ModelError, News, Reading, RealTimeData, Snapshot
 from models.recession.average import ProbitAverage
-from models.recession.model import Fit, Input, RecessionModel
+from models.recession.model import Fit, Input, OfInputs
 from models.recession.network import Network
 from models.recession.probit import Probit
 
 SHARED_SETTINGS = ("recessions", "horizon_months", "refit")
 Fits = Mapping[str, Fit | str]
 """Each member's fit, or the reason why it has none."""
-Answers = dict[str, Forecast | str]
-"""Each member's forecast on one day, or the reason why it has none."""
 
 
-class RecessionPool(RecessionModel):
+class RecessionPool(OfInputs):
     """The weighted mean of its members' probabilities.
 
     A member that cannot answer is left out, and the others share its weight in proportion. The
@@ -85,14 +83,6 @@ class RecessionPool(RecessionModel):
         return inputs
 
     @property
-    def reads(self) -> tuple[str, ...]:
-        return (*dict.fromkeys(input.series for input in self.inputs.values()), self.recessions)
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return tuple(self.inputs)
-
-    @property
     def measures(self) -> tuple[str, ...]:
         return (*self.members, *(f"{name}_weight" for name in self.members))
 
@@ -112,15 +102,17 @@ class RecessionPool(RecessionModel):
                 fits[name] = self._excused(name, str(error))
         return fits
 
-    def forecast(self, fit: Fits, known: Snapshot) -> list[Forecast]:
-        return self.forecast_each(fit, [known])[0]
-
     def forecast_each(self, fit: Fits, snapshots: Sequence[Snapshot]) -> list[list[Forecast]]:
-        days = self._answers(fit, snapshots)
-        return [[self._pooled(*day)] for day in zip(days, snapshots, strict=True)]
-
-    def news(self, fit: Fits, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
-        return self.news_each(fit, [before, after])[0]
+        """Pool the members' answers. A member answers for all its days in one call."""
+        left_out = [self._left_out(fit, known) for known in snapshots]
+        days: list[dict[str, Forecast]] = [{} for _ in snapshots]
+        for name, member in self.made_of.items():
+            open_days = [number for number, reasons in enumerate(left_out) if name not in reasons]
+            if open_days:
+                runs = member.forecast_each(fit[name], [snapshots[number] for number in open_days])
+                for number, (forecast,) in zip(open_days, runs, strict=True):
+                    days[number][name] = forecast
+        return [[self._pooled(*day)] for day in zip(days, left_out, snapshots, strict=True)]
 
     def news_each(self, fit: Fits, snapshots: Sequence[Snapshot]) -> list[dict[str, list[News]]]:
         """Return the members' news, weighted and summed by input and cause."""
@@ -186,62 +178,38 @@ class RecessionPool(RecessionModel):
         left_out = self._left_out(fit, known)
         return [name for name in self.members if name not in left_out]
 
-    def _answers(self, fit: Fits, snapshots: Sequence[Snapshot]) -> list[Answers]:
-        """Return every member's answer on each day. A member answers all its days in one call."""
-        days: list[Answers] = [dict(self._left_out(fit, known)) for known in snapshots]
-        for name, member in self.made_of.items():
-            open_days = [number for number, day in enumerate(days) if name not in day]
-            if open_days:
-                runs = member.forecast_each(fit[name], [snapshots[number] for number in open_days])
-                for number, (forecast,) in zip(open_days, runs, strict=True):
-                    days[number][name] = forecast
-        return days
-
-    def _pooled(self, answers: Answers, known: Snapshot) -> Forecast:
-        forecasts, notes = {}, []
-        for name, answer in answers.items():
-            if isinstance(answer, str):
-                notes.append(
-                    f"The {name} lens is left out, and the others share its weight: {answer}"
-                )
-            else:
-                forecasts[name] = answer
-                notes += answer.notes
+    def _pooled(
+        self, forecasts: Mapping[str, Forecast], left_out: Mapping[str, str], known: Snapshot
+    ) -> Forecast:
+        """Return the weighted mean, whose base and SHAP values are the members' weighted too."""
+        notes = []
+        for name, reason in left_out.items():
+            notes.append(f"The {name} lens is left out, and the others share its weight: {reason}")
         weights = self._scaled(list(forecasts))
         measures = {f"{name}_weight": weights.get(name, 0.0) for name in self.members}
         readings: dict[str, Reading] = {}
-        extrapolations: dict[str, None] = {}
-        value = 0.0
+        contributions: dict[str, float] = {}
+        extrapolations: list[str] = []
+        value, base, explained = 0.0, 0.0, True
         for name, forecast in forecasts.items():
-            value += weights[name] * forecast.value
             measures[name] = forecast.value
+            value += weights[name] * forecast.value
+            base += weights[name] * (forecast.base or 0)
+            explained &= forecast.base is not None
+            for input, share in forecast.contributions.items():
+                contributions[input] = contributions.get(input, 0.0) + weights[name] * share
             for input, reading in forecast.readings.items():
                 readings.setdefault(input, reading)
-            extrapolations |= dict.fromkeys(forecast.extrapolations)
-        base, contributions = _weighted_shap(forecasts, weights)
+            notes += forecast.notes
+            extrapolations += forecast.extrapolations
         return Forecast(
             self.target,
             value,
-            base,
-            contributions,
+            base if explained else None,
+            contributions if explained else {},
             readings,
             measures,
             absent=tuple(id for id in self.rests_on if id not in known.series),
             notes=tuple(dict.fromkeys(notes)),
-            extrapolations=tuple(extrapolations),
+            extrapolations=tuple(dict.fromkeys(extrapolations)),
         )
-
-
-def _weighted_shap(
-    forecasts: Mapping[str, Forecast], weights: Mapping[str, float]
-) -> tuple[float | None, dict[str, float]]:
-    """Return the pool's base and SHAP values, which are the members' weighted and summed."""
-    base = 0.0
-    contributions: dict[str, float] = {}
-    for name, forecast in forecasts.items():
-        if forecast.base is None:
-            return None, {}
-        base += weights[name] * forecast.base
-        for input, share in forecast.contributions.items():
-            contributions[input] = contributions.get(input, 0.0) + weights[name] * share
-    return base, contributions

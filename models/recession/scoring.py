@@ -43,9 +43,8 @@ class Record:
         rate = within(self.flags, self.horizon).loc[BASELINE_FROM:].expanding().mean()
         rate.index += self.horizon + LABEL_WAIT_MONTHS
         # With no settled label yet, there is no reason to favour either answer.
-        return self.said.assign(**{BASELINE: rate.reindex(self.said.index, method="ffill")}).fillna(
-            {BASELINE: 0.5}
-        )
+        rate = rate.reindex(self.said.index, method="ffill").fillna(0.5)
+        return self.said.assign(**{BASELINE: rate})
 
     def scores(self, seed: int) -> pd.DataFrame:
         """AUROC and Brier with 90% intervals. Models share the resampled blocks, so gaps pair."""

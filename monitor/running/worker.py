@@ -86,11 +86,8 @@ class Worker:
     def collect(self, wait_seconds: float = 0) -> list[Finished]:
         """The jobs that have ended since the last call, after waiting up to so long for one."""
         wait([running.future for running in self._running.values()], wait_seconds, FIRST_COMPLETED)
-        finished = []
-        for running in list(self._running.values()):
-            if running.future.done():
-                finished.append(self._finish(running.job, running.future))
-        return finished
+        ended = [running for running in self._running.values() if running.future.done()]
+        return [self._finish(running.job, running.future) for running in ended]
 
     def close(self) -> None:
         """Stop at once. Whatever was unfinished is planned again at the next start."""
