@@ -11,18 +11,20 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click import Group
+from click.testing import CliRunner
 
 from docs import generate
-from models.base import Snapshot
+from models.registry import MODELS
 from monitor.cli import app
 from monitor.config.load import parse
-from sources.web import Web
+from sources.registry import SOURCES
 from tests.desk import CONFIG, Desk, economy
 from tests.monitor.test_commands import command
 from tests.processes import Nowcast
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+USER_PAGES = [page for page in PAGES if page.name != "architecture.md"]
 INFLATION = """
 [series.CPIAUCSL]
 source = "fred"
@@ -153,7 +155,7 @@ def test_the_page_and_the_export_are_written_where_the_manual_says(desk, tmp_pat
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```toml" in page.read_text()], ids=page_name
+    "page", [page for page in USER_PAGES if "```toml" in page.read_text()], ids=page_name
 )
 def test_every_config_example_fits_the_packaged_config(page):
     config = tomllib.loads((ROOT / "config.toml").read_text())
@@ -186,20 +188,21 @@ def test_a_spreadsheet_becomes_an_alert(tmp_path, monkeypatch):
     assert post.startswith(headline)
 
 
-def test_the_example_model_and_source_work(tmp_path):
-    made = {}
-    for block in blocks("architecture.md", "python"):
-        exec(block, made)
-    (tmp_path / "X.csv").write_text(
-        "date,value\n2020-01-01,100\n2020-04-01,101\n2020-07-01,102.01\n"
-    )
-    values = (
-        made["Intranet"](url="http://127.0.0.1/x").poll("X", Web(str(tmp_path)), {}).download.values
-    )
-    (forecast,) = made["NoChange"](series="X").forecast(
-        None, Snapshot(values.index[-1], {"X": values})
-    )
-    assert (forecast.target, round(forecast.value, 2)) == ("2020Q4", 4.06)
+def test_the_example_model_and_source_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    made = {"__name__": __name__}
+    exec("\n".join(blocks("architecture.md", "python")), made)
+    monkeypatch.setitem(SOURCES, "intranet", made["Intranet"])
+    monkeypatch.setitem(MODELS, "no_change", made["NoChange"])
+    Path("try.toml").write_text(*blocks("architecture.md", "toml"))
+    Path("mirror").mkdir()
+    levels = "date,MYGDP\n2020-01-01,100\n2020-04-01,101\n2020-07-01,102.01\n"
+    (arguments,) = commands("architecture.md")
+
+    Path("mirror/MYGDP.csv").write_text(levels[:-2])
+    assert "cut short" in CliRunner().invoke(app, [*arguments, "--no-wait"]).output
+    Path("mirror/MYGDP.csv").write_text(levels)
+    assert "2020Q4 naive +4.1%" in CliRunner().invoke(app, [*arguments, "--no-wait"]).output
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd-analyze is not installed")

@@ -38,7 +38,10 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
             "Slack did not take every alert. The rest are kept, and go out on the next pass."
         )
     if not result.has_reading:
-        output.warn("There is no reading. `nowcast doctor` checks each source.")
+        advice = "`nowcast doctor` checks each source."
+        if no_wait and settings.models and not settings.main_models:
+            advice = "--no-wait skips models that no headline or rule uses. Run without it."
+        output.warn(f"There is no reading. {advice}")
         sys.exit(1)
 
 
