@@ -1,14 +1,12 @@
 """What a model expects an input to print next."""
 
-from dataclasses import dataclass
 from datetime import date
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from models.base import Snapshot
 
 
-@dataclass(frozen=True)
-class ExpectedLevel:
+class ExpectedLevel(NamedTuple):
     """A series' first unpublished value and its 80% range, in the publisher's unit."""
 
     period: date

@@ -1,6 +1,6 @@
 """A two-step dynamic factor nowcast: factors from monthly series, then growth on the factors."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 from pydantic import Field
@@ -16,8 +16,7 @@ MAX_ITERATIONS = 500
 TOLERANCE = 1e-4
 
 
-@dataclass(frozen=True)
-class FactorFit:
+class FactorFit(NamedTuple):
     mean: pd.Series
     deviation: pd.Series
     model: FactorModel

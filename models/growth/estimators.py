@@ -1,8 +1,7 @@
 """The regression estimators: building, selecting inputs, tuning and explaining them."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,8 +41,7 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
 }
 
 
-@dataclass(frozen=True)
-class RegressionFit:
+class RegressionFit(NamedTuple):
     """A fitted estimator, which takes and gives values in their own units."""
 
     kind: Estimator

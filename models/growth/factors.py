@@ -2,8 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,7 @@ from models.base import Floats, ModelError
 MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 
 
-@dataclass(frozen=True)
-class FactorModel:
+class FactorModel(NamedTuple):
     """A fitted state-space model of a standardised table, with a row for each month."""
 
     matrices: Mapping[str, Floats]

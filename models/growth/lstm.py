@@ -1,8 +1,7 @@
 """An LSTM on the target's own growth. TensorFlow trains it; forecasting needs only numpy."""
 
-from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -15,8 +14,7 @@ from models.growth.timeseries import latest, windows
 VALIDATION_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class LstmFit:
+class LstmFit(NamedTuple):
     window: int
     centre: float
     scale: float

@@ -1,7 +1,7 @@
 """A nowcast from a monthly estimate of the same thing, such as the ONS's monthly GDP."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,7 @@ FEWEST_ERRORS = 8
 Z80 = NormalDist().inv_cdf(0.9)
 
 
-@dataclass(frozen=True)
-class MonthlyFit:
+class MonthlyFit(NamedTuple):
     autoregression: Equation
     """Of monthly log growth. The slopes run from the oldest month."""
     deviations: tuple[float, ...]

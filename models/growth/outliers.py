@@ -1,6 +1,6 @@
 """Finding outliers by their distance from the median, and limiting their effect."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ _SIGMAS_PER_MAD = 1.4826
 _TINY = 1e-9
 
 
-@dataclass(frozen=True)
-class RobustScale:
+class RobustScale(NamedTuple):
     """The median of each column, and a standard deviation that outliers do not move."""
 
     centre: Floats

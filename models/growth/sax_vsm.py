@@ -1,10 +1,9 @@
 """SAX-VSM (Senin and Malinchik, 2013): growth or fall, from the shape of the last few levels."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import groupby
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -17,8 +16,7 @@ Word = tuple[int, ...]
 FLAT = 0.01
 
 
-@dataclass(frozen=True)
-class VectorSpace:
+class VectorSpace(NamedTuple):
     classes: np.ndarray
     weights: dict[Word, np.ndarray]
     """Each word's tf-idf weight in each class, whose vector has unit length."""
@@ -42,8 +40,7 @@ class VectorSpace:
         return np.asarray(np.sum([self.weights.get(word, nothing) for word in bag], axis=0))
 
 
-@dataclass(frozen=True)
-class SaxFit:
+class SaxFit(NamedTuple):
     """What was learned for one number of periods ahead."""
 
     space: VectorSpace

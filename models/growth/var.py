@@ -1,8 +1,7 @@
 """A vector autoregression of the target's growth and its inputs."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,7 @@ from models.growth.inputs import panel, readings
 from models.growth.timeseries import has_unit_root
 
 
-@dataclass(frozen=True)
-class VarFit:
+class VarFit(NamedTuple):
     columns: list[str]
     """The target, then the inputs that passed the screen."""
     differenced: list[str]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,7 @@ class Equation:
     momentum: Floats
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(NamedTuple):
     """An index's monthly changes in percent: as published, and then as forecast."""
 
     prices: Prices
@@ -51,8 +51,7 @@ class Path:
         return float(momentum.error_variances(self.remainder, self.momentum, steps)[-1])
 
 
-@dataclass(frozen=True)
-class Accounts:
+class Accounts(NamedTuple):
     """The indices that are held, each after those behind it, and so ending with the target."""
 
     months: Months

@@ -29,4 +29,4 @@ def with_level(values: pd.Series, period: date, level: float) -> pd.Series:
         days, levels = np.append(days, day), np.append(levels, level)
     else:
         levels[days == day] = level
-    return pd.Series(levels, pd.DatetimeIndex(days), name=values.name)
+    return pd.Series(levels, pd.DatetimeIndex(days, copy=False), name=values.name, copy=False)

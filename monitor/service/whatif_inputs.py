@@ -48,9 +48,9 @@ class InputChange:
 
     def moved_to(self, value: float) -> pd.Series:
         """Return the series, with its latest reading moved to a value."""
-        values = self.history.copy()
-        values.loc[self.start :] += value - self.was
-        return values
+        moved = self.history.to_numpy(copy=True)
+        moved[self.history.index.searchsorted(self.start) :] += value - self.was
+        return pd.Series(moved, self.history.index, name=self.history.name, copy=False)
 
     @property
     def warning(self) -> str | None:
@@ -85,9 +85,8 @@ class PrintChange:
             if expectation and expectation.high80 is not None:
                 usual_move = expectation.high80 - expectation.expected
         name, warning = typed.series, None
-        if typed.period != next_period(
-            values, expectations.data.config.series_settings[typed.series].frequency
-        ):
+        frequency = expectations.data.config.series_settings[typed.series].frequency
+        if typed.period != next_period(values, frequency):
             name += f"@{typed.period}"
         if typed.value < past.min() or typed.value > past.max():
             span = f"{unit.brief(past.min())} to {unit.brief(past.max())}"

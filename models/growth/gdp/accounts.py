@@ -1,8 +1,7 @@
 """GDP's components by quarter: what each adds to growth, and how fast each grows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -27,8 +26,7 @@ class Component(Settings):
     """
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """One component's figures, by quarter of the grid."""
 
     role: Role
@@ -42,15 +40,14 @@ class Line:
 
     def plus(self, points: Floats) -> Self:
         """Return the line with more points in each quarter, and the levels that they imply."""
-        moved = replace(self, points=self.points + points)
+        moved = self._replace(points=self.points + points)
         if self.levels is None or self.points_per_dollar is None:
             return moved
         dollars = np.nan_to_num(points / self.points_per_dollar).cumsum()
-        return replace(moved, levels=self.levels + dollars)
+        return moved._replace(levels=self.levels + dollars)
 
 
-@dataclass(frozen=True)
-class Accounts:
+class Accounts(NamedTuple):
     """The components that add up to GDP, by name."""
 
     lines: Mapping[str, Line]

@@ -1,7 +1,6 @@
 """The bridge equations, which forecast each component of GDP from its monthly source data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,8 +42,7 @@ class Source(NamedTuple):
         return log_change(levels[2::3] if self.is_stock else quarter_means(levels))
 
 
-@dataclass(frozen=True)
-class Bridge:
+class Bridge(NamedTuple):
     """The bridge's forecast on one day's data."""
 
     accounts: Accounts
@@ -192,7 +190,7 @@ def _at_current_prices(lines: Mapping[str, Line], gdp_growth: Floats) -> dict[st
     scaled = {}
     for (name, line), price in zip(lines.items(), prices, strict=True):
         per_dollar = price * line.points_per_dollar
-        scaled[name] = replace(line, points=price * line.points, points_per_dollar=per_dollar)
+        scaled[name] = line._replace(points=price * line.points, points_per_dollar=per_dollar)
     return scaled
 
 

@@ -1,8 +1,7 @@
 """The nowcast's inputs, and what each member makes of one day's data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -29,8 +28,7 @@ FURTHEST_MONTHS = 9
 """A series that stops earlier than this before a quarter says no less about it."""
 
 
-@dataclass(frozen=True)
-class MemberForecasts:
+class MemberForecasts(NamedTuple):
     """Every member's forecasts on one day's data."""
 
     grid: QuarterGrid

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,8 +33,7 @@ class NowcastFit:
     record: PastErrors
 
 
-@dataclass(frozen=True)
-class Nowcasts:
+class Nowcasts(NamedTuple):
     """The combined forecasts on one day's data, before they are explained."""
 
     members: MemberForecasts

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 from pydantic import model_validator
@@ -18,8 +18,7 @@ ERROR_RATIO = 0.9
 """The pool's error as a share of ours, for two equal forecasters whose errors correlate 0.6."""
 
 
-@dataclass(frozen=True)
-class PeerUpdate:
+class PeerUpdate(NamedTuple):
     """A peer's latest call, and everything that was known when it was made."""
 
     quarter: str

@@ -1,6 +1,6 @@
 """GDP growth from a business conditions index and its own past."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ PAST_GROWTH = "past growth"
 EQUATION = Shrinkage(prior_rows=4, half_life=60, intercept_half_life=30)
 
 
-@dataclass(frozen=True)
-class Projection:
+class Projection(NamedTuple):
     """Annualised growth by quarter of the grid: `base` and the parts add up to it."""
 
     growth: Floats

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,8 +29,7 @@ _HALF50, _HALF80 = 0.7266868438004226, 1.4758840488244815
 _TINY = 1e-9
 
 
-@dataclass(frozen=True)
-class Combination:
+class Combination(NamedTuple):
     """The members' forecasts of one quarter, combined."""
 
     value: float
