@@ -74,11 +74,18 @@ def _answers(
             begun[name] = _on_another_core(runner, name, start)
     for name in sorted((*leading, *grouped), key=begun.__contains__):
         if name in begun:
-            with suppress(Exception):  # Meanwhile, make the later fit. `answer` reports errors.
-                runner.forecaster(name).fitted(runner.fit(name, end))
+            _prepare(runner, name, start, end)
         early[name] = begun[name].result() if name in begun else runner.answer(name, start)
         late[name] = runner.answer(name, end, early[name].forecasts)
     return early, late
+
+
+def _prepare(runner: ModelRunner, model: str, start: datetime, end: datetime) -> None:
+    """Make the later fit and split the news, both of which are kept for the answer."""
+    forecaster = runner.forecaster(model)
+    with suppress(Exception):  # The answer reports any error.
+        snapshots = [forecaster.snapshot(forecaster.data_as_of(moment)) for moment in (start, end)]
+        forecaster.model.news(forecaster.fitted(runner.fit(model, end)), *snapshots)
 
 
 def _prints(runner: ModelRunner, start: datetime, end: datetime, earlier: Forecasts) -> list[Print]:
