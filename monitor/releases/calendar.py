@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from monitor.clock import Clock
 from monitor.config.releases import Release
@@ -10,13 +11,15 @@ from monitor.config.schema import Config
 from monitor.releases import schedules
 from monitor.releases.dates import ReleaseDates
 from monitor.releases.poll_plan import ReleaseState
-from sources.web import Web
 from storage import calendar, catalog, progress, whole_releases
 from storage.periods import status_of
 from storage.records import SeriesStatus
 from storage.release_records import CalendarEntry, Postponement
 from storage.rows import Connection
-from storage.store import Store
+
+if TYPE_CHECKING:  # `next` reads the calendar, and needs no HTTP client.
+    from sources.web import Web
+    from storage.store import Store
 
 MISSED_AFTER = timedelta(hours=8)
 """An 08:30 release has reached FRED as late as 12:54."""
@@ -28,7 +31,7 @@ REFRESH_AT_LEAST_EVERY = timedelta(minutes=10)
 class ReleaseCalendar:
     """Keeps the calendar in the store current."""
 
-    def __init__(self, config: Config, store: Store, web: Web, clock: Clock) -> None:
+    def __init__(self, config: Config, store: "Store", web: "Web", clock: Clock) -> None:
         self._config, self._store, self._web, self._clock = config, store, web, clock
         with store.session() as db:
             self._schedules = calendar.schedules(db)

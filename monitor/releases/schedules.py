@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from monitor.config.releases import Release
 from monitor.config.schema import Config
@@ -10,8 +11,10 @@ from monitor.environment import without_secrets
 from monitor.forecasting.fits import digest
 from sources.base import SourceError
 from sources.publisher import Publisher
-from sources.web import Web
 from storage.release_records import ReleaseSchedule
+
+if TYPE_CHECKING:  # `next` reads the calendar, and needs no HTTP client.
+    from sources.web import Web
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +24,7 @@ PAST_DATES_KEPT = timedelta(days=400)
 
 
 def outdated(
-    config: Config, web: Web, held: Mapping[str, ReleaseSchedule], now: datetime
+    config: Config, web: "Web", held: Mapping[str, ReleaseSchedule], now: datetime
 ) -> list[Release]:
     """The releases whose calendars are due to be read."""
     due = []
@@ -37,7 +40,7 @@ def outdated(
 
 
 def read(
-    config: Config, release: Release, web: Web, last: ReleaseSchedule | None, now: datetime
+    config: Config, release: Release, web: "Web", last: ReleaseSchedule | None, now: datetime
 ) -> ReleaseSchedule:
     """A release's scheduled dates. If its calendar cannot be read, the last ones stand."""
     settings = _settings(release, web)
@@ -53,7 +56,7 @@ def read(
     return ReleaseSchedule(release.name, settings, now, dates, fault)
 
 
-def _dates(config: Config, release: Release, web: Web, now: datetime) -> list[datetime]:
+def _dates(config: Config, release: Release, web: "Web", now: datetime) -> list[datetime]:
     if release.calendar is None:
         return []
     code = release.series[0]
@@ -68,6 +71,6 @@ def _dates(config: Config, release: Release, web: Web, now: datetime) -> list[da
     return sorted(dates)
 
 
-def _settings(release: Release, web: Web) -> str:
+def _settings(release: Release, web: "Web") -> str:
     """A fingerprint of all that decides a release's dates. An address may hold a password."""
     return digest(repr(release), bool(web.fred_api_key), web.mirrored)
