@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from models.base import Floats, ModelError
 MATRICES = ("design", "obs_cov", "transition", "selection", "state_cov")
 
 
-class FactorModel(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FactorModel:
     """A fitted state-space model of a standardised table, with a row for each month."""
 
     matrices: Mapping[str, Floats]

@@ -22,6 +22,10 @@ def log_change(levels: Floats) -> Floats:
     return 100 * np.log(levels / lagged(levels))
 
 
+def percent_change(levels: Floats) -> Floats:
+    return 100 * (levels / lagged(levels) - 1)
+
+
 def compound(levels: Floats, log_changes: Floats) -> Floats:
     """Return the levels, carried on from the last one known."""
     last = last_observed(levels)

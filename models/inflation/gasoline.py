@@ -7,8 +7,9 @@ import numpy as np
 
 from models.base import Arrays, Floats
 from models.growth.caching import cached
+from models.growth.timeseries import percent_change
 from models.inflation.momentum import recent_variance
-from models.inflation.prices import YEAR, Months, Prices, percent_changes
+from models.inflation.prices import YEAR, Months, Prices
 
 SEASON_YEARS = 3
 GALLONS_IN_A_BARREL = 42
@@ -80,7 +81,7 @@ def _monthly_changes(daily: Floats, starts: Any, first: int) -> Floats:
     means = np.full(len(starts) - 1, np.nan)
     edges = starts[first:] - starts[first]
     means[first:] = np.add.reduceat(daily, edges[:-1]) / (edges[1:] - edges[:-1])
-    return percent_changes(means)
+    return percent_change(means)
 
 
 def _season(gaps: Floats, last: int) -> Floats:

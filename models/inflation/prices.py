@@ -9,6 +9,7 @@ import pandas as pd
 
 from models.base import Arrays, Floats, ModelError
 from models.growth.caching import cached
+from models.growth.timeseries import percent_change
 from models.periods import month_numbers
 
 YEAR = 12
@@ -90,15 +91,9 @@ class Prices:
         skipped: list[int] = []
         for gap in np.flatnonzero(positions[1:] - positions[:-1] > 1):
             skipped += range(positions[gap] + 1, positions[gap + 1])
-        return cls(levels, percent_changes(levels), int(positions[-1]), tuple(skipped))
+        return cls(levels, percent_change(levels), int(positions[-1]), tuple(skipped))
 
     @property
     def usual_change(self) -> float:
         """The mean of its last 12 monthly changes."""
         return float(self.changes[self.last + 1 - YEAR : self.last + 1].mean())
-
-
-def percent_changes(levels: Floats) -> Floats:
-    changes = np.full(len(levels), np.nan)
-    changes[1:] = 100 * (levels[1:] / levels[:-1] - 1)
-    return changes

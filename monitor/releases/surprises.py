@@ -20,7 +20,7 @@ from storage.release_records import CalendarEntry
 
 FURTHEST_SURPRISE = 4
 """How far to look for a rule's trip point, in half-widths of the 80% range."""
-SIDES: dict[Literal["above", "below"], int] = {"below": -1, "above": 1}
+SIDES: dict[int, Literal["above", "below"]] = {-1: "below", 1: "above"}
 
 
 @dataclass(frozen=True)
@@ -116,13 +116,13 @@ class Surprises:
             def trips(value: float, rule: Rule = rule) -> bool:
                 return trial(value).trips(rule)
 
-            for side, sign in SIDES.items():
+            for sign in SIDES:
                 try:
                     value = turning_point(trips, expected, expected + sign * furthest, within)
                 except UsageError:  # No level prints so low.
                     continue
                 if value is not None:
-                    tripping_side = _opposite(side) if trips(expected) else side
+                    tripping_side = SIDES[-sign if trips(expected) else sign]
                     points.append(TripPoint(name, rule.title, tripping_side, value))
         return points
 
@@ -155,7 +155,3 @@ def _step(unit: MarketUnit, range_width: float) -> float:
     while step > max(1.5 * range_width, unit.precision):
         step /= 10
     return step
-
-
-def _opposite(side: str) -> Literal["above", "below"]:
-    return "above" if side == "below" else "below"

@@ -36,8 +36,7 @@ class ModelRunner:
 
     def is_quick(self, model: str, moment: datetime) -> bool:
         """Return whether a model can answer without a slow fit."""
-        forecaster = self.forecaster(model)
-        return not forecaster.model.slow or self._fits.has(self.fit(model, moment))
+        return not self.forecaster(model).model.slow or self._fits.has(self.fit(model, moment))
 
     def fit(self, model: str, moment: datetime) -> FitRecord:
         """Return the fit that is due or, while that is pending, the one that `status` rests on."""

@@ -145,10 +145,8 @@ def _edge(test: Callable[[float], bool], change: Change) -> float | None:
             return on_the_way
     for step in SEARCH_STEPS:
         edges = []
-        for far in (
-            change.value - step * change.usual_move,
-            change.value + step * change.usual_move,
-        ):
+        for sign in (-1, 1):
+            far = change.value + sign * step * change.usual_move
             with suppress(UsageError):  # No level prints so low.
                 edges.append(turning_point(test, change.value, far, within))
         found = [edge for edge in edges if edge is not None]

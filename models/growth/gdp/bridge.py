@@ -18,6 +18,7 @@ from models.growth.timeseries import (
     last_observed,
     log_change,
     observed,
+    percent_change,
     quarter_means,
 )
 
@@ -64,7 +65,7 @@ def add_up(
     if all(component.role == "inventories" for component in held.values()):
         raise ModelError(f"no data for {', '.join(c.series for c in absent.values())}")
     known = 1 + min(last_observed(published[c.series]) for c in held.values())
-    growth = 100 * (gdp / lagged(gdp) - 1)
+    growth = percent_change(gdp)
     growth[known:] = np.nan
     if absent:
         trend, _ = _extend(log_change(gdp))

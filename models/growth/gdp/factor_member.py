@@ -9,7 +9,7 @@ from models.base import Floats, ModelError
 from models.growth.equations import Shrinkage, regress
 from models.growth.factors import FactorModel
 from models.growth.gdp.grid import HISTORY_QUARTERS
-from models.growth.gdp.one_factor import LAGS, OneFactor
+from models.growth.gdp.one_factor import LAGS, smoothed_growth
 from models.growth.outliers import RobustScale, capped
 from models.periods import annualise
 
@@ -24,7 +24,7 @@ class Factors:
     ids: tuple[str, ...]
     usual: RobustScale
     """The mean and deviation of each indicator, and last of GDP growth."""
-    model: OneFactor
+    model: FactorModel
 
     def growth(self, changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:
         """Return annualised growth by quarter of the grid.
@@ -41,7 +41,7 @@ class Factors:
         start = HISTORY_QUARTERS - FILTER_QUARTERS
         table = self.usual.clip(_table(self.ids, changes, gdp_growth)[3 * start :])
         standard = (table - self.usual.centre) / self.usual.spread
-        common = self.model.common_growth(standard[:, :-1], standard[2::3, -1])
+        common = smoothed_growth(self.model, standard[:, :-1], standard[2::3, -1])
         growth = self.usual.centre[-1] + self.usual.spread[-1] * common
         return np.concatenate([np.full(start, np.nan), growth])
 
@@ -61,7 +61,7 @@ def estimate(changes: Mapping[str, Floats], gdp_growth: Floats) -> Factors:
     model = FactorModel.estimate(
         standard, MAX_ITERATIONS, TOLERANCE, k_endog_monthly=len(changes), factor_orders=LAGS
     )
-    return Factors(tuple(changes), usual, OneFactor.of(model))
+    return Factors(tuple(changes), usual, model)
 
 
 def _table(ids: tuple[str, ...], changes: Mapping[str, Floats], gdp_growth: Floats) -> Floats:

@@ -54,20 +54,18 @@ class QuarterGrid:
     def last_month(self, series: Arrays) -> int:
         return int(month_numbers(series.days[-1])) - 3 * self.first
 
-    def monthly(self, series: Arrays) -> Floats:
-        return _place(*series, 1, 3 * self.first, 3 * self.size)
-
     @cached(32)
     def quarterly(self, series: Arrays) -> Floats:
-        return _place(*series, 3, self.first, self.size)
+        return self.means(series, months=3)
 
-
-def _place(days: np.ndarray, values: Floats, months: int, first: int, size: int) -> Floats:
-    """Return the mean of each period of so many months, with holes interpolated and ends blank."""
-    start, stop = days.searchsorted(np.array([first, first + size]).astype(f"M8[{months}M]"))
-    slots = month_numbers(days[start:stop]) // months - first
-    counts, sums = np.bincount(slots), np.bincount(slots, values[start:stop])
-    (held,) = counts.nonzero()
-    if not len(held):
-        return np.full(size, np.nan)
-    return np.interp(np.arange(size), held, sums[held] / counts[held], left=np.nan, right=np.nan)
+    def means(self, series: Arrays, months: int) -> Floats:
+        """Return the mean of each period of so many months, with holes filled and ends blank."""
+        first, size = 3 * self.first // months, 3 * self.size // months
+        ends = np.array([first, first + size]).astype(f"M8[{months}M]")
+        inside = slice(*series.days.searchsorted(ends))
+        slots = month_numbers(series.days[inside]) // months - first
+        counts, sums = np.bincount(slots), np.bincount(slots, series.values[inside])
+        (held,) = counts.nonzero()
+        if not len(held):
+            return np.full(size, np.nan)
+        return np.interp(np.arange(size), held, sums[held] / counts[held], np.nan, np.nan)

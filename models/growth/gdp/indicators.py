@@ -41,7 +41,7 @@ def on_grid(
     grid: QuarterGrid, series: Arrays, survey: bool, *helpers: Indicator
 ) -> Indicator | None:
     """Return a series by month, forecast to the end of the grid, or None if it has too few."""
-    return completed(grid.monthly(series), survey, *helpers)
+    return completed(grid.means(series, months=1), survey, *helpers)
 
 
 def completed(levels: Floats, survey: bool, *helpers: Indicator) -> Indicator | None:
