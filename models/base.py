@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
@@ -260,8 +260,9 @@ class Model(Settings):
 
     def fit_day(self, day: pd.Timestamp) -> pd.Timestamp:
         """The last day whose data go into the fit that serves `day`."""
-        period = day.to_period(self.refit[0].upper())
-        return period.start_time - pd.Timedelta(days=1)
+        months = {"monthly": 1, "quarterly": 3, "yearly": 12}[self.refit]
+        first_month = day.month - (day.month - 1) % months
+        return pd.Timestamp(date(day.year, first_month, 1) - timedelta(days=1))
 
     def news(self, fit: Any, before: Snapshot, after: Snapshot) -> dict[str, list[News]]:
         """Split the change from `before` to `after` under one fit, for the targets both have.

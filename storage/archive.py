@@ -130,14 +130,17 @@ class Archive:
 
     def read(self, series: str, moment: datetime) -> Vintage | None:
         """The newest vintage up to `moment`, else the oldest held and where to cut it."""
-        identity = self.identity(series, moment)
-        if identity is None:
+        count = self._count(series, moment)
+        if not count:
             return None
+        identity = self._identity(series, count)
         values = self.cache.get(identity)
         if values is None:
-            values = self.cache.put(identity, self._load(series, self._count(series, moment)))
-        begun = self._begun(series, values, moment)
-        return Vintage(identity, values, self.cut_at(series, moment), begun)
+            values = self.cache.put(identity, self._load(series, count))
+        cut_at = self.cut_at(series, moment)
+        if cut_at is not None and self.settings[series].lag_days >= 0:
+            return Vintage(identity, values, cut_at)  # A period that is out has begun.
+        return Vintage(identity, values, cut_at, self._begun(series, values, moment))
 
     def future_count(self, series: str, moment: datetime) -> int:
         """Return how many values lie in the future, without reading a series that has none."""
@@ -175,6 +178,8 @@ class Archive:
         entries = self.entries.get(series)
         if not entries:
             return 0
+        if len(entries) == 1:
+            return 1
         return bisect_right(entries, max(moment, entries[0].vintage), key=lambda e: e.vintage)
 
     def _load(self, series: str, count: int) -> pd.Series:

@@ -5,13 +5,13 @@ The SQL views say the same for clients that run no Python, and a test holds the 
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 
 import pandas as pd
 
 from storage.records import Frequency, SeriesSettings, SeriesStatus
 
 PERIOD_CODES = {"monthly": "M", "quarterly": "Q", "annual": "Y"}
+MONTHS_IN = {"monthly": 1, "quarterly": 3, "annual": 12}
 FURTHEST_EAST = timedelta(hours=14)
 """How far a publisher's clock can be ahead of UTC."""
 
@@ -46,11 +46,12 @@ def status_of(settings: SeriesSettings, values: pd.Series | None = None) -> Seri
     return replace(status, last_period=last.date(), last_value=values.iloc[-1], fresh_until=until)
 
 
-@lru_cache(maxsize=256)
 def last_period_out(settings: SeriesSettings, day: date) -> pd.Timestamp:
     """Return the last period whose usual publication lag has passed on a day."""
     ended_by = day - timedelta(days=settings.lag_days)
-    if settings.frequency not in PERIOD_CODES:
+    if settings.frequency not in MONTHS_IN:
         return pd.Timestamp(ended_by)
-    following = pd.Period(ended_by + timedelta(days=1), PERIOD_CODES[settings.frequency])
-    return (following - 1).start_time
+    next_day, length = ended_by + timedelta(days=1), MONTHS_IN[settings.frequency]
+    running = (12 * next_day.year + next_day.month - 1) // length
+    year, month = divmod((running - 1) * length, 12)
+    return pd.Timestamp(datetime(year, month + 1, 1))
