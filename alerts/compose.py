@@ -8,7 +8,7 @@ from alerts import formatting, messages
 from alerts.delivery import blocks
 from alerts.messages import Message
 from alerts.outlook import Outlook
-from alerts.rules.raised_event import RaisedEvent
+from alerts.raised_event import RaisedEvent
 from storage.alert_records import Section
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from alerts import formatting
 from alerts.forecast_change import Change, change_over
-from alerts.input_view import Inputs, InputView
-from storage.headline_records import HeadlineRecord
+from alerts.series_view import Inputs, SeriesView
+from storage.headline_scores import HeadlineRecord
 from storage.print_records import Judgement, Print, Revision
 from storage.records import ForecastRecord, ModelInfo, Part
 
@@ -20,7 +20,7 @@ class Contribution(NamedTuple):
     """An input's SHAP value, or a component's part of growth."""
 
     name: str
-    input: InputView
+    input: SeriesView
     size: float
     reading: float | None
 
@@ -41,7 +41,7 @@ class Step(NamedTuple):
 
     label: str
     size: float
-    input: InputView | None = None
+    input: SeriesView | None = None
     readings: Sequence[float] = ()
     """The input's reading before and after, where the model has both."""
     parts: Sequence[Part] = ()
@@ -175,11 +175,11 @@ class ModelView:
         return self.refitting
 
     @cached_property
-    def stale_inputs(self) -> list[InputView]:
+    def stale_inputs(self) -> list[SeriesView]:
         return self.inputs.stale(self.info.reads)
 
     @property
-    def peers(self) -> list[tuple[InputView, float]]:
+    def peers(self) -> list[tuple[SeriesView, float]]:
         """Other forecasters' calls of the current target."""
         if self.current is None:
             return []
@@ -193,16 +193,16 @@ class ModelView:
         return [(self.inputs[peer], value) for peer, value in calls.items()]
 
     @property
-    def pooled_peer(self) -> InputView | None:
+    def pooled_peer(self) -> SeriesView | None:
         """The peer whose call it takes in whenever that is recent."""
         return self.inputs[self.info.takes_in[0]] if self.info.takes_in else None
 
-    def peer_in(self, forecast: ForecastRecord) -> InputView | None:
+    def peer_in(self, forecast: ForecastRecord) -> SeriesView | None:
         """Return the peer whose call one of its forecasts takes in, if there is one."""
         return self.pooled_peer if forecast.takes_in_peer else None
 
     @property
-    def peer_taken_in(self) -> InputView | None:
+    def peer_taken_in(self) -> SeriesView | None:
         return self.peer_in(self.current) if self.current else None
 
     @property
@@ -257,7 +257,7 @@ class ModelView:
                 found.append(Lens(member, measures.get(name), measures.get(f"{name}_weight", 0.0)))
         return found
 
-    def input(self, name: str) -> InputView:
+    def input(self, name: str) -> SeriesView:
         """Return the series behind the model's own name for an input."""
         for forecast in self.last_said:
             for reading in forecast.readings:
@@ -312,7 +312,7 @@ class ModelView:
         refit = Step("Model refit (not news)", change.refit, refit=True)
         return self._visible([*shown, rest, refit])
 
-    def _print_steps(self, series: InputView, parts: Sequence[Part], change: Change) -> list[Step]:
+    def _print_steps(self, series: SeriesView, parts: Sequence[Part], change: Change) -> list[Step]:
         """Return an indicator's new prints as one step, and its revisions as another."""
         prints, steps = [], []
         for each in self.prints:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from alerts import formatting
-from alerts.input_view import Inputs, RecentValues
 from alerts.model_view import ModelView
-from storage import catalog, forecasts, headline_records, judgements, outbox, prints, progress
-from storage.headline_records import HeadlineRecord
+from alerts.series_view import Inputs, RecentValues
+from storage import catalog, forecasts, headline_scores, judgements, outbox, prints, progress
+from storage.headline_scores import HeadlineRecord
 from storage.print_records import Judgement, Print
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
 from storage.release_records import WholeRelease
@@ -175,7 +175,7 @@ def load_outlook(
         refitting,
         outbox.silences(db, now),
         first,
-        headline_records.load(db),
+        headline_scores.load(db),
         prints.since(db, now - look_back) if look_back else (),
         judgements.standing(db, now),
     )

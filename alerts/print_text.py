@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from datetime import date
 
 from alerts import formatting
-from alerts.coming import ComingPrint, Effect
-from alerts.input_view import InputView
+from alerts.coming_releases import ComingPrint, Effect
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
+from alerts.series_view import SeriesView
 from storage.print_records import Print, Revision
 
 
-def named(series: InputView, period: date) -> str:
+def named(series: SeriesView, period: date) -> str:
     """Return `March retail sales`."""
     name = formatting.period_name(period, series.status.frequency, series.today)
     return f"{name} {formatting.mid_sentence(series.title)}"
 
 
-def came_out(series: InputView, printed: Print) -> str:
+def came_out(series: SeriesView, printed: Print) -> str:
     """Return `+1.6% m/m (we expected +0.3%; your consensus +0.9%)`."""
     unit, beside = series.unit, []
     if printed.expected is not None:
@@ -28,7 +28,7 @@ def came_out(series: InputView, printed: Print) -> str:
     return unit.show(printed.value) + (f" ({'; '.join(beside)})" if beside else "")
 
 
-def in_a_row(series: InputView, prints: Sequence[Print]) -> str:
+def in_a_row(series: SeriesView, prints: Sequence[Print]) -> str:
     """Return `Mar +1.6% m/m, expected +0.3%` for a table, or the last few prints if several."""
     unit, newest = series.unit, prints[-1]
     cells = [f"{series.brief_period(p.period)} {unit.brief(p.value)}" for p in prints[-3:-1]]
@@ -38,7 +38,7 @@ def in_a_row(series: InputView, prints: Sequence[Print]) -> str:
     return ", ".join(cells)
 
 
-def revised(series: InputView, revisions: Sequence[Revision]) -> str:
+def revised(series: SeriesView, revisions: Sequence[Revision]) -> str:
     """Return `Feb +0.1%, was +0.4%`, for each revised period."""
     unit, cells = series.unit, []
     for each in revisions:
@@ -47,7 +47,7 @@ def revised(series: InputView, revisions: Sequence[Revision]) -> str:
     return "; ".join(cells)
 
 
-def expected(series: InputView, coming: ComingPrint) -> str:
+def expected(series: SeriesView, coming: ComingPrint) -> str:
     """Return `+0.3% m/m (80% range -0.4% to +1.0%); your consensus +0.5%`."""
     unit, expectation = series.unit, coming.expectation
     text = unit.show(expectation.expected) if expectation else "no figure"

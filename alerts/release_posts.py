@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from alerts import formatting, group_text, outlook_text, print_text, release_text
-from alerts.coming import ComingRelease
+from alerts.coming_releases import ComingRelease
 from alerts.forecast_change import Change
 from alerts.messages import Message
 from alerts.model_view import ModelView, Step

@@ -8,8 +8,8 @@ from itertools import count
 from alerts import compose
 from alerts.messages import Message
 from alerts.outlook import Outlook
+from alerts.raised_event import MOST_SEVERE_FIRST, RaisedEvent
 from alerts.rules.base import Event, Rule, State
-from alerts.rules.raised_event import MOST_SEVERE_FIRST, RaisedEvent
 from storage.alert_records import Alert, RuleEvent, Severity
 
 log = logging.getLogger(__name__)

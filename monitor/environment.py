@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monitor import late
+from monitor import lazy
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def packaged(name: str) -> Path:
 def home(given: Path | None) -> Path:
     if given:
         return given.expanduser().absolute()
-    return late.platformdirs.user_data_path("nowcast")
+    return lazy.platformdirs.user_data_path("nowcast")
 
 
 def config_path(given: Path | None, home: Path) -> Path:
@@ -64,24 +64,24 @@ def write_config(given: Path | None, home: Path, example: str | None) -> Path:
 
 
 def config(given: Path | None, home: Path) -> "Config":
-    return late.config_load.load(config_path(given, home))
+    return lazy.config_load.load(config_path(given, home))
 
 
 def web(config: "Config", mirror: str | None) -> "Web":
     polling = config.general.polling
-    return late.web.Web(mirror, setting("FRED_API_KEY"), polling.timeout_seconds, polling.attempts)
+    return lazy.web.Web(mirror, setting("FRED_API_KEY"), polling.timeout_seconds, polling.attempts)
 
 
 def route() -> "Route":
     token, channel = setting("SLACK_BOT_TOKEN"), setting("SLACK_CHANNEL")
     if token and channel:
-        return late.slack.Bot(token, channel, url("SLACK_API_URL"))
+        return lazy.slack.Bot(token, channel, url("SLACK_API_URL"))
     webhook = url("SLACK_WEBHOOK_URL")
     if webhook:
-        return late.slack.Webhook(webhook)
+        return lazy.slack.Webhook(webhook)
     if token or channel:
         raise UsageError("set both SLACK_BOT_TOKEN and SLACK_CHANNEL, or SLACK_WEBHOOK_URL alone")
-    return late.route.Terminal(lambda text: print(f"{text}\n", flush=True))
+    return lazy.route.Terminal(lambda text: print(f"{text}\n", flush=True))
 
 
 def url(name: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sources import late
+from sources import lazy
 from sources.publisher import FilePublisher, Url
 from sources.publisher_files import find_column, parse_dates, require_data, tidy
 
@@ -24,7 +24,7 @@ class Ads(FilePublisher):
 
     def parse(self, code: str, body: bytes) -> pd.Series:
         require_data(body)
-        with late.workbook.open_workbook(body, MAX_UNZIPPED_BYTES) as book:
+        with lazy.workbook.open_workbook(body, MAX_UNZIPPED_BYTES) as book:
             header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python() or [[]]
         position = find_column(header, self.id or "ADS_Index")
         days, cells = [], []

@@ -1,7 +1,7 @@
 """Tells a bad download from a good one, by comparing it with the series already held.
 
 Only shared history is compared, and by medians. So the correction of a few old values gets
-through. Single new values are judged in `sources.slips`.
+through. Single new values are judged in `sources.value_checks`.
 """
 
 import numpy as np

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from sources import late
+from sources import lazy
 from sources.base import Download, Poll, PollState, Source, SourceError
 from sources.limits import read_bytes
 from sources.poll_state import if_changed
@@ -56,7 +56,7 @@ class FileSource(FilePlace, ReadOptions, Source):
         if reply is None:
             return Poll(None, poll_state)
         options = self.model_copy(update={"series": series})
-        table = late.tables.read_table(reply.body, name, options)
+        table = lazy.tables.read_table(reply.body, name, options)
         return Poll(_download(table, name, reply.sha256), reply.poll_state)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, StringConstraints
 
-from sources import late
+from sources import lazy
 from sources.base import Download, Poll, PollState, SourceError
 from sources.publisher import Publisher, Url, digest_values
 
@@ -32,15 +32,15 @@ class Fred(Publisher):
     def fetch(self, code: str, web: Web, poll_state: PollState) -> Poll:
         if web.fred_api_key and not web.mirrored:
             return self._fetch_from_api(code, web, poll_state)
-        download = late.fred_csv.FredCsv(web, self.url, self.user_agent)
-        result = download.poll([late.fred_csv.Wanted(code, code, poll_state)])[code]
+        download = lazy.fred_csv.FredCsv(web, self.url, self.user_agent)
+        result = download.poll([lazy.fred_csv.Wanted(code, code, poll_state)])[code]
         if isinstance(result, SourceError):
             raise result
         return result
 
     def _fetch_from_api(self, code: str, web: Web, poll_state: PollState) -> Poll:
         """Return changed values at once. Only a poll that finds no change loads past vintages."""
-        api = late.fred_api.FredApi(web, self.api_url, code)
+        api = lazy.fred_api.FredApi(web, self.api_url, code)
         values = api.current()
         # The reply is stamped with the day, so its bytes change when its values do not.
         sha256 = digest_values(values)
@@ -51,7 +51,7 @@ class Fred(Publisher):
             return Poll(Download(values, sha256), new_state, warning, unfinished)
         if not unfinished:
             return Poll(None, poll_state)
-        return late.alfred.backfill(api, Download(values, sha256), poll_state, web.clock())
+        return lazy.alfred.backfill(api, Download(values, sha256), poll_state, web.clock())
 
     def _wants_vintages(self, values: pd.Series) -> bool:
         if self.vintages is not None:

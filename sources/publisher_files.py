@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sources import late
+from sources import lazy
 from sources.errors import SourceError, listing, quote
 
 if TYPE_CHECKING:
@@ -88,8 +88,8 @@ def find_column(header: Sequence[object], column: str) -> int:
 
 
 def parse_dates(cells: Sequence[object], date_format: str) -> pd.DatetimeIndex:
-    texts = late.pandas.Index(cells, dtype=object)
-    dates = late.pandas.to_datetime(texts, format=date_format, errors="coerce", cache=False)
+    texts = lazy.pandas.Index(cells, dtype=object)
+    dates = lazy.pandas.to_datetime(texts, format=date_format, errors="coerce", cache=False)
     if dates.hasnans:
         raise SourceError(f"{quote(cells[dates.isna().argmax()])} is not a date")
     return dates
@@ -99,17 +99,17 @@ def parse_period(label: str) -> pd.Period:
     """Read a year, a quarter (`2024 Q3`, `2024Q3`) or a month (`2024 JUL`, `2024M07`)."""
     if re.fullmatch(r"\d{4} ?(Q\d|M\d\d|[A-Z]{3})?", label):
         with suppress(ValueError):
-            return late.pandas.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
+            return lazy.pandas.Period(re.sub(r" ?M(?=\d)", "-", label).replace(" Q", "Q"))
     raise SourceError(f"{quote(label)} is not a year, a quarter or a month")
 
 
 def tidy(periods: Sequence[datetime], cells: Sequence[object]) -> pd.Series:
     """Return a series as `Download.values` promises it. Missing values are left out."""
-    index = late.pandas.DatetimeIndex(periods).as_unit("us")
+    index = lazy.pandas.DatetimeIndex(periods).as_unit("us")
     if index.has_duplicates:
         raise SourceError(f"{index[index.duplicated()][0].date()} appears more than once")
     numbers = list(map(number, cells))
-    values = late.pandas.Series(numbers, index, dtype=float).dropna().sort_index()
+    values = lazy.pandas.Series(numbers, index, dtype=float).dropna().sort_index()
     if values.empty:
         raise SourceError("the download holds no values")
     days = values.index
@@ -144,6 +144,6 @@ def ends_far_from_the_rest(days: np.ndarray) -> bool:
     A mistyped year would pass for the newest value and make every later file look cut short.
     Annual series are exempt, as surveys do skip years.
     """
-    numpy = late.numpy
+    numpy = lazy.numpy
     gaps = numpy.abs(numpy.diff(days)) / numpy.timedelta64(1, "D")
     return bool(gaps.size and gaps[-1] > 5 * 366 and numpy.median(gaps) <= 100)

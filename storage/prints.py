@@ -1,4 +1,4 @@
-"""Prints, our expectations of them and the consensus. Rows are added and never changed."""
+"""Stores and reads prints, our expectations of them and the consensus. No row is ever changed."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

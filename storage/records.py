@@ -1,4 +1,4 @@
-"""The rows that cross the border of this package. Times are naive UTC.
+"""The records that this package takes and returns. Times are naive UTC.
 
 Here and in the views, most plain records are named tuples. A dataclass takes seven times as long to
 define, and `status` loads some fifty records.

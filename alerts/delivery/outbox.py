@@ -37,14 +37,14 @@ class Outbox:
         route: Route,
         clock: Callable[[], datetime],
         zone: tzinfo = UTC,
-        illustrate: Callable[[Alert], bytes | None] = lambda alert: None,
+        draw_chart: Callable[[Alert], bytes | None] = lambda alert: None,
     ) -> None:
         self._store, self._route, self._clock, self._zone = store, route, clock, zone
-        self._illustrate, self._sent = illustrate, SentFile(store)
+        self._draw_chart, self._sent = draw_chart, SentFile(store)
         self._stopping = threading.Event()
         self._unrecorded: list[Delivery] = []
         self._not_before: dict[str | None, datetime] = {}
-        self._to_illustrate: list[tuple[Alert, Receipt]] = []
+        self._charts_due: list[tuple[Alert, Receipt]] = []
         with store.session() as db:
             # The last process may have been killed between sending one of these and recording it.
             self._maybe_sent = {alert.id for alert in outbox.pending(db)}
@@ -94,14 +94,14 @@ class Outbox:
                 blocked[place] = self._not_before[place]
         return DeliveryResult(attempted, min(blocked.values(), default=None))
 
-    def illustrate(self) -> bool:
+    def upload_charts(self) -> bool:
         """Put a chart in the thread of each alert just sent, and return whether any was due."""
-        any_due = bool(self._to_illustrate)
-        while self._to_illustrate and not self._stopping.is_set():
-            alert, thread = self._to_illustrate.pop(0)
+        any_due = bool(self._charts_due)
+        while self._charts_due and not self._stopping.is_set():
+            alert, thread = self._charts_due.pop(0)
             done = Delivery(alert.id, self._clock(), self._route.name, "chart_sent")
             try:
-                picture = self._illustrate(alert)
+                picture = self._draw_chart(alert)
                 if picture is None:
                     continue
                 if thread not in self._sent.skipped:
@@ -131,7 +131,7 @@ class Outbox:
         self._record(replace(sent, slack_channel=receipt.channel, slack_ts=receipt.ts))
         self._maybe_sent.discard(alert.id)
         if self._route.uploads and alert.kind in ("alert", "brief"):
-            self._to_illustrate.append((alert, post.thread or receipt))
+            self._charts_due.append((alert, post.thread or receipt))
         return True
 
     def _thread(self, alert: Alert) -> Receipt | None:

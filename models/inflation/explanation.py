@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from models.inflation.accounts import Accounts, Path, Shares
+from models.inflation.aggregation import Accounts, Path, Shares
 from models.inflation.prices import QUARTER, YEAR
 
 OTHER_PRICES = "other prices"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from models.inflation.accounts import Path, Shares
+from models.inflation.aggregation import Path, Shares
 from models.inflation.prices import QUARTER, YEAR, Months
 from models.periods import annualise
 

@@ -20,7 +20,7 @@ from models.base import (
 )
 from models.expectations import ExpectedLevel
 from models.growth.base import TargetModel
-from models.inflation.accounts import Accounts, Equation, Shares, weights_in
+from models.inflation.aggregation import Accounts, Equation, Shares, weights_in
 from models.inflation.explanation import OTHER_PRICES, contributions, skipped_month_notes
 from models.inflation.gasoline import OIL_DAYS, Gasoline
 from models.inflation.measures import longer_rates, range_reach

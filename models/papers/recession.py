@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import ModelError, RealTimeData, Snapshot
+from models.evaluation_tables import Study
 from models.papers import recession_validation as validation
 from models.papers.experiments import OnFinished, run_all
 from models.papers.single_vintage import through
@@ -16,7 +17,6 @@ from models.recession.months import monthly_means, within
 from models.recession.network import Network
 from models.recession.probit import Probit, regress
 from models.shapley import shap_values
-from models.study import Study
 
 TITLE = "Puglia and Tucker (2021): probit against a neural network"
 SERIES = ("SVENY10", "DTB3", "ADS", "NFCI", "USRECM")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from models.accuracy import category_scores, class_scores, rmse
 from models.base import ModelError, RealTimeData, Snapshot
+from models.evaluation_tables import Study
 from models.growth.arima import Arima
 from models.growth.base import GrowthModel
 from models.growth.dynamic_factor import DynamicFactor
@@ -32,7 +33,6 @@ from models.papers.experiments import (
 )
 from models.papers.single_vintage import through
 from models.periods import by_period, last_month
-from models.study import Study
 
 NAMES = {"ABMI": "GDP", "L2NC": "services", "L2KX": "manufacturing", "L2N8": "construction"}
 MONTHLY = ("ECY2", "ECYC", "ECY6", "ECY9")

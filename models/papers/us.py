@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.model_selection import KFold, train_test_split
 
 from models.base import RealTimeData, Snapshot
+from models.evaluation_tables import Study
 from models.growth.base import GrowthModel
 from models.growth.estimators import Estimator
 from models.growth.inputs import Predictor, panel
@@ -30,7 +31,6 @@ from models.papers.experiments import (
 )
 from models.papers.single_vintage import through
 from models.periods import by_period
-from models.study import Study
 
 GROWING = ("PPIACO", "USSTHPI", "POPTHM", "NASDAQCOM")
 RATES = ("UNRATE", "DGS1", "AAA", "NETEXP", "PSAVERT")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from models.base import RealTimeData, Snapshot
+from models.evaluation_tables import Study
 from models.growth.inputs import Predictor, panel
 from models.growth.regression import Regression
 from models.growth.var import Var
@@ -21,7 +22,6 @@ from models.papers.experiments import (
 )
 from models.papers.single_vintage import SingleVintage, awaiting, through
 from models.periods import by_period
-from models.study import Study
 
 GROWTH = "NY.GDP.MKTP.KD.ZG"
 INPUTS = (

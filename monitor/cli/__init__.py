@@ -8,7 +8,7 @@ import traceback
 from click import group, option
 
 from alerts.formatting import printable
-from monitor import late
+from monitor import lazy
 from monitor.cli import data, evaluate, export, outlook, prints, rules, running, sql
 from monitor.environment import without_secrets
 from monitor.errors import UsageError
@@ -55,8 +55,8 @@ def main() -> None:
 
 def _error_message(error: Exception) -> str:
     """Return one line for an error that the user can act on, and a traceback for any other."""
-    if not isinstance(error, UsageError | late.records.StoreError | OSError):
-        slow_to_import = late.models_base.ModelError, late.source_errors.SourceError
+    if not isinstance(error, UsageError | lazy.records.StoreError | OSError):
+        slow_to_import = lazy.models_base.ModelError, lazy.source_errors.SourceError
         if not isinstance(error, slow_to_import):
             return "".join(traceback.format_exception(error))
     return f"Error: {printable(str(error))}"

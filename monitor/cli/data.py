@@ -5,7 +5,7 @@ from pathlib import Path
 from click import argument, command, option
 
 from alerts import formatting
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import PATH, config_option, home_option, unread_config_option
 
@@ -34,11 +34,11 @@ def import_file(
 
     FILE is CSV, TSV, xlsx, xls or Parquet. A vintage table has `series, period, vintage, value`.
     """
-    read = late.stored_data.read_file(file, given)
-    output.show(late.stored_data_display.understood(read))
+    read = lazy.stored_data.read_file(file, given)
+    output.show(lazy.stored_data_display.understood(read))
     settings = environment.config(config, home)
-    updates = late.stored_data.import_file(home, settings, read, replace, dry_run)
-    output.say(late.stored_data_display.imported(updates, dry_run))
+    updates = lazy.stored_data.import_file(home, settings, read, replace, dry_run)
+    output.say(lazy.stored_data_display.imported(updates, dry_run))
 
 
 @command()
@@ -51,7 +51,7 @@ def retract(number: int, reason: str, home: Path) -> None:
 
     NUMBER is the one that `import` printed: `batch` in the releases view.
     """
-    undone = [update.series for update in late.stored_data.retract(home, number, reason)]
+    undone = [update.series for update in lazy.stored_data.retract(home, number, reason)]
     output.say(f"Retracted import {number}: {formatting.listing(undone)}.")
 
 
@@ -62,7 +62,7 @@ def retract(number: int, reason: str, home: Path) -> None:
 def accept(series: str, home: Path) -> None:
     """Store a download, or single values, that were set aside as suspect."""
     text = f"Accepted {series}."
-    for update in late.stored_data.accept(home, series):
+    for update in lazy.stored_data.accept(home, series):
         text += f" To undo it: nowcast retract {update.batch}"
     output.say(text)
 
@@ -77,7 +77,7 @@ def restore(file: Path | None, home: Path) -> None:
     Stop the daemon first. The damaged files are kept. If the store is intact, only the history is
     written again.
     """
-    restored = late.restore.from_history(home, file)
+    restored = lazy.restore.from_history(home, file)
     if restored is None:
         output.say("The store is intact. The history has been published again from it.")
         return

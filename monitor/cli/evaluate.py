@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from click import Choice, IntRange, argument, group, option
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import (
     PATH,
@@ -123,8 +123,8 @@ def _run(request: Request, name: str, *arguments: Any) -> None:
     if request.figures:
         request.figures.mkdir(parents=True, exist_ok=True)
     now = utc_now()
-    with late.terminal.progress() as show:
-        result = late.evaluation.run(
+    with lazy.terminal.progress() as show:
+        result = lazy.evaluation.run(
             name,
             arguments,
             environment.config(request.config, request.home),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from click import command, option
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import PATH, config_option, day_option, home_option
 from monitor.clock import utc_now
@@ -19,5 +19,5 @@ from monitor.clock import utc_now
 def export(out: Path, as_of: datetime | None, home: Path, config: Path | None) -> None:
     """Write an xlsx workbook and PNG charts for a note. Prints their paths."""
     settings, day = environment.config(config, home), as_of.date() if as_of else None
-    for path in late.export.write(home, settings, out, utc_now(), day):
+    for path in lazy.export.write(home, settings, out, utc_now(), day):
         output.say(str(path))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from click import Context, DateTime, Parameter, option
 from click import Path as PathType
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.clock import end_of, utc_now
 from monitor.errors import UsageError
@@ -68,5 +68,5 @@ def expiry(length: str | None, until: datetime | None) -> datetime | timedelta:
     if until and length is None:
         return end_of(until.date())
     if length is not None and not until:
-        return late.silence.read_length(length)
+        return lazy.silence.read_length(length)
     raise UsageError("give either --for, as in --for 3d, or --until a day")

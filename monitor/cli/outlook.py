@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import argument, command, option
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import (
     PATH,
@@ -38,13 +38,13 @@ from monitor.clock import utc_now
 @unread_config_option
 def status(json: bool, check: bool, show_all: bool, home: Path) -> None:
     """Show what the models say now, and how fresh each input is."""
-    found = late.status.read(home, utc_now(), with_records=json or show_all)
+    found = lazy.status.read(home, utc_now(), with_records=json or show_all)
     if json:
-        output.as_json(late.status_display.as_data(found))
+        output.as_json(lazy.status_display.as_data(found))
     elif check:
         output.say("\n".join(found.problems) or "ok")
     else:
-        output.show(late.status_display.as_text(found, show_all))
+        output.show(lazy.status_display.as_text(found, show_all))
     if check and found.problems:
         sys.exit(1)
 
@@ -59,11 +59,11 @@ def forecast(
     as_of: datetime | None, model: tuple[str, ...], json: bool, home: Path, config: Path | None
 ) -> None:
     """Show what the models say on what was known at the end of a day. Stores and sends nothing."""
-    outlook = late.forecast.as_of(home, environment.config(config, home), end_of_day(as_of), model)
+    outlook = lazy.forecast.as_of(home, environment.config(config, home), end_of_day(as_of), model)
     if json:
-        output.as_json(late.outlook_display.as_data(outlook))
+        output.as_json(lazy.outlook_display.as_data(outlook))
     else:
-        output.show([f"As of {outlook.now:%A %Y-%m-%d}\n", *late.outlook_display.as_text(outlook)])
+        output.show([f"As of {outlook.now:%A %Y-%m-%d}\n", *lazy.outlook_display.as_text(outlook)])
 
 
 @command()
@@ -82,11 +82,11 @@ def explain(
     last = end_of_day(end)
     check_span(start, last)
     first = min(end_of_day(start), last)
-    explanation = late.explain.between(home, environment.config(config, home), first, last)
+    explanation = lazy.explain.between(home, environment.config(config, home), first, last)
     if json:
-        output.as_json(late.explain_display.as_data(explanation))
+        output.as_json(lazy.explain_display.as_data(explanation))
     else:
-        output.show(late.explain_display.as_text(explanation))
+        output.show(lazy.explain_display.as_text(explanation))
 
 
 @command()
@@ -106,11 +106,11 @@ def whatif(
     For a recession model's input or a daily rate, a plain number sets: ads=-3, spread=50bp. A plus
     sign, or a sign with a unit, shifts: ads=+1, spread=-50bp. So do ads+=1 and ads-=1.
     """
-    result = late.whatif.run(home, environment.config(config, home), end_of_day(as_of), changes)
+    result = lazy.whatif.run(home, environment.config(config, home), end_of_day(as_of), changes)
     if json:
-        output.as_json(late.whatif_display.as_data(result))
+        output.as_json(lazy.whatif_display.as_data(result))
     else:
-        output.show(late.whatif_display.as_text(result))
+        output.show(lazy.whatif_display.as_text(result))
 
 
 @command()
@@ -119,4 +119,4 @@ def whatif(
 @unread_config_option
 def report(out: Path | None, home: Path) -> None:
     """Write the outlook and its history as one HTML page. Prints its path."""
-    output.say(str(late.page.save(home, utc_now(), out)))
+    output.say(str(lazy.page.save(home, utc_now(), out)))

@@ -14,7 +14,7 @@ from itertools import chain
 from typing import Any
 
 from alerts.formatting import printable, row_template
-from monitor import late
+from monitor import lazy
 from monitor.display import Table, Text
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
@@ -109,7 +109,7 @@ def _table(
     rows = chain.from_iterable(map(_unpacked_rows, waiting))
     small = row_count <= MOST_WRAPPED_ROWS and len(headers) <= MOST_WRAPPED_COLUMNS
     if small and sys.stdout.isatty():
-        late.terminal.print_table([headers, *rows], title, right)
+        lazy.terminal.print_table([headers, *rows], title, right)
     else:
         if title:
             print(title)

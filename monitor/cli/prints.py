@@ -5,7 +5,7 @@ from pathlib import Path
 
 from click import IntRange, argument, command, option
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import (
     PATH,
@@ -27,11 +27,11 @@ from monitor.errors import UsageError
 @config_option
 def coming(days: int, json: bool, home: Path, config: Path | None) -> None:
     """Show the coming releases, what we expect of each, and what a surprise would do."""
-    found = late.coming.releases(home, environment.config(config, home), utc_now(), days)
+    found = lazy.coming.releases(home, environment.config(config, home), utc_now(), days)
     if json:
-        output.as_json(late.coming_display.as_data(found))
+        output.as_json(lazy.coming_display.as_data(found))
     else:
-        output.show(late.coming_display.as_text(found))
+        output.show(lazy.coming_display.as_text(found))
 
 
 @command()
@@ -47,10 +47,10 @@ def consensus(prints: tuple[str, ...], file: Path | None, home: Path, config: Pa
     """
     settings, now = environment.config(config, home), utc_now()
     if prints or file:
-        standing = late.consensus.record(home, settings, now, prints, file)
+        standing = lazy.consensus.record(home, settings, now, prints, file)
     else:
-        standing = late.consensus.standing(home, settings, now)
-    output.show(late.consensus_and_judgements_display.consensus(standing))
+        standing = lazy.consensus.standing(home, settings, now)
+    output.show(lazy.consensus_and_judgements_display.consensus(standing))
 
 
 # A negative number of points would otherwise be taken for an option.
@@ -81,11 +81,11 @@ def judge(
     """
     now = utc_now()
     if nowcast and lift and points is None:
-        late.judge.add(home, now, nowcast, period, 0.0, reason or "lifted", now)
+        lazy.judge.add(home, now, nowcast, period, 0.0, reason or "lifted", now)
     elif nowcast and points and not lift:
-        late.judge.add(home, now, nowcast, period, points, reason or "", expiry(length, until))
+        lazy.judge.add(home, now, nowcast, period, points, reason or "", expiry(length, until))
     elif nowcast or lift:
         raise UsageError(
             "give a nowcast, and either points other than 0 (judge gdp -0.3) or --lift"
         )
-    output.show(late.consensus_and_judgements_display.judgements(late.judge.standing(home, now)))
+    output.show(lazy.consensus_and_judgements_display.judgements(lazy.judge.standing(home, now)))

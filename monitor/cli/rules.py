@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import argument, command, option
 
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import (
     check_span,
@@ -44,11 +44,11 @@ def replay(
     check_span(start, end)
     first = start or datetime.min
     last = end_of(end.date()) if end else datetime.max
-    replayed = late.replay.between(home, environment.config(config, home), rule, first, last)
+    replayed = lazy.replay.between(home, environment.config(config, home), rule, first, last)
     if json:
-        output.as_json(late.replay_display.as_data(replayed, messages))
+        output.as_json(lazy.replay_display.as_data(replayed, messages))
     else:
-        output.show(late.replay_display.as_text(replayed, messages))
+        output.show(lazy.replay_display.as_text(replayed, messages))
 
 
 @command()
@@ -61,11 +61,11 @@ def audit(id: int, json: bool, home: Path, config: Path | None) -> None:
 
     ID is the number at the end of the alert.
     """
-    evidence = late.audit.gather(home, environment.config(config, home), id)
+    evidence = lazy.audit.gather(home, environment.config(config, home), id)
     if json:
         output.as_json(evidence)
     else:
-        output.show(late.audit_display.as_text(evidence))
+        output.show(lazy.audit_display.as_text(evidence))
     if not all(checked.matches for checked in evidence.forecasts):
         sys.exit(1)
 
@@ -92,11 +92,11 @@ def silence(
     SUBJECT is a rule, or a series whose outage you know of. Leave it out to list the silences.
     """
     if subject is None:
-        output.show(late.status_display.silences(late.silence.in_force(home)))
+        output.show(lazy.status_display.silences(lazy.silence.in_force(home)))
         return
     settings = environment.config(config, home)
     if lift:
-        stored = late.silence.lift(home, settings, subject, reason or "")
+        stored = lazy.silence.lift(home, settings, subject, reason or "")
     else:
-        stored = late.silence.begin(home, settings, subject, reason or "", expiry(length, until))
-    output.say(late.status_display.silenced(stored, settings.general.timezone))
+        stored = lazy.silence.begin(home, settings, subject, reason or "", expiry(length, until))
+    output.say(lazy.status_display.silenced(stored, settings.general.timezone))

@@ -8,7 +8,7 @@ from pathlib import Path
 from click import IntRange, argument, command, option
 
 from alerts import formatting
-from monitor import environment, late
+from monitor import environment, lazy
 from monitor.cli import output
 from monitor.cli.options import PATH, config_option, home_option, mirror_option
 from monitor.clock import utc_now
@@ -28,11 +28,11 @@ def run(once: bool, no_wait: bool, home: Path, config: Path | None, mirror: str 
     """
     settings = environment.config(config, home)
     if not once:
-        late.run.as_daemon(home, settings, mirror)
+        lazy.run.as_daemon(home, settings, mirror)
         return
-    wait = None if no_wait else late.terminal.progress()
-    result = late.run.one_pass(home, settings, mirror, _say_polling, wait)
-    output.show(late.status_display.pass_summary(result))
+    wait = None if no_wait else lazy.terminal.progress()
+    result = lazy.run.one_pass(home, settings, mirror, _say_polling, wait)
+    output.show(lazy.status_display.pass_summary(result))
     if result.alerts_waiting:
         output.warn(
             "Slack did not take every alert. The rest are kept, and go out on the next pass."
@@ -63,11 +63,11 @@ def demo(folder: Path, seed: int) -> None:
 
     It ignores your home, config and Slack settings.
     """
-    late.demo.run_demo(folder, utc_now(), seed, output.say)
+    lazy.demo.run_demo(folder, utc_now(), seed, output.say)
     by_path = Path(sys.argv[0]).name == "nowcast" and not shutil.which("nowcast")
     nowcast, home = shlex.quote(sys.argv[0] if by_path else "nowcast"), shlex.quote(str(folder))
     output.say(
-        f"The simulated history is in {folder}. Open {folder / late.page.PAGE}, or try:\n"
+        f"The simulated history is in {folder}. Open {folder / lazy.page.PAGE}, or try:\n"
         f"  {nowcast} status --home {home}\n"
         f'  {nowcast} sql --home {home} "SELECT created_at::DATE AS day, headline FROM alerts"'
     )
@@ -95,7 +95,7 @@ def init(path: Path | None, example: str | None, home: Path, config: Path | None
 @mirror_option
 def doctor(send: bool, home: Path, config: Path | None, mirror: str | None) -> None:
     """Check the config, each source, the store and Slack. Stores nothing."""
-    findings = late.doctor.examine(home, config, mirror, send)
+    findings = lazy.doctor.examine(home, config, mirror, send)
     output.table(
         ["Check", "", "Finding"],
         [[f.subject, "ok" if f.good else "PROBLEM", f.text] for f in findings],

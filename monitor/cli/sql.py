@@ -4,7 +4,7 @@ from pathlib import Path
 
 from click import Choice, argument, command, option
 
-from monitor import late
+from monitor import lazy
 from monitor.cli import output
 from monitor.cli.options import home_option, unread_config_option
 
@@ -30,5 +30,5 @@ def sql(query: str, format: str, home: Path) -> None:
 
     For the views, try the QUERY: SHOW TABLES
     """
-    with late.history.stream(home, query) as (names, batches):
+    with lazy.history.stream(home, query) as (names, batches):
         PRINTERS[format](names, batches)

@@ -39,6 +39,8 @@ def _forecast(checked: Checked) -> Text:
     readings = [[each.input, f"{each.value:.6g}", each.through] for each in said.readings]
     again = checked.error if checked.recomputed is None else f"{checked.recomputed:.9f}"
     verdict = "matches" if checked.matches else "DOES NOT MATCH"
+    if not (checked.matches or checked.reproducible):
+        verdict += ". It was made by another version of nowcast or its libraries, or another config"
     return [
         f"Model {said.model}, trained through {fit.trained_through}: {fit.settings}\n",
         Table(["Input", "Reading", "Through"], readings),

@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 from textwrap import indent
 
 from alerts import formatting, group_text, outlook_text, print_text, release_text
-from alerts.coming import ComingPrint, ComingRelease
+from alerts.coming_releases import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
 from monitor.display import Data, Text
 from monitor.service.coming import Coming

@@ -9,7 +9,7 @@ from alerts import formatting
 from alerts.delivery import route
 from alerts.track_record import Firing, RuleRecord
 from monitor.display import Data, Table, Text
-from monitor.pipeline.replay import Replayed
+from monitor.pipeline.rule_replay import Replayed
 
 CAVEAT = (
     "Before the monitor first ran, this rests on revised data, read once a week, "

@@ -6,8 +6,8 @@ from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from alerts import formatting, group_text, release_text
-from alerts.input_view import InputView
 from alerts.outlook import Outlook
+from alerts.series_view import SeriesView
 from monitor.display import Data, Table, Text
 from monitor.display import outlook as outlook_display
 from monitor.service.status import Status
@@ -146,7 +146,7 @@ def _record(record: ModelRecord | None) -> str:
     return formatting.against_baseline(record.measure, *errors)
 
 
-def _input_state(series: InputView) -> str:
+def _input_state(series: SeriesView) -> str:
     states = ["STALE" if series.stale else series.freshness, *series.remarks]
     if series.silenced:
         states.append("silenced")

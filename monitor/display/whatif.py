@@ -1,9 +1,9 @@
 """The output of `whatif`."""
 
 from alerts import formatting, print_text
-from alerts.input_view import InputView
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
+from alerts.series_view import SeriesView
 from monitor.display import Data, Table, Text
 from monitor.display import outlook as outlook_display
 from monitor.service.whatif import Change, Trip, WhatIf
@@ -46,7 +46,7 @@ def _change_data(change: Change) -> Data:
     return data
 
 
-def _understood(series: InputView, change: Change) -> str:
+def _understood(series: SeriesView, change: Change) -> str:
     """Return a change as it was read: `March retail sales -1.0% m/m; we expect +0.3%.`"""
     if not isinstance(change, PrintChange):
         return f"If {series.title} were {series.show(change.value)}, not {series.show(change.was)}:"

@@ -10,6 +10,7 @@ import pandas as pd
 
 from models.accuracy import accuracy
 from models.base import Model, OfGrowth
+from models.evaluation_tables import Study
 from models.first_releases import FirstRelease, first_releases
 from models.growth.base import TargetModel
 from models.growth.gdp.pooled import PooledGdp
@@ -23,7 +24,6 @@ from models.growth.gdp.scorecard import (
     over_the_quarter,
 )
 from models.growth.gdp.simple import GdpModel
-from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers

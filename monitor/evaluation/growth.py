@@ -9,11 +9,11 @@ from functools import partial
 import pandas as pd
 
 from models.accuracy import accuracy
+from models.evaluation_tables import Study
 from models.first_releases import FirstRelease, first_prints, first_releases
 from models.growth.base import TargetModel
 from models.growth.gdp.nowcast import GdpNowcast
 from models.growth.gdp.pooled import PooledGdp
-from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest

@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from models.accuracy import accuracy
+from models.evaluation_tables import Study
 from models.first_releases import FirstRelease, first_prints, first_releases
 from models.growth.gdp.scorecard import as_they_stood
 from models.inflation.nowcast import InflationNowcast
-from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import peers

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from models.study import Study
+from models.evaluation_tables import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation.backtest import Backtest

@@ -7,9 +7,9 @@ from functools import partial
 
 import pandas as pd
 
+from models.evaluation_tables import Study
 from models.recession.months import within
 from models.recession.scoring import BLOCK_MONTHS, Record
-from models.study import Study
 from monitor.clock import end_of
 from monitor.errors import UsageError
 from monitor.evaluation import recession_figures

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from models.study import Study
+from models.evaluation_tables import Study
 from storage import scores
 from storage.scores import Cell
 from storage.store import Store

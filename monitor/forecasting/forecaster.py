@@ -102,6 +102,10 @@ class Forecaster:
             self._scheduled[day] = digest(self.name, settings, day, data.fingerprint(), code)
         return self._scheduled[day]
 
+    def is_reproducible(self, fit: FitRecord) -> bool:
+        """Whether today's code, libraries and config are those that made a fit."""
+        return fit.key == self._fit_record(fit.trained_through, fit.corrections).key
+
     def has_fit(self, fit: FitRecord) -> bool:
         """Whether a fit is in the cache, or is a pool's whose members' fits all are."""
         if self._fits.has(fit):
@@ -134,9 +138,9 @@ class Forecaster:
 
     def _member_fits(self, fit: FitRecord) -> dict[str, FitRecord]:
         """The fits that a pool's is made of. There are none if other code or data made it."""
-        day, corrections = fit.trained_through, fit.corrections
-        if not self._members or fit.key != self._fit_record(day, corrections).key:
+        if not self._members or not self.is_reproducible(fit):
             return {}
+        day, corrections = fit.trained_through, fit.corrections
         return {name: each._fit_record(day, corrections) for name, each in self._members.items()}
 
     def _training_data(self, fit: FitRecord) -> DataAsOf:

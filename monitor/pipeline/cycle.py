@@ -9,12 +9,12 @@ from alerts import charts
 from alerts.delivery.outbox import Outbox
 from alerts.delivery.route import Route
 from alerts.rules.base import Event
-from monitor import late
+from monitor import lazy
 from monitor.clock import Clock, SteadyClock
 from monitor.config.schema import Config
 from monitor.pipeline.fetching import Fetched
 from monitor.pipeline.intake import Intake
-from monitor.pipeline.jobs import Finished, Job, plan_replays
+from monitor.pipeline.jobs import Finished, Job, plan_histories_and_scores
 from monitor.pipeline.previews import Previews
 from monitor.pipeline.update import Updater
 from monitor.releases import waiting
@@ -99,7 +99,9 @@ class Monitor:
             jobs = list(update.jobs)
             backfilling = self.intake.backfilling
             if not backfilling:  # Each piece of a backfill would outdate the weekly history.
-                jobs += plan_replays(self.config, self.store.home, db, self.clock(), self._cache)
+                jobs += plan_histories_and_scores(
+                    self.config, self.store.home, db, self.clock(), self._cache
+                )
             release_state = replace(self.calendar.release_state(), backfilling=set(backfilling))
             self._prune_polls(db)
             previews_are_due = self._previews.is_due(db, self._steady_clock(), update.changed)
@@ -107,7 +109,7 @@ class Monitor:
             delivery, self._unpublished = self.outbox.deliver(), True
         if self._unpublished or abs(self.clock() - self._published) >= PUBLISH_AT_LEAST_EVERY:
             self.publish()
-        if self.outbox.illustrate():
+        if self.outbox.upload_charts():
             self.publish()
         ends = [
             waiting.wait_ends(self.config, whole)
@@ -160,4 +162,4 @@ class Monitor:
             chart = charts.load(db, alert, self.config.desk.recessions_series)
         if chart is None:
             return None
-        return late.chart_png.render(chart)
+        return lazy.chart_png.render(chart)

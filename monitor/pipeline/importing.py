@@ -7,8 +7,8 @@ import pandas as pd
 
 from monitor.config.schema import USUAL_LAG_DAYS, Config
 from monitor.errors import UsageError
-from monitor.pipeline.cached_copies import after_taking, version_of
 from monitor.pipeline.clock_repair import next_moment
+from monitor.pipeline.outdated_downloads import after_taking, version_of
 from monitor.pipeline.screening import Screen
 from sources.tables import Table
 from storage import catalog, polls, vintages

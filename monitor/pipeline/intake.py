@@ -10,7 +10,7 @@ import pandas as pd
 from monitor.clock import Clock, SteadyClock
 from monitor.config.schema import Config
 from monitor.forecasting.fits import digest
-from monitor.pipeline import cached_copies
+from monitor.pipeline import outdated_downloads
 from monitor.pipeline.clock_repair import keep_in_step
 from monitor.pipeline.fetching import Fetched, fetch
 from monitor.pipeline.screening import Screen, describe_held
@@ -130,7 +130,7 @@ class Intake:
             return self._concluded(replace(record, outcome="failed", detail=item.error), feed)
         record = replace(record, detail=item.poll.warning)
         if item.poll.download is None:
-            served = cached_copies.after_no_change(feed.copies, feed.polled_at)
+            served = outdated_downloads.after_no_change(feed.copies, feed.polled_at)
             feed = replace(feed, poll_state=item.poll.poll_state, set_aside=False, copies=served)
             return self._concluded(record, feed)
         try:
@@ -149,8 +149,10 @@ class Intake:
         series, now = feed.series, feed.polled_at
         archive = Archive(db, only=[series], cache=self._cache)
         screen = Screen(archive, self._settings[series], now)
-        version = cached_copies.version_of(download.values)
-        stored_version = None if screen.stored is None else cached_copies.version_of(screen.stored)
+        version = outdated_downloads.version_of(download.values)
+        stored_version = (
+            None if screen.stored is None else outdated_downloads.version_of(screen.stored)
+        )
         feed = replace(feed, copies=replace(feed.copies, taken=feed.copies.taken or stored_version))
         if version != stored_version and self._is_outdated(feed, version):
             return self._ignore(record, feed)
@@ -161,7 +163,7 @@ class Intake:
                 )
                 polls.set_aside(db, series, kept)
             advice = f"set aside: {reason.rstrip('.')}. If it is right: nowcast accept {series}"
-            served = cached_copies.after_refusing(feed.copies, version, now)
+            served = outdated_downloads.after_refusing(feed.copies, version, now)
             feed = replace(feed, set_aside=True, copies=served)
             return self._concluded(replace(record, outcome="set_aside", detail=advice), feed)
         held_back = screen.hold_back(download.values, feed)
@@ -176,7 +178,7 @@ class Intake:
             poll_state=poll.poll_state,
             set_aside=False,
             held_back=tuple(held_back),
-            copies=cached_copies.after_taking(feed.copies, version, now),
+            copies=outdated_downloads.after_taking(feed.copies, version, now),
             agreed_through=feed.agreed_through if held_back else archive.through,
         )
         return self._concluded(record, feed)
@@ -185,11 +187,11 @@ class Intake:
         source = self.sources[feed.series]
         if isinstance(source, FileSource) and source.path:
             return False  # No cache stands before a file on disk: its owner undid an edit.
-        return cached_copies.is_outdated(feed.copies, version, feed.polled_at)
+        return outdated_downloads.is_outdated(feed.copies, version, feed.polled_at)
 
     def _ignore(self, record: PollRecord, feed: Feed) -> tuple[PollRecord, Feed]:
         """Record an outdated copy. It is no fault, and it ends none but a failure to answer."""
-        feed = replace(feed, copies=cached_copies.after_ignoring(feed.copies, feed.polled_at))
+        feed = replace(feed, copies=outdated_downloads.after_ignoring(feed.copies, feed.polled_at))
         if not feed.set_aside:
             record, feed = self._concluded(record, feed)
         return replace(record, detail="an earlier version of the file, ignored for now"), feed

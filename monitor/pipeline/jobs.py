@@ -16,11 +16,11 @@ from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.forecasting.weekly_history import History, fill
-from monitor.pipeline import replay
-from storage import forecasts, headline_records, history, progress
+from monitor.pipeline import rule_replay
+from storage import forecasts, headline_scores, history, progress
 from storage.archive import Archive, Cache
 from storage.forecasts import FitRecord
-from storage.headline_records import HeadlineRecord
+from storage.headline_scores import HeadlineRecord
 from storage.progress import Run
 from storage.records import ForecastRecord
 from storage.rows import Connection
@@ -177,7 +177,7 @@ class RuleRecords(Job):
         return "Replaying the rules"
 
     def work(self, db: Connection, report: Progress) -> dict[str, str]:
-        return replay.run(self.config, db, self.moment).records()
+        return rule_replay.run(self.config, db, self.moment).records()
 
     def save(self, db: Connection, result: dict[str, str]) -> None:
         records = {name: result.get(name) for name in self.config.rules}
@@ -203,7 +203,7 @@ class ScoreHeadline(Job):
         return scoring.recession_records(forecaster, db, self.moment)
 
     def save(self, db: Connection, result: list[HeadlineRecord]) -> None:
-        headline_records.save(db, result, self.fingerprint)
+        headline_scores.save(db, result, self.fingerprint)
 
 
 def every_history(
@@ -232,7 +232,7 @@ def sharing_fits(jobs: Sequence[FillHistory]) -> list[FillHistory]:
     return list(by_name.values())
 
 
-def plan_replays(
+def plan_histories_and_scores(
     config: Config, home: Path, db: Connection, now: datetime, cache: Cache
 ) -> list[Job]:
     """The jobs for missing or outdated histories and records. Most records wait for histories."""
@@ -256,7 +256,7 @@ def plan_replays(
     fingerprint = digest(histories, dict(config.rules), judging, f"{now:%Y-%m}")
     if config.rules and not planned and progress.rule_records_fingerprint(db) != fingerprint:
         planned.append(RuleRecords(config, home, "rules", fingerprint, now))
-    scored = headline_records.fingerprints(db)
+    scored = headline_scores.fingerprints(db)
     for name, fingerprint in due.items():
         if scored.get(name) != fingerprint:
             planned.append(ScoreHeadline(config, home, name, fingerprint, now))

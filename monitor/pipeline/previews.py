@@ -1,4 +1,4 @@
-"""What a cycle does about tomorrow, once its alerts are out: expectations and previews."""
+"""Updates the expected prints and queues previews of major releases, once the alerts are out."""
 
 import logging
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from itertools import count
 from math import inf
 
 from alerts import formatting, release_posts
-from alerts.coming import ComingRelease
+from alerts.coming_releases import ComingRelease
 from alerts.messages import Message
 from alerts.outlook import Outlook, load_outlook
 from alerts.rulebook import Rulebook
@@ -19,7 +19,7 @@ from monitor.config.schema import Config, MajorReleases
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import Forecaster
-from monitor.forecasting.trial import Baseline
+from monitor.forecasting.scenarios import Baseline
 from monitor.releases.expectations import Expectations
 from monitor.releases.surprises import Surprises
 from storage import calendar, forecasts, judgements, outbox, prints

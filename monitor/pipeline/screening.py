@@ -9,7 +9,7 @@ import pandas as pd
 
 from alerts import formatting
 from sources.download_checks import suspect
-from sources.slips import Slip, find_slips
+from sources.value_checks import Slip, find_slips
 from storage.archive import Archive
 from storage.periods import PERIOD_CODES, last_period_begun, period_end
 from storage.polls import Feed, HeldValue

@@ -152,7 +152,7 @@ class Updater:
             note = failure or REFIT_PENDING
             if not plan.is_current(name, forecaster.fingerprint(plan.now), note):
                 plan.due.append(_DueForecast(forecaster, last, previous, note))
-        elif self._goes_without(plan, forecaster, last, failure):
+        elif self._waits_for_worker(plan, forecaster, last, failure):
             self._left_to_worker.add(name)
             run = plan.runs.get(name)
             if last and run and run.fingerprint != AWAITING_REFIT:
@@ -162,7 +162,7 @@ class Updater:
         plan.jobs.insert(0, refit)
         return True
 
-    def _goes_without(
+    def _waits_for_worker(
         self, plan: _Plan, forecaster: Forecaster, last: FitRecord | None, failure: str
     ) -> bool:
         """Whether a model with no usable fit waits for the worker, so as to hold up no alert."""

@@ -6,13 +6,13 @@ from datetime import date
 from functools import cache, partial
 from typing import Literal
 
-from alerts.coming import ComingPrint, ComingRelease, Effect, TripPoint
+from alerts.coming_releases import ComingPrint, ComingRelease, Effect, TripPoint
 from alerts.rules.base import Rule
 from monitor.errors import UsageError
-from monitor.forecasting.trial import Baseline, Trial, turning_point
+from monitor.forecasting.scenarios import Baseline, Trial, turning_point
 from monitor.releases.expectations import Expectations
 from monitor.releases.levels import next_period
-from monitor.releases.trial_prints import on_the_eve, with_prints
+from monitor.releases.scenario_prints import on_the_eve, with_prints
 from monitor.releases.typed_prints import TypedPrint
 from storage.market_units import MarketUnit
 from storage.prints import PrintKey

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from alerts.coming import ComingPrint, ComingRelease
+from alerts.coming_releases import ComingPrint, ComingRelease
 from alerts.outlook import Outlook
 from storage import calendar, prints
 from storage.print_records import Expectation

@@ -21,7 +21,7 @@ from alerts import (
     release_text,
 )
 from alerts.outlook import load_outlook
-from monitor import late
+from monitor import lazy
 from monitor.environment import SIMULATED
 from monitor.errors import UsageError
 from monitor.report import calendar, headlines, plots, record_table, tables
@@ -52,7 +52,7 @@ def publish(store: "Store", now: datetime) -> None:
     store.publish()
     try:
         # Writers take turns, so the last page is always made from the newest history.
-        turn = late.filelock.FileLock(store.home / "report.lock", LOCK_SECONDS)
+        turn = lazy.filelock.FileLock(store.home / "report.lock", LOCK_SECONDS)
         with turn, history.read(store.home) as db:
             write(store.home, db, now)
     except Exception:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from alerts.input_view import InputView
 from alerts.outlook import Outlook
+from alerts.series_view import SeriesView
 from storage import outbox, progress
 from storage.rows import Connection
 from storage.scores import Cell, Run
@@ -55,7 +55,7 @@ def rules(db: Connection, outlook: Outlook) -> list[RuleRow]:
     ]
 
 
-def inputs(outlook: Outlook) -> list[InputView]:
+def inputs(outlook: Outlook) -> list[SeriesView]:
     """Return the configured series that hold data or should, the stale and failing ones first."""
     shown = [each for each in outlook.inputs if each.expected and each.status.position is not None]
     return sorted(shown, key=lambda series: (not series.stale, not series.status.fault))

@@ -22,7 +22,7 @@ def poll_everything(monitor: Monitor, finished: Sequence[Finished] = ()) -> Cycl
     A release that is only half in is left for a later pass.
     """
     arrived = threading.Semaphore(0)
-    with closing(Poller(monitor, arrived.release, keeps_quiet=False)) as poller:
+    with closing(Poller(monitor, arrived.release, wake_only_on_change=False)) as poller:
         gather = poller.start_everything()
         gather()
         cycle = monitor.cycle(poller.take(), finished)

@@ -25,13 +25,13 @@ class Poller:
 
     A series is not polled again until its last result is stored. `wake` is called when there is a
     result that changes something. The rest are kept to be stored with it. Without
-    `keeps_quiet`, every result wakes.
+    `wake_only_on_change`, every result wakes.
     """
 
     def __init__(
-        self, monitor: Monitor, wake: Callable[[], None], keeps_quiet: bool = True
+        self, monitor: Monitor, wake: Callable[[], None], wake_only_on_change: bool = True
     ) -> None:
-        self._keeps_quiet = keeps_quiet
+        self._wake_only_on_change = wake_only_on_change
         self._monitor, self._intake, self._wake = monitor, monitor.intake, wake
         self._clock = monitor.clock
         self._plan = PollPlan(monitor.config, list(self._intake.sources), self._clock())
@@ -138,7 +138,7 @@ class Poller:
         with self._lock:
             for item in sorted(results, key=lambda item: item.series):
                 self._plan.finished(item.series, item.poll is None)
-                if self._keeps_quiet and self._intake.changes_nothing(item):
+                if self._wake_only_on_change and self._intake.changes_nothing(item):
                     self._results.append(replace(item, unchanged_at=self._clock()))
                     self._busy.discard(item.series)
                 else:

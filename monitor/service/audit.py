@@ -29,6 +29,8 @@ class Checked:
     recomputed: float | None
     matches: bool
     error: str | None
+    reproducible: bool = True
+    """Whether the fit was made by today's code, libraries and config."""
 
 
 @dataclass(frozen=True)
@@ -78,4 +80,5 @@ def _check(
     read = config.stored_behind(entry.model.reads)
     newest = {r.series: r for r in everything if r.series in read and r.id <= said.through_release}
     matches = value is not None and abs(value - said.value) <= TOLERANCE
-    return Checked(said, fit, list(newest.values()), value, matches, answer.run.error)
+    inputs, reproducible = list(newest.values()), forecaster.is_reproducible(fit)
+    return Checked(said, fit, inputs, value, matches, answer.run.error, reproducible)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from alerts import formatting
-from alerts.coming import ComingRelease
+from alerts.coming_releases import ComingRelease
 from alerts.outlook import Outlook
 from monitor.config.schema import Config
 from monitor.releases.calendar import coming_entries

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from alerts import formatting
-from alerts.coming import ComingPrint
+from alerts.coming_releases import ComingPrint
 from alerts.outlook import Outlook, load_outlook
 from monitor.config.schema import Config
 from monitor.errors import UsageError

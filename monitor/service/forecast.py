@@ -14,7 +14,7 @@ from monitor.config.schema import Config
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.forecasting.fits import FitCache
 from monitor.forecasting.forecaster import REFIT_PENDING, Answer, Forecaster
-from monitor.forecasting.trial import Baseline
+from monitor.forecasting.scenarios import Baseline
 from monitor.forecasting.unstored_outlook import unstored_outlook
 from storage import forecasts, history, judgements
 from storage.archive import Archive

@@ -9,17 +9,17 @@ from monitor.clock import utc_now
 from monitor.config.keys import one_of
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.pipeline import replay
+from monitor.pipeline import rule_replay
 from storage import history
 
 
 def between(
     home: Path, config: Config, names: Sequence[str], start: datetime, end: datetime
-) -> replay.Replayed:
+) -> rule_replay.Replayed:
     """Return a span of the replay of the named rules, or of all if none is named."""
     chosen = {one_of(name, config.rules, "--rule"): config.rules[name] for name in names}
     with history.read(home) as db:
-        whole = replay.run(replace(config, rules=chosen or config.rules), db, utc_now())
+        whole = rule_replay.run(replace(config, rules=chosen or config.rules), db, utc_now())
     replayed = whole.between(start, end)
     if replayed.span is None:
         raise UsageError(

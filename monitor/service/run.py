@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alerts.outlook import Outlook, load_outlook
-from monitor import environment, late, liveness
+from monitor import environment, lazy, liveness
 from monitor.clock import utc_now
 from monitor.config.schema import Config
 from monitor.pipeline.cycle import Monitor
@@ -34,7 +34,7 @@ class Pass:
 
 def as_daemon(home: Path, config: Config, mirror: str | None) -> None:
     with _monitor(home, config, mirror, logging.INFO) as (monitor, heartbeat):
-        late.daemon.Daemon(monitor, heartbeat).run()
+        lazy.daemon.Daemon(monitor, heartbeat).run()
 
 
 def one_pass(

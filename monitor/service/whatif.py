@@ -11,9 +11,9 @@ from alerts.outlook import Outlook
 from alerts.rules.base import Rule
 from monitor.config.schema import Config
 from monitor.errors import UsageError
-from monitor.forecasting.trial import Trial, turning_point
+from monitor.forecasting.scenarios import Trial, turning_point
 from monitor.releases.expectations import Expectations
-from monitor.releases.trial_prints import with_prints
+from monitor.releases.scenario_prints import with_prints
 from monitor.releases.typed_prints import TypedPrint
 from monitor.service.forecast import ModelRunner, open_models
 from monitor.service.whatif_inputs import InputChange, PrintChange, read_change

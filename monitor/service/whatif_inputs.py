@@ -14,7 +14,7 @@ from monitor.errors import UsageError
 from monitor.forecasting.data_as_of import DataAsOf
 from monitor.releases.expectations import Expectations
 from monitor.releases.levels import RECENT_PERIODS, next_period, recent_levels
-from monitor.releases.trial_prints import on_the_eve
+from monitor.releases.scenario_prints import on_the_eve
 from monitor.releases.typed_prints import TypedPrint, indicator_named, read_print
 
 RECENT_VALUES = 2600

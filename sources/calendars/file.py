@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from sources import late
+from sources import lazy
 from sources.calendars.base import Calendar, ScheduledDate, check_size, download, one_a_day
 from sources.errors import RequestError, SourceError, naming, redact
 from sources.file import FilePlace
@@ -63,6 +63,6 @@ class FileCalendar(FilePlace, Calendar):
         check_size(body)
         if _ICS_START.match(body):
             today = web.clock().date()
-            return one_a_day(late.calendar_ics.read_ics(body, self.name, self.timezone, today))
+            return one_a_day(lazy.calendar_ics.read_ics(body, self.name, self.timezone, today))
         options = ReadOptions(dates=self.dates, encoding=self.encoding, sheet=self.sheet)
-        return one_a_day(late.calendar_table.read_schedule(body, self.name, self.timezone, options))
+        return one_a_day(lazy.calendar_table.read_schedule(body, self.name, self.timezone, options))

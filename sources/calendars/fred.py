@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import PositiveInt
 
-from sources import late
+from sources import lazy
 from sources.calendars.base import Calendar, ScheduledDate, check_size, one_a_day
 from sources.errors import SourceError, naming
 from sources.publisher import Url
@@ -59,14 +59,14 @@ class FredCalendar(Calendar):
         return one_a_day(ScheduledDate(date.fromisoformat(row["date"])) for row in rows)
 
     def _ask(self, web: Web, endpoint: str, **parameters: object) -> dict[str, Any]:
-        answer = late.fred_api.call(web, self.api_url, endpoint, **parameters, file_type="json")
+        answer = lazy.fred_api.call(web, self.api_url, endpoint, **parameters, file_type="json")
         check_size(answer.body)
         try:
             reply = json.loads(answer.body)
         except (ValueError, RecursionError):
             reply = None
         if isinstance(reply, dict) and "error_message" in reply:
-            raise late.fred_api.refusal(web, str(reply["error_message"]))
+            raise lazy.fred_api.refusal(web, str(reply["error_message"]))
         if answer.status != HTTPStatus.OK:
             raise SourceError(f"the API answered {answer.summary}")
         if not isinstance(reply, dict):

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from sources import late, limits
+from sources import lazy, limits
 from sources.base import SourceError, listing, quote
 from sources.read_options import ReadOptions
 from sources.tables.cell_patterns import EXACT
@@ -148,7 +148,7 @@ def _titles(book: CalamineWorkbook, wanted: str | None) -> list[str]:
 
 def _parquet(data: bytes) -> Sheet:
     try:
-        meta = late.parquet.read_metadata(pa.BufferReader(data))
+        meta = lazy.parquet.read_metadata(pa.BufferReader(data))
         limits.check_cells(meta.num_rows * meta.num_columns)
         size = sum(meta.row_group(n).total_byte_size for n in range(meta.num_row_groups))
         limits.check_size(size, limits.MAX_EXPANDED_BYTES, "its unpacked content")

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from sources import late
+from sources import lazy
 
 _LANGUAGES = "de de_AT fr es es_PE pt it nl sv da nb fi pl cs sk sl hr hu ro bg el tr ru uk uz id"
 _RARER = " az be ca cy et eu ga gl is kk lt lv mk ms mt sq sr sr_Latn"
@@ -57,8 +57,8 @@ def are_periods_in_any_language(labels: Sequence[str]) -> bool:
 
 def are_countries(labels: Iterable[str]) -> bool:
     """Return whether most labels are countries' English names or their codes."""
-    names = late.babel.Locale("en").territories
-    known = {*names, *names.values(), *late.babel.core.get_global("territory_aliases")}
+    names = lazy.babel.Locale("en").territories
+    known = {*names, *names.values(), *lazy.babel.core.get_global("territory_aliases")}
     found = [label in known for label in labels]
     return 2 * sum(found) > len(found)
 
@@ -76,14 +76,14 @@ def _languages_with(word: str) -> list[str]:
         return []
     found = []
     spellings = {word.lower().encode(), word.capitalize().encode()}
-    for language in late.localedata.locale_identifiers():
+    for language in lazy.localedata.locale_identifiers():
         if "_" not in language and _has_word(language, spellings):
             found.append(language)
     return found
 
 
 def _has_word(language: str, spellings: set[bytes]) -> bool:
-    data = Path(late.localedata.resolve_locale_filename(language)).read_bytes()
+    data = Path(lazy.localedata.resolve_locale_filename(language)).read_bytes()
     for word in map(re.escape, spellings):
         # The word comes first, for speed. In Babel's pickles, `q` or `r` can follow a text.
         if re.search(rb"%b(?<![a-z]%b)[^a-ps-z]" % (word, word), data):
@@ -93,7 +93,7 @@ def _has_word(language: str, spellings: set[bytes]) -> bool:
 
 def _words_for_quarter(language: str) -> set[str]:
     """Return the words that the names of most quarters share, such as `negyedev`."""
-    names = " ".join(late.babel_dates.get_quarter_names("wide", "format", language).values())
+    names = " ".join(lazy.babel_dates.get_quarter_names("wide", "format", language).values())
     words = Counter(_WORD_OF_ANY_SCRIPT.findall(_without_accents(names)))
     return {word for word in words if words[word] >= 3 and len(word.encode()) >= 3}
 
@@ -102,7 +102,7 @@ def _month_names(language: str) -> set[tuple[str, int]]:
     """Return each name with its month, in full and abbreviated."""
     names = {("mrz", 3)} if language == "de" else set()  # Excel's spelling, which Babel lacks.
     for width, context in product(("wide", "abbreviated"), ("format", "stand-alone")):
-        for month, name in late.babel_dates.get_month_names(width, context, language).items():  # type: ignore[arg-type]
+        for month, name in lazy.babel_dates.get_month_names(width, context, language).items():  # type: ignore[arg-type]
             names.add((_without_accents(name), month))
     return names
 

@@ -32,7 +32,7 @@ class Post:
 
     def restart(self):
         self.outbox = Outbox(
-            self.store, self.route, lambda: self.now, illustrate=lambda alert: b"png"
+            self.store, self.route, lambda: self.now, draw_chart=lambda alert: b"png"
         )
 
     def add(self, headline="Odds up", **fields):
@@ -145,7 +145,7 @@ def test_a_message_whose_channel_is_gone_goes_to_the_default_one(bot, place):
 def test_the_chart_and_the_all_clear_go_in_the_alerts_thread(bot):
     bot.add()
     bot.deliver()
-    bot.outbox.illustrate()
+    bot.outbox.upload_charts()
     bot.add("Cleared", thread=1)
     bot.deliver()
     alert, clear = bot.slack.posts
@@ -332,7 +332,7 @@ def test_a_failed_upload_leaves_the_text_sent_once(bot):
     bot.add()
     for _ in range(2):
         bot.deliver(minutes=1)
-        bot.outbox.illustrate()
+        bot.outbox.upload_charts()
     assert len(bot.slack.posts) == 1
     assert bot.column("SELECT outcome FROM deliveries ORDER BY ALL") == ["chart_failed", "sent"]
 

@@ -12,7 +12,7 @@ from alerts.rules.base import Event
 from alerts.rules.registry import RULES
 from models.base import categorise
 from monitor.display import outlook as display
-from storage.headline_records import HeadlineRecord
+from storage.headline_scores import HeadlineRecord
 from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
 START = datetime(2024, 2, 1)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from alerts import release_text
-from alerts.coming import ComingRelease
+from alerts.coming_releases import ComingRelease
 from alerts.outlook import Outlook
 from monitor.display import coming as coming_display
 from monitor.service.coming import Coming

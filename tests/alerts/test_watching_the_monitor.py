@@ -1,7 +1,7 @@
 """What the monitor shows of its own working: a crashed rule, where alerts went, the heartbeat."""
 
 from alerts.rules.level import Level
-from monitor.pipeline import replay
+from monitor.pipeline import rule_replay
 from monitor.running.heartbeat import Heartbeat
 from monitor.service import status
 from storage import history
@@ -25,7 +25,9 @@ def test_a_crashed_rule_is_told_once_fails_the_check_and_has_no_record(tmp_path,
         assert desk.poll() == []
         assert "rule watch crashed: ZeroDivisionError: division by zero" in problems(desk)
         with history.read(desk.home) as db:
-            assert "crashed in replay" in replay.run(desk.config, db, desk.now).records()["watch"]
+            assert (
+                "crashed in replay" in rule_replay.run(desk.config, db, desk.now).records()["watch"]
+            )
     (told,) = desk.poll()
     assert told.startswith("Working again: rule ") and problems(desk) == []
     assert "printed to terminal" in (desk.home / "report.html").read_text()

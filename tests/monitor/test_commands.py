@@ -153,7 +153,7 @@ def test_replay_finds_the_warning_before_the_simulated_recession(past):
     assert "revised data" in command(past, "replay", "--rule", "watch")
 
 
-def test_audit_recomputes_an_alert_and_notices_a_changed_record(desk):
+def test_audit_recomputes_an_alert_and_notices_a_changed_record(desk, monkeypatch):
     desk.add_week(0.9)
     desk.poll()
     desk.add_week(-0.9)
@@ -164,7 +164,9 @@ def test_audit_recomputes_an_alert_and_notices_a_changed_record(desk):
     with desk.store.transaction() as db:
         db.execute("UPDATE raw.observations SET value = 0.5 WHERE release = 6")
     desk.store.publish()
-    assert "DOES NOT MATCH" in command(desk, "audit", 2, status=1)
+    assert "DOES NOT MATCH.\n" in command(desk, "audit", 2, status=1)
+    monkeypatch.setattr("monitor.forecasting.forecaster.code_version", lambda *kinds: "newer")
+    assert "MATCH. It was made by another version" in command(desk, "audit", 2, status=1)
 
 
 def test_sql_prints_json_rows_and_csv_that_is_safe_in_a_spreadsheet(past):

@@ -29,7 +29,7 @@ from storage import (
 )
 from storage.alert_records import Alert, Delivery, Section
 from storage.chart_data import Point
-from storage.headline_records import HeadlineRecord
+from storage.headline_scores import HeadlineRecord
 from storage.print_records import Consensus, Expectation
 from storage.progress import Run
 from storage.records import (

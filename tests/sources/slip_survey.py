@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sources.download_checks import suspect
-from sources.slips import find_slips
+from sources.value_checks import find_slips
 
 SLIPS = {
     "times 10": lambda value: value * 10,

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sources.slips import find_slips
+from sources.value_checks import find_slips
 from tests.sources import slip_survey as survey
 from tests.sources.layouts import series
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from alerts import formatting
-from alerts.coming import ComingRelease
+from alerts.coming_releases import ComingRelease
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
 from monitor.report.record_table import League

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from alerts import formatting, group_text, outlook_text, print_text, release_text
-from alerts.coming import ComingPrint
+from alerts.coming_releases import ComingPrint
 from alerts.model_view import ModelView
 from alerts.outlook import HeadlineGroup
 from monitor.report.export import gdp_sheets, odds_sheets

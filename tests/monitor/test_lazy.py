@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from monitor import late
+from monitor import lazy
 
 
 def declared():
     """Each name that the type checker is shown, with the module that it stands for."""
-    tree = ast.parse(Path(late.__file__).read_text())
+    tree = ast.parse(Path(lazy.__file__).read_text())
     (checked,) = (node for node in tree.body if isinstance(node, ast.If))
     for statement in checked.body:
         package = f"{statement.module}." if isinstance(statement, ast.ImportFrom) else ""
@@ -19,10 +19,10 @@ def declared():
 
 @pytest.mark.parametrize(("name", "module"), list(declared()))
 def test_a_name_loads_the_module_that_the_type_checker_is_shown(name, module):
-    assert getattr(late, name).__name__ == module
+    assert getattr(lazy, name).__name__ == module
 
 
 def test_garbage_is_collected_again_after_an_import_that_fails():
     with pytest.raises(ImportError):
-        late._load("monitor.no_such_module")
+        lazy._load("monitor.no_such_module")
     assert gc.isenabled()

@@ -9,12 +9,14 @@ from alerts import formatting
 from storage.market_units import MarketUnit, unit_named
 from storage.records import SeriesStatus
 
+LONGEST_SPOKEN_CODE = 5
+"""A desk says ADS, NFCI and DGS10, but not DCOILBRENTEU."""
 RecentValues = Callable[[str], Sequence[tuple[date, float]]]
 """A function that returns a series' recent values, oldest first."""
 
 
 @dataclass
-class InputView:
+class SeriesView:
     """One series, as it stood at an outlook's moment."""
 
     id: str
@@ -57,8 +59,9 @@ class InputView:
 
     @property
     def name(self) -> str:
-        """Its title if it is an indicator with a market unit, and otherwise its id in words."""
-        return self.title if self.status.unit else self.id.replace("_", " ")
+        """Its title if it has a market unit or a publisher's long code, or else its id in words."""
+        has_long_code = self.id.isupper() and len(self.id) > LONGEST_SPOKEN_CODE
+        return self.title if self.status.unit or has_long_code else self.id.replace("_", " ")
 
     @property
     def latest(self) -> str:
@@ -89,19 +92,19 @@ class Inputs:
     values: RecentValues
     silenced: Collection[str]
 
-    def __getitem__(self, id: str) -> InputView:
+    def __getitem__(self, id: str) -> SeriesView:
         """Return a series' view. A name that is no series, as a component's, is its own title."""
         status = self.statuses.get(id) or SeriesStatus(id, id, "daily")
         stale = status.stale(self.now)
-        return InputView(id, status.title, status, self.now.date(), stale, id in self.silenced)
+        return SeriesView(id, status.title, status, self.now.date(), stale, id in self.silenced)
 
-    def __iter__(self) -> Iterator[InputView]:
+    def __iter__(self) -> Iterator[SeriesView]:
         return map(self.__getitem__, self.statuses)
 
     def __contains__(self, id: str) -> bool:
         return id in self.statuses
 
-    def stale(self, among: Collection[str] | None = None) -> list[InputView]:
+    def stale(self, among: Collection[str] | None = None) -> list[SeriesView]:
         """Return the overdue series, of those named or else of all."""
         overdue = []
         for id, status in self.statuses.items():
@@ -109,5 +112,5 @@ class Inputs:
                 overdue.append(self[id])
         return overdue
 
-    def with_data(self) -> list[InputView]:
+    def with_data(self) -> list[SeriesView]:
         return [series for series in self if series.status.last_period]

@@ -1,4 +1,4 @@
-"""The modules that are slow to import. Each is loaded on first use, as in `late.pandas.Series`."""
+"""The modules that are slow to import. Each is loaded on first use, as in `lazy.pandas.Series`."""
 
 from importlib import import_module
 from types import ModuleType

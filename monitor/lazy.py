@@ -1,4 +1,4 @@
-"""The modules that are slow to import. Each is loaded on first use, as in `late.status.read`.
+"""The modules that are slow to import. Each is loaded on first use, as in `lazy.status.read`.
 
 So a command loads only what it needs, and `status`, `sql` and `--help` load no modelling library.
 To add one, import it below for the type checker, and name it at the end of this file.
