@@ -67,7 +67,8 @@ def load(
 
     Years of vintages take far longer to fetch than to hash, so only changed lists are fetched.
     """
-    query = f"SELECT series, bit_xor(hash(listed)) FROM ({LISTED}) listed GROUP BY series"
+    # A row's hash ends in an XOR with its last column's, so one change to two rows would cancel.
+    query = f"SELECT series, bit_xor(hash(hash(listed))) FROM ({LISTED}) listed GROUP BY series"
     digests = dict(db.execute(query, [None if only is None else list(only)]).fetchall())
     changed = [id for id in digests if id not in held or held[id].digest != digests[id]]
     if changed:

@@ -3,6 +3,7 @@
 import tomllib
 from datetime import timedelta
 
+import pandas as pd
 import pytest
 
 from monitor.config.load import parse
@@ -96,6 +97,22 @@ def test_a_release_is_stored_in_parts_and_makes_one_post_when_it_is_whole(jobs_d
     ]
     assert desk.one("SELECT len(releases) FROM alerts ORDER BY id DESC") == 2
     assert desk.poll() == []
+
+
+def test_a_part_that_is_corrected_during_the_wait_is_read_once_the_release_is_whole(jobs_day):
+    desk = jobs_day
+    serve(desk, "PAYEMS")
+    desk.poll()
+    payrolls = pd.read_csv(desk.mirror / "PAYEMS.csv", index_col=0)
+    payrolls.iloc[-1] *= 0.997
+    payrolls.to_csv(desk.mirror / "PAYEMS.csv")
+    desk.poll()
+    serve(desk, "INDPRO")
+    desk.poll()
+    said = call(desk)
+    desk.restart()
+    desk.poll()
+    assert call(desk) == said
 
 
 def test_the_wait_is_bounded_and_the_message_says_what_is_missing(jobs_day):
