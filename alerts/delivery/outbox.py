@@ -90,6 +90,7 @@ class Outbox:
                 attempted = True
                 if self._attempt(alert):
                     pause = self._route.gap_seconds
+                place = self.destination(alert.channel)  # The attempt may have found its id.
             if place in self._not_before:
                 blocked[place] = self._not_before[place]
         return DeliveryResult(attempted, min(blocked.values(), default=None))

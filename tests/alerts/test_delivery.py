@@ -217,6 +217,14 @@ def list_channels(slack, reply):
     )
 
 
+def test_a_post_that_fails_after_its_channel_is_looked_up_is_tried_again(bot):
+    bot.add(channel="#risk")
+    bot.restart()
+    bot.slack.joined = {"risk": "C0RISK"}
+    bot.slack.faults = [api(429, {"Retry-After": "7"}, error="ratelimited")]
+    assert bot.outbox.deliver().retry_at == bot.now + timedelta(seconds=7)
+
+
 def test_a_name_and_its_id_are_one_destination_before_any_post(bot):
     bot.slack.joined = {"desk": "C0DESK"}
     bot.outbox.look_up_channels(["desk", "#risk"])
