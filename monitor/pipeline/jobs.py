@@ -49,8 +49,14 @@ class Job(ABC):
     def save(self, db: Connection, result: Any) -> None:
         """Store the result. This runs back in the daemon, inside a transaction."""
 
-    def save_failure(self, db: Connection, reason: str) -> None:  # noqa: B027
-        """Store a crash or a time-out, for the jobs whose failure users need to see."""
+    def save_failure(self, db: Connection, reason: str) -> None:
+        """Store a crash or a time-out."""
+        progress.record_runs(db, [Run(self.title, self.fingerprint, reason)])
+
+    def error(self, runs: Mapping[str, Run]) -> str | None:
+        """Why this job failed, if it has been tried and did."""
+        run = runs.get(self.title)
+        return run.error if run and run.fingerprint == self.fingerprint else None
 
     def run(self, report: Progress = lambda share: None) -> Any:
         with history.read(self.home) as db:
@@ -92,15 +98,10 @@ class Refit(Job):
     def save(self, db: Connection, result: None) -> None:
         """Store nothing: the next update finds the fit in the cache."""
 
-    def save_failure(self, db: Connection, reason: str) -> None:
-        progress.record_runs(db, [Run(self.title, self.fingerprint, reason)])
-
     def failure(self, runs: Mapping[str, Run]) -> str:
         """A note for the forecasts made meanwhile, if this refit has been tried and failed."""
-        run = runs.get(self.title)
-        if run is None or run.fingerprint != self.fingerprint:
-            return ""
-        return f"This uses an old fit, as the refit failed: {run.error}"
+        error = self.error(runs)
+        return f"This uses an old fit, as the refit failed: {error}" if error else ""
 
 
 @dataclass(frozen=True)
@@ -243,7 +244,10 @@ def plan_histories_and_scores(
     fills = every_history(config, home, db, archive)
     histories = [job.fingerprint for job in fills]
     outdated = [job for job in fills if done.get(job.subject) != job.fingerprint]
-    planned: list[Job] = [*sharing_fits(outdated)]
+    runs = progress.runs(db) if outdated else {}
+    if not any(job.error(runs) for job in outdated):  # A pool that fails must not stop its members.
+        outdated = sharing_fits(outdated)
+    planned: list[Job] = [*outdated]
     due = {}
     if headline.gdp:
         due[headline.gdp] = scoring.growth_fingerprint(data, headline.gdp)

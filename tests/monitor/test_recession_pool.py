@@ -8,7 +8,7 @@ import pytest
 from models.recession.probit import Probit
 from monitor.config.load import parse
 from monitor.errors import UsageError
-from monitor.pipeline.jobs import FillHistory
+from monitor.pipeline.jobs import FillHistory, Finished
 from monitor.service.forecast import open_models
 from storage import forecasts, headline_scores, history
 from tests.desk import CONFIG, Desk
@@ -79,6 +79,9 @@ def test_a_members_history_is_filled_from_the_pools_fits_and_is_as_it_would_be_a
     _, labour = job.run()
     assert len(made) == 3 * 5  # January to May. June's fits are stored.
     assert job.members[0].run() == [labour]
+    desk.cycle = desk.monitor.cycle(finished=[Finished(job, error="it crashed")])
+    apart = [job for job in desk.cycle.jobs if isinstance(job, FillHistory)]
+    assert [(job.subject, job.members) for job in apart] == [("pool", ()), ("labour", ())]
     desk.work()
     assert desk.one("SELECT count(*) FROM forecasts WHERE replayed AND model = 'labour'") == 14
 
