@@ -107,7 +107,7 @@ def _rests_on(model: ModelView) -> str:
 def _largest_contributions(model: ModelView) -> list[tuple[str, float]]:
     """Return each contribution under a short name, largest first, with the smallest as one."""
     ranked = []
-    for part in sorted(model.contributions, key=lambda part: -abs(part.size)):
+    for part in sorted(model.contributions, key=lambda part: -round(abs(part.size), 9)):
         name = part.input.name if part.input.id in model.inputs else part.name
         if name in model.info.takes_in:
             name = part.input.title

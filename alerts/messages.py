@@ -189,7 +189,8 @@ def _notes(outlook: Outlook, events: Sequence[Event], leads: bool) -> list[Secti
     first, *others = events
     opening = [] if leads else [f"Also: {headline(outlook, first)}."]
     sections = [_lines(*opening, *(f"Also: {event.subject}." for event in others))]
-    details = [event.detail or "" for event in reversed(events)]
+    lines = "\n".join(event.detail or "" for event in reversed(events)).splitlines()
+    details = dict.fromkeys(lines)  # Two notes may both name the component that moved.
     if first.model is None:
         return [*sections, _lines(*details)]
     model = outlook.model(first.model)

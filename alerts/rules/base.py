@@ -137,6 +137,7 @@ class ModelRule(Rule):
     """A rule on one model's forecast as a whole."""
 
     model: str
+    """The model to watch."""
 
     @property
     def models(self) -> tuple[str, ...]:

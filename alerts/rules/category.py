@@ -11,6 +11,7 @@ from alerts.rules.base import Event, ModelRule, State, count_streak, observation
 
 class CategoryChange(ModelRule):
     persist: int = Field(1, ge=1)
+    """For how many observations in a row the category must differ from the last one."""
 
     def check(self, quantity: str | None) -> None:
         if quantity != "growth":

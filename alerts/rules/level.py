@@ -13,7 +13,9 @@ from alerts.rules.watched_value import Watch
 
 class Level(Watch):
     above: float | None = None
+    """Trip above this level. Give this or `below`."""
     below: float | None = None
+    """Trip below this level."""
     clear: float | None = None
     """The level that ends the alert. The one that trips it, unless given."""
     persist: int = Field(1, ge=1)

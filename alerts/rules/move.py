@@ -16,8 +16,11 @@ from alerts.rules.watched_value import Sample, Watch
 
 class Move(Watch):
     by: float = Field(gt=0)
+    """The move that trips it, in the unit of the value: 0.10 is 10 points of probability."""
     days: int = Field(ge=1, le=3660)
+    """The longest time that the move may take."""
     direction: Literal["up", "down", "either"] = "either"
+    """Which way the value must move: up, down or either."""
 
     @property
     def window_days(self) -> int:

@@ -19,9 +19,13 @@ from alerts.rules.base import (
 
 class ShapCount(ModelRule):
     count: int = Field(ge=1)
+    """How many inputs must each add more than `above` to the forecast."""
     above: float
+    """The SHAP value that an input must pass: 0.05 is 5 points of probability."""
     clear: float | None = None
+    """It clears once fewer than `count` inputs pass this. The same as `above`, unless given."""
     persist: int = Field(1, ge=1)
+    """For how many observations in a row that must hold."""
 
     @model_validator(mode="after")
     def _clear_is_lower(self) -> Self:

@@ -137,11 +137,13 @@ def _run(request: Request, name: str, *arguments: Any) -> None:
             end=request.end and request.end.date(),
             progress=lambda share: show({_stage(share): share}),
         )
-    if request.json:
-        output.as_json(result.as_data())
-    else:
-        _show(result.as_data())
-    result.save(request.home, now)
+    try:
+        if request.json:
+            output.as_json(result.as_data())
+        else:
+            _show(result.as_data())
+    finally:  # A reader such as `head` may have closed the output.
+        result.save(request.home, now)
     output.warn(f"Stored in the scores view, as evaluation '{result.name}'.")
     if request.figures:
         output.warn(f"Figures written to {request.figures}: {len(result.draw(request.figures))}.")

@@ -1,7 +1,7 @@
 """The coming releases as the monitor last stored them, so that the page runs no model."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from alerts.coming_releases import ComingPrint, ComingRelease
@@ -20,10 +20,18 @@ class Calendar(NamedTuple):
     """Soonest first."""
     late: Sequence[ComingRelease]
 
-    @property
-    def foremost(self) -> Sequence[ComingRelease]:
-        """The coming releases that have a figure to expect, or all of them if none has."""
-        return [release for release in self.coming if release.prints] or self.coming
+    def foremost(self, count: int) -> Sequence[ComingRelease]:
+        """The next releases that have a figure to expect, or any if none has.
+
+        Of those due together, the oldest period is first, which puts hard data before surveys.
+        """
+        releases = [release for release in self.coming if release.prints] or self.coming
+        return sorted(releases, key=_precedence)[:count]
+
+
+def _precedence(release: ComingRelease) -> tuple[date, datetime, date]:
+    entry = release.entry
+    return entry.day, entry.due_at or datetime.max, entry.period or date.max
 
 
 def stored(db: Connection, outlook: Outlook) -> Calendar:

@@ -62,7 +62,7 @@ SELECT release, title, series, period, unit, acted_at, expected, low80, high80, 
        gdp_quarter, gdp_impact, gdp_revision_impact, recession_impact, impacts, revisions
 FROM raw.standing_prints
 LEFT JOIN (SELECT * FROM newest JOIN impacts USING (series, acted_at)) USING (series, acted_at, period);
-COMMENT ON VIEW prints IS 'Each print that came out while the monitor ran, in its market unit, beside what we expected and the consensus. surprise is the first print less our expectation. gdp_impact is what the new period did to the nowcast of gdp_quarter, in points, and gdp_revision_impact what the revisions with it did. impacts has the first of those for every headline model. An impact is null where the series did not move that headline.';
+COMMENT ON VIEW prints IS 'Each print that came out while the monitor ran, in its market unit, beside what we expected and the consensus. surprise is the first print less our expectation. gdp_impact is what the new period did to the nowcast of gdp_quarter, in points, and gdp_revision_impact what the revisions with it did. impacts has the first of those for every headline model. An impact is null where the series did not move that headline. A formula, such as the trade balance, repeats the impacts of the series in it, so leave formulas out of a sum.';
 
 CREATE OR REPLACE VIEW judgements AS
 SELECT model, target, made_at, expires_at, reason, points, model_value, model_value + points AS judged_value,
