@@ -20,7 +20,7 @@ from storage import (
     catalog,
     chart_data,
     forecasts,
-    headline_records,
+    headline_scores,
     outbox,
     prints,
     progress,
@@ -267,7 +267,7 @@ def test_one_table_ranks_the_models_and_a_narrow_run_does_not_replace_it(tmp_pat
         own = HeadlineRecord(
             "gdp", "RMSE", 1.5, "mean of ten years", 2.0, 40, 10, 8, "2021Q1", "2023Q2"
         )
-        headline_records.save(db, [own], "")
+        headline_scores.save(db, [own], "")
     table, in_full = text(written(tmp_path), "record").split("The evaluations in full")
     assert re.search(
         "Net best Brier 0.100 0.200 long-run rate Yes, 50% lower 400 .* "
