@@ -62,8 +62,9 @@ def group_updates(
             next_id += 1
         whole = waiting[release.name]
         waiting[release.name] = replace(whole, updates=[*whole.updates, update.id])
-    now = clock()
-    statuses = catalog.statuses(db, now)
+    now, statuses = clock(), {}
+    if any(_has_several_series(config, name) for name in waiting):  # Only then can one be owed.
+        statuses = catalog.statuses(db, now)
     may_owe = {id: status for id, status in statuses.items() if id not in set_aside}
     changed = []
     for name, whole in waiting.items():
@@ -80,6 +81,10 @@ def group_updates(
 def wait_ends(config: Config, whole: WholeRelease) -> datetime:
     """The time after which a release is acted on without its missing series."""
     return whole.first_seen_at + config.releases[whole.release].wait
+
+
+def _has_several_series(config: Config, release: str) -> bool:
+    return release in config.releases and len(config.releases[release].series) > 1
 
 
 def _is_part_of_a_release(config: Config, update: SeriesUpdate) -> bool:
