@@ -46,7 +46,7 @@ def commands(folder):
         timings = side_by_side(ours, partial(process, python(code)), rounds=rounds)
         return Row(f"`{arguments[0]}`{case}", *timings, goal)
 
-    light = partial(beside, bare_query, "1.5x")
+    light = partial(beside, bare_query, "1.5x", rounds=25)
     yield light("status")
     yield light("sql", QUERY)
     yield light("--help")
