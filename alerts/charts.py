@@ -88,8 +88,10 @@ def layers(model: ModelView, points: Sequence[Point]) -> list[Layer]:
             values[name][position] = size
     names, rest = list(values), []
     if len(names) > len(COLOURS):
-        names.sort(key=lambda name: -sum(map(abs, values[name])))
-        names, rest = names[: len(COLOURS) - 1], names[len(COLOURS) - 1 :]
+        by_size = sorted(names, key=lambda name: -sum(map(abs, values[name])))
+        rest = by_size[len(COLOURS) - 1 :]
+        # The model's own order keeps an input's colour the same over any span.
+        names = [name for name in names if name not in rest]
     found = []
     for name, colour in zip(names, COLOURS, strict=False):
         found.append(Layer(model.input(name).title, colour, values[name]))

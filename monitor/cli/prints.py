@@ -82,6 +82,7 @@ def judge(
     now = utc_now()
     if nowcast and lift and points is None:
         lazy.judge.add(home, now, nowcast, period, 0.0, reason or "lifted", now)
+        output.say("The judgement is lifted.")
     elif nowcast and points and not lift:
         lazy.judge.add(home, now, nowcast, period, points, reason or "", expiry(length, until))
     elif nowcast or lift:

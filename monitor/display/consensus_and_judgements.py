@@ -27,7 +27,7 @@ def judgements(outlook: Outlook) -> Text:
     for model in outlook.headlines:
         for forecast in model.targets:
             if model.judgement_of(forecast):
-                said = f"{model.period(forecast.target)} {model.info.title}"
-                said += f" {model.show(forecast.value)}."
+                title = model.title if forecast == model.current else model.own_title
+                said = f"{model.period(forecast.target)} {title} {model.show(forecast.value)}."
                 text.append(f"{said} {outlook_text.judged(model, forecast)}")
     return text or ["No judgement stands."]

@@ -105,7 +105,9 @@ def _months(lead: float | None) -> str:
 
 
 def _posts(replayed: Replayed) -> dict[int, int]:
-    """Return the number of posts in each year of the replay."""
+    """Return the number of posts in each year in which some rule had something to watch."""
     assert replayed.span
+    starts = filter(None, (record.watched_from for record in replayed.rules.values()))
+    first, last = min(starts, default=replayed.span[1]).year, replayed.span[1].year
     counts = Counter(alert.created_at.year for alert in replayed.alerts)
-    return {year: counts[year] for year in range(replayed.span[0].year, replayed.span[1].year + 1)}
+    return {year: counts[year] for year in range(min(first, last), last + 1)}

@@ -402,4 +402,7 @@ def test_the_commands_read_their_arguments(desk, monkeypatch):
     scenario = command(desk, "whatif", "RSAFS=-1%", "--as-of", "2021-07-13", "--json")["scenario"]
     assert (scenario["RSAFS"]["period"], scenario["RSAFS"]["value"]) == ("2021-06-01", -1)
     assert "of -0.30" in command(desk, "judge", "gdp", -0.3, "--reason", "Strike", "--for", "2w")
-    assert command(desk, "judge", "gdp", "--lift") == "No judgement stands.\n"
+    assert (
+        command(desk, "judge", "gdp", "--lift")
+        == "The judgement is lifted.\nNo judgement stands.\n"
+    )

@@ -8,9 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from alerts.delivery.slack import Webhook
+from alerts.track_record import RuleRecord
 from monitor.cli import app
 from monitor.demo import run_demo
+from monitor.display import replay
 from monitor.errors import UsageError
+from monitor.pipeline.rule_replay import Replayed
 from storage import history
 from tests.desk import CONFIG, Desk
 from tests.processes import Nowcast
@@ -151,6 +154,13 @@ def test_replay_finds_the_warning_before_the_simulated_recession(past):
     assert [lead > 0 for lead in replayed["rules"]["watch"]["lead_months"].values()] == [True]
     assert len(replayed["messages"]) == sum(replayed["posts_by_year"].values()) > 0
     assert "revised data" in command(past, "replay", "--rule", "watch")
+
+
+def test_replay_counts_no_year_in_which_a_rule_had_nothing_to_watch():
+    span = datetime(2015, 1, 2), datetime(2021, 6, 4)
+    record = RuleRecord([], datetime(2020, 1, 3), span[1], None)
+    shown = replay.as_data(Replayed({"late": record}, span=span), messages=False)
+    assert shown["posts_by_year"] == {2020: 0, 2021: 0}
 
 
 def test_audit_recomputes_an_alert_and_notices_a_changed_record(desk, monkeypatch):

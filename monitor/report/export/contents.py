@@ -23,6 +23,8 @@ PUBLISHERS = {
     "ons": "ONS",
     "world_bank": "World Bank",
 }
+PUBLIC_FILES = {"EBP": PUBLISHERS["gsw"]}
+"""The publishers of the packaged config's series that come as plain files."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ class Contents:
     def publisher(self, id: str) -> str:
         """Return who a series comes from. One read from a file is known only by its title."""
         series = self.outlook.inputs[id]
-        return PUBLISHERS.get(series.status.source or "", f"{series.title} (file)")
+        as_file = PUBLIC_FILES.get(series.id, f"{series.title} (file)")
+        return PUBLISHERS.get(series.status.source or "", as_file)
 
     def source_line(self, models: Iterable[ModelView] = ()) -> str:
         """Return the sources of some models' inputs, or of every input."""
