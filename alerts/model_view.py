@@ -9,7 +9,7 @@ from typing import NamedTuple
 from alerts import formatting
 from alerts.forecast_change import Change, change_over
 from alerts.series_view import Inputs, SeriesView
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.print_records import Judgement, Print, Revision
 from storage.records import ForecastRecord, ModelInfo, Part
 

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from alerts import formatting
 from alerts.model_view import ModelView
 from alerts.series_view import Inputs, RecentValues
-from storage import catalog, forecasts, headline_scores, judgements, outbox, prints, progress
-from storage.headline_scores import HeadlineRecord
+from storage import catalog, forecasts, judgements, model_track_records, outbox, prints, progress
+from storage.model_track_records import HeadlineRecord
 from storage.print_records import Judgement, Print
 from storage.records import ForecastRecord, ModelInfo, Role, SeriesStatus, SeriesUpdate
 from storage.release_records import WholeRelease
@@ -175,7 +175,7 @@ def load_outlook(
         refitting,
         outbox.silences(db, now),
         first,
-        headline_scores.load(db),
+        model_track_records.load(db),
         prints.since(db, now - look_back) if look_back else (),
         judgements.standing(db, now),
     )

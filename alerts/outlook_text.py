@@ -6,7 +6,7 @@ from alerts import formatting
 from alerts.forecast_change import Change
 from alerts.model_view import ModelView
 from alerts.outlook import Outlook
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.records import ForecastRecord, ReadingRecord
 
 MOST_LATER_TARGETS = MOST_NOTES = 3

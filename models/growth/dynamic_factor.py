@@ -8,7 +8,7 @@ from pydantic import Field
 from models.base import Forecast, ModelError, RealTimeData, Snapshot
 from models.growth.base import InputModel
 from models.growth.equations import Equation, least_squares
-from models.growth.factors import FactorModel
+from models.growth.factor_state_space import FactorModel
 from models.growth.inputs import panel, readings
 from models.periods import first_month, last_month, whole_means
 

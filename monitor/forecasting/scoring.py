@@ -21,7 +21,7 @@ from monitor.forecasting.fits import code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Forecaster
 from monitor.forecasting.weekly_history import walk
 from storage import forecasts
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.records import ForecastRecord
 from storage.rows import Connection
 from storage.scores import NAIVE_BASELINES

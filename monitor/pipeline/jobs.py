@@ -17,10 +17,10 @@ from monitor.forecasting.fits import FitCache, code_version, digest, kinds_in
 from monitor.forecasting.forecaster import Answer, Forecaster
 from monitor.forecasting.weekly_history import History, fill
 from monitor.pipeline import rule_replay
-from storage import forecasts, headline_scores, history, progress
+from storage import forecasts, history, model_track_records, progress
 from storage.archive import Archive, Cache
 from storage.forecasts import FitRecord
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.progress import Run
 from storage.records import ForecastRecord
 from storage.rows import Connection
@@ -204,7 +204,7 @@ class ScoreHeadline(Job):
         return scoring.recession_records(forecaster, db, self.moment)
 
     def save(self, db: Connection, result: list[HeadlineRecord]) -> None:
-        headline_scores.save(db, result, self.fingerprint)
+        model_track_records.save(db, result, self.fingerprint)
 
 
 def every_history(
@@ -260,7 +260,7 @@ def plan_histories_and_scores(
     fingerprint = digest(histories, dict(config.rules), judging, f"{now:%Y-%m}")
     if config.rules and not planned and progress.rule_records_fingerprint(db) != fingerprint:
         planned.append(RuleRecords(config, home, "rules", fingerprint, now))
-    scored = headline_scores.fingerprints(db)
+    scored = model_track_records.fingerprints(db)
     for name, fingerprint in due.items():
         if scored.get(name) != fingerprint:
             planned.append(ScoreHeadline(config, home, name, fingerprint, now))

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from alerts import gdp_day, release_text
+from alerts import gdp_release_notices, release_text
 from alerts.outlook import Outlook
 from alerts.rules.base import Event
 from models.base import ModelError, OfGrowth, categorise
@@ -65,22 +65,26 @@ def _about_gdp(
         now = DataAsOf(config, archive, target, outlook.now)
         after = _with_components(_outcomes(model, now), model, now)
         last_call = partial(_last_call, config, db, name, stored)
-        notices += gdp_day.first_print(outlook.model(name), model.series, before, after, last_call)
-        notices += gdp_day.revision(before, after)
+        notices += gdp_release_notices.first_print(
+            outlook.model(name), model.series, before, after, last_call
+        )
+        notices += gdp_release_notices.revision(before, after)
     return notices
 
 
-def _outcomes(model: OfGrowth, data_as_of: DataAsOf) -> dict[str, gdp_day.Outcome]:
+def _outcomes(model: OfGrowth, data_as_of: DataAsOf) -> dict[str, gdp_release_notices.Outcome]:
     try:
         published = model.outcomes(data_as_of.known())
     except ModelError:
         return {}
-    return {at: gdp_day.Outcome(v, categorise(v, model.band)) for at, v in published.items()}
+    return {
+        at: gdp_release_notices.Outcome(v, categorise(v, model.band)) for at, v in published.items()
+    }
 
 
 def _with_components(
-    outcomes: dict[str, gdp_day.Outcome], model: OfGrowth, data_as_of: DataAsOf
-) -> dict[str, gdp_day.Outcome]:
+    outcomes: dict[str, gdp_release_notices.Outcome], model: OfGrowth, data_as_of: DataAsOf
+) -> dict[str, gdp_release_notices.Outcome]:
     """Return the outcomes with the newest one's published components, if the model has any."""
     own = next(iter(model.made_of.values()), model)
     if not outcomes or not isinstance(own, GdpNowcast):

@@ -5,14 +5,14 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from alerts import explanation_text, gdp_day, messages, outlook_text
+from alerts import explanation_text, gdp_release_notices, messages, outlook_text
 from alerts.outlook import Outlook
 from alerts.rulebook import Rulebook
 from alerts.rules.base import Event
 from alerts.rules.registry import RULES
 from models.base import categorise
 from monitor.display import outlook as display
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.records import ForecastRecord, ModelInfo, Part, ReadingRecord, SeriesStatus
 
 START = datetime(2024, 2, 1)
@@ -124,11 +124,11 @@ def test_the_components_add_up_to_our_own_call_and_the_gap_is_shown():
 
 def test_gdp_day_sets_the_print_beside_both_calls_and_by_component():
     (outlook,) = daily([(2, 1)])
-    before = {"2023Q4": gdp_day.Outcome(1, "growth")}
+    before = {"2023Q4": gdp_release_notices.Outcome(1, "growth")}
     after = before | {
-        "2024Q1": gdp_day.Outcome(3, "growth", {"consumption": 2.6, "inventories": 5})
+        "2024Q1": gdp_release_notices.Outcome(3, "growth", {"consumption": 2.6, "inventories": 5})
     }
-    (notice,) = gdp_day.first_print(
+    (notice,) = gdp_release_notices.first_print(
         outlook.model("pool"), "GDPC1", before, after, lambda _: outlook.current("pool")
     )
     assert notice.text == "our last call was +2.5% with GDPNow (own model +2.0%)"

@@ -10,7 +10,7 @@ from monitor.config.load import parse
 from monitor.errors import UsageError
 from monitor.pipeline.jobs import FillHistory, Finished
 from monitor.service.forecast import open_models
-from storage import forecasts, headline_scores, history
+from storage import forecasts, history, model_track_records
 from tests.desk import CONFIG, Desk
 from tests.monitor.test_commands import command
 
@@ -147,7 +147,7 @@ def test_the_worker_scores_the_pool_and_each_lens_and_says_when_there_is_too_lit
     desk.poll()
     desk.work()
     with history.read(desk.home) as db:
-        records = headline_scores.load(db)
+        records = model_track_records.load(db)
     assert set(records) == {"pool", *WEIGHTS, "gdp"}
     brier = desk.one("""
         WITH said AS (

@@ -20,7 +20,7 @@ from storage import (
     catalog,
     chart_data,
     forecasts,
-    headline_scores,
+    model_track_records,
     outbox,
     prints,
     progress,
@@ -29,7 +29,7 @@ from storage import (
 )
 from storage.alert_records import Alert, Delivery, Section
 from storage.chart_data import Point
-from storage.headline_scores import HeadlineRecord
+from storage.model_track_records import HeadlineRecord
 from storage.print_records import Consensus, Expectation
 from storage.progress import Run
 from storage.records import (
@@ -267,7 +267,7 @@ def test_one_table_ranks_the_models_and_a_narrow_run_does_not_replace_it(tmp_pat
         own = HeadlineRecord(
             "gdp", "RMSE", 1.5, "mean of ten years", 2.0, 40, 10, 8, "2021Q1", "2023Q2"
         )
-        headline_scores.save(db, [own], "")
+        model_track_records.save(db, [own], "")
     table, in_full = text(written(tmp_path), "record").split("The evaluations in full")
     assert re.search(
         "Net best Brier 0.100 0.200 long-run rate Yes, 50% lower 400 .* "

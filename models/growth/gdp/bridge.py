@@ -9,8 +9,8 @@ from models.base import Floats, ModelError
 from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp.accounts import Accounts, Component, Line
-from models.growth.gdp.grid import HISTORY_QUARTERS
 from models.growth.gdp.indicators import Indicator
+from models.growth.gdp.quarter_grid import HISTORY_QUARTERS
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import (
     compound,

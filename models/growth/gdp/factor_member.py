@@ -7,9 +7,9 @@ import numpy as np
 
 from models.base import Floats, ModelError
 from models.growth.equations import Shrinkage, regress
-from models.growth.factors import FactorModel
-from models.growth.gdp.grid import HISTORY_QUARTERS
+from models.growth.factor_state_space import FactorModel
 from models.growth.gdp.one_factor import LAGS, smoothed_growth
+from models.growth.gdp.quarter_grid import HISTORY_QUARTERS
 from models.growth.outliers import RobustScale, capped
 from models.periods import annualise
 

@@ -9,7 +9,7 @@ import numpy as np
 from models.base import Arrays, Floats
 from models.growth.caching import cached
 from models.growth.equations import Equation, Shrinkage, regress
-from models.growth.gdp.grid import QuarterGrid
+from models.growth.gdp.quarter_grid import QuarterGrid
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import compound, lagged, last_observed, log_change, observed
 

@@ -12,8 +12,8 @@ from models.growth.gdp import simple
 from models.growth.gdp.accounts import Component
 from models.growth.gdp.bridge import OTHER_COMPONENTS, Bridge, add_up
 from models.growth.gdp.factor_member import Factors, estimate
-from models.growth.gdp.grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
 from models.growth.gdp.indicators import Indicator, next_level, on_grid
+from models.growth.gdp.quarter_grid import HISTORY_QUARTERS, MIN_QUARTERS, QuarterGrid
 from models.growth.gdp.simple import GdpModel
 from models.growth.timeseries import log_change, observed
 from models.periods import annualise

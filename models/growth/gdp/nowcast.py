@@ -12,9 +12,9 @@ from models.growth.caching import cached, what_it_reads
 from models.growth.gdp.accounts import PRIVATE_FINAL_SALES, Accounts, measure_of
 from models.growth.gdp.bridge import OTHER_COMPONENTS
 from models.growth.gdp.factor_member import Factors
-from models.growth.gdp.grid import HISTORY_QUARTERS, QuarterGrid
 from models.growth.gdp.members import MEMBERS, MemberForecasts, Members
 from models.growth.gdp.past_errors import PastErrors, past_days, past_errors
+from models.growth.gdp.quarter_grid import HISTORY_QUARTERS, QuarterGrid
 from models.growth.gdp.simple import is_real_time
 from models.growth.gdp.weights import RANGES, Combination, combine, ranges
 from models.growth.outliers import capped

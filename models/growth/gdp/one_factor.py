@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from models.base import Floats
 from models.growth.caching import cached
-from models.growth.factors import FactorModel
+from models.growth.factor_state_space import FactorModel
 
 MONTH_WEIGHTS = np.array([1.0, 2.0, 3.0, 2.0, 1.0])
 """How the growth of five months in a row makes up a quarter's (Mariano and Murasawa)."""

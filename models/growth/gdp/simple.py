@@ -8,8 +8,8 @@ from models.base import Floats, Forecast, RealTimeData, Snapshot
 from models.growth.base import TargetModel
 from models.growth.caching import cached
 from models.growth.equations import Shrinkage, regress
-from models.growth.gdp.grid import QuarterGrid
 from models.growth.gdp.indicators import Indicator, on_grid
+from models.growth.gdp.quarter_grid import QuarterGrid
 from models.growth.outliers import RobustScale
 from models.growth.timeseries import lagged, log_change, observed, quarter_means
 from models.periods import annualise

@@ -6,8 +6,8 @@ from scipy import optimize, stats
 from models.growth.equations import Shrinkage, regress
 from models.growth.gdp import factor_member as factor
 from models.growth.gdp import weights
-from models.growth.gdp.grid import HISTORY_QUARTERS, QuarterGrid
 from models.growth.gdp.past_errors import PastErrors
+from models.growth.gdp.quarter_grid import HISTORY_QUARTERS, QuarterGrid
 from models.growth.timeseries import log_change
 
 NO_DECAY = Shrinkage(prior_rows=0, half_life=1e12, intercept_half_life=1e12)
